@@ -1,0 +1,35 @@
+//! The command line: wiring only.
+
+mod commands;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Arguments {
+    /// The folder that holds records, notes and what was learned [default: in your data folder]
+    #[arg(long, global = true, env = "NOTEWRIGHT_WORKSPACE", value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    match arguments.command.run(arguments.workspace) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Where the default workspace, the demo's workspace and downloaded models live.
+fn data_folder() -> anyhow::Result<PathBuf> {
+    Ok(dirs::data_local_dir().context("this account has no data folder")?.join("notewright"))
+}

@@ -1,6 +1,8 @@
 //! The command line: wiring only.
 
 mod commands;
+mod download;
+mod model_folder;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

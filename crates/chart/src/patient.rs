@@ -1,0 +1,75 @@
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::civil::{Date, DateTime};
+
+use crate::Sex;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Patient {
+    /// As in the export.
+    pub id: String,
+    pub name: Option<String>,
+    pub sex: Option<Sex>,
+    pub birth: Option<Birth>,
+    pub death: Option<DateTime>,
+    /// A second identifier, such as the medical record number. It tells apart people whose ids collide.
+    pub record_number: Option<String>,
+}
+
+/// A date of birth, as exact as the export gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Birth {
+    pub year: i16,
+    pub month: Option<i8>,
+    pub day: Option<i8>,
+}
+
+impl Patient {
+    /// Whole years. Age stops at death, and is unknown before birth or when no human could have it.
+    pub fn age_at(&self, at: DateTime) -> Option<u32> {
+        let birth = self.birth?;
+        let at = self.death.map_or(at, |death| death.min(at));
+        let before_birthday = (at.month(), at.day()) < (birth.month.unwrap_or(1), birth.day.unwrap_or(1));
+        match i32::from(at.year()) - i32::from(birth.year) - i32::from(before_birthday) {
+            age @ 0..=122 => Some(age.unsigned_abs()),
+            // MIMIC-III hides an age over 89 by moving the birth 300 years before the first admission.
+            290..=330 => Some(90),
+            _ => None,
+        }
+    }
+}
+
+impl Birth {
+    /// Whether both could describe one birthday.
+    pub fn agrees_with(self, other: Birth) -> bool {
+        let agree = |a: Option<i8>, b: Option<i8>| a.zip(b).is_none_or(|(a, b)| a == b);
+        self.year == other.year && agree(self.month, other.month) && agree(self.day, other.day)
+    }
+}
+
+impl From<Date> for Birth {
+    fn from(date: Date) -> Birth {
+        Birth { year: date.year(), month: Some(date.month()), day: Some(date.day()) }
+    }
+}
+
+impl fmt::Display for Birth {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:04}", self.year)?;
+        [self.month, self.day].iter().flatten().try_for_each(|part| write!(formatter, "-{part:02}"))
+    }
+}
+
+/// Reads `1950`, `1950-03` or `1950-03-04`.
+impl FromStr for Birth {
+    type Err = jiff::Error;
+
+    fn from_str(text: &str) -> Result<Birth, jiff::Error> {
+        Ok(match text.len() {
+            4 => Birth { month: None, day: None, ..format!("{text}-01-01").parse::<Date>()?.into() },
+            7 => Birth { day: None, ..format!("{text}-01").parse::<Date>()?.into() },
+            _ => text.parse::<Date>()?.into(),
+        })
+    }
+}

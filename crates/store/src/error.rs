@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use rusqlite::ErrorCode;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: std::io::Error },
+    #[error(
+        "this workspace was written by a newer Notewright (its version is {found}, this program knows {known}); \
+         upgrade the program"
+    )]
+    NewerVersion { found: i64, known: i64 },
+    #[error("another program, most likely an import, is writing to the workspace; try again when it is done")]
+    Busy,
+    #[error("cannot write the workspace: the disk is full or failing")]
+    Disk,
+    #[error("the workspace keeps time in the zone {0}, which this computer does not know")]
+    UnknownTimeZone(String),
+    #[error("patient id {id} is already in use and may be another person: {doubt}")]
+    Collision { id: String, doubt: &'static str },
+    #[error("the workspace's database failed: {0}")]
+    Database(rusqlite::Error),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy) => Error::Busy,
+            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Error::Disk,
+            _ => Error::Database(error),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use std::io::ErrorKind;
+
+use rusqlite::TransactionBehavior;
+
+use crate::tallies::Tallies;
+use crate::{Error, PatientKey, Result, Workspace};
+
+impl Workspace {
+    /// Erases a patient, so that no file of the database holds a trace. Also deletes the imports'
+    /// reports, whose file names and ids may point to the patient.
+    pub fn forget(&mut self, patient: PatientKey) -> Result<()> {
+        let reports = self.reports_folder();
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut tallies = Tallies::default();
+        {
+            let mut statement =
+                transaction.prepare("SELECT kind, name FROM entries WHERE patient = ? AND kind > 0")?;
+            let mut rows = statement.query([patient.0])?;
+            while let Some(row) = rows.next()? {
+                let (kind, name): (i64, String) = (row.get(0)?, row.get(1)?);
+                tallies.add(kind, &name, -1);
+            }
+        }
+        tallies.save(&transaction)?;
+        transaction.execute("DELETE FROM entries WHERE patient = ?", [patient.0])?;
+        transaction.execute("DELETE FROM patients WHERE key = ?", [patient.0])?;
+        match std::fs::remove_dir_all(&reports) {
+            Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                return Err(Error::File { path: reports, cause });
+            }
+            _ => transaction.commit()?,
+        }
+        self.scrub()
+    }
+
+    /// Rewrites the database and empties its log. `secure_delete` zeroes deleted rows, but not the
+    /// copies that SQLite leaves behind when it moves rows between pages.
+    pub fn scrub(&self) -> Result<()> {
+        self.connection.execute_batch("VACUUM")?;
+        let blocked = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if blocked { Err(Error::Busy) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,187 @@
+use jiff::civil::DateTime;
+use notewright_chart::{Chart, Kind, Patient, Record, Window};
+use rusqlite::{OptionalExtension, params};
+
+use crate::columns::{ENTRY_COLUMNS, PATIENT_COLUMNS, from_seconds, read_entry, read_patient, to_seconds};
+use crate::{Result, Workspace};
+
+/// The workspace's own number for a patient: `patients.key`. Never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PatientKey(pub i64);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredPatient {
+    pub key: PatientKey,
+    pub patient: Patient,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredNote {
+    pub note_type: String,
+    pub text: String,
+    /// The time of the chart that the note's author saw. That chart does not hold the note.
+    pub chart_time: DateTime,
+}
+
+/// Stored rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub patients: u64,
+    entries: [u64; Kind::ALL.len()],
+}
+
+impl Counts {
+    pub fn of(&self, kind: Kind) -> u64 {
+        self.entries[kind as usize - 1]
+    }
+}
+
+impl Workspace {
+    pub fn counts(&self) -> Result<Counts> {
+        let _snapshot = self.snapshot()?;
+        let count =
+            |query: &str| self.connection.query_row(query, [], |row| row.get(0)).map(i64::unsigned_abs);
+        let mut counts = Counts::default();
+        counts.patients = count("SELECT count(*) FROM patients WHERE merged_into IS NULL")?;
+        for (total, kind) in counts.entries.iter_mut().zip(Kind::ALL) {
+            *total = count(&format!(
+                "SELECT coalesce(sum(entries), 0) FROM tallies WHERE kind = {}",
+                kind as i64
+            ))?;
+        }
+        Ok(counts)
+    }
+
+    /// Finds a patient by the id in the export. The id of a merged record finds the surviving one.
+    pub fn patient(&self, id: &str) -> Result<Option<StoredPatient>> {
+        let query = format!(
+            "SELECT {PATIENT_COLUMNS}, key FROM patients
+             WHERE key = (SELECT coalesce(merged_into, key) FROM patients WHERE id = ?)"
+        );
+        let read = |row: &rusqlite::Row| {
+            Ok(StoredPatient { key: PatientKey(row.get(6)?), patient: read_patient(row)? })
+        };
+        Ok(self.connection.prepare_cached(&query)?.query_row([id], read).optional()?)
+    }
+
+    /// The chart as it was known at `at`. A patient who is no longer stored has an empty one.
+    pub fn chart(&self, patient: PatientKey, at: DateTime, window: Window) -> Result<Chart> {
+        let _snapshot = self.snapshot()?;
+        let mut record = Record { patient: self.demographics(patient)?, entries: Vec::new() };
+        // The query only spares reading what `chart_at` would leave out anyway.
+        let mut statement = self.connection.prepare_cached(&format!(
+            "SELECT {ENTRY_COLUMNS} FROM entries
+             WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 AND ?4 AND (until IS NULL OR until >= ?4)
+             ORDER BY known DESC, id DESC LIMIT ?5"
+        ))?;
+        for kind in Kind::ALL {
+            let earliest = to_seconds(window.earliest(kind, at));
+            let most = window.most_rows(kind).map_or(-1, |most| most as i64);
+            let parameters = params![patient.0, kind as i64, earliest, to_seconds(at), most];
+            for entry in statement.query_map(parameters, |row| read_entry(kind, row))? {
+                record.entries.push(entry?);
+            }
+        }
+        record.entries.reverse();
+        Ok(record.chart_at(at, window))
+    }
+
+    /// The time of a chart when none is asked for: now, unless the patient has died or the record
+    /// lies in the future, as de-identified ones do. Then it is the time of the last entry.
+    pub fn default_time(&self, patient: PatientKey) -> Result<DateTime> {
+        let now = self.now()?;
+        let mut statement = self
+            .connection
+            .prepare_cached("SELECT max(known) FROM entries WHERE patient = ? AND kind = ? AND known < ?")?;
+        let mut latest = |kinds: &[Kind]| -> Result<Option<DateTime>> {
+            let mut latest = None;
+            for &kind in kinds {
+                let parameters = [patient.0, kind as i64, to_seconds(DateTime::MAX)];
+                latest = latest.max(statement.query_row(parameters, |row| row.get::<_, Option<i64>>(0))?);
+            }
+            Ok(latest.map(from_seconds))
+        };
+        let observed = latest(&[Kind::Note, Kind::Lab, Kind::Vital, Kind::Culture, Kind::Administration])?;
+        let any = latest(&Kind::ALL)?;
+        // An order may start next week in a record that is otherwise of today.
+        let shifted =
+            any.filter(|any| observed.is_some_and(|observed| observed > now) || any.year() > now.year() + 5);
+        let death = self.demographics(patient)?.death;
+        Ok(match (shifted, death) {
+            (Some(last), _) => last,
+            (None, Some(death)) => observed.map_or(death, |observed| observed.max(death)),
+            (None, None) => now,
+        })
+    }
+
+    /// The distinct names of stored medications, the most frequent first.
+    pub fn medication_names(&self) -> Result<Vec<String>> {
+        self.names(Kind::Medication, Kind::Administration)
+    }
+
+    /// The distinct types of stored notes, the most frequent first.
+    pub fn note_types(&self) -> Result<Vec<String>> {
+        self.names(Kind::Note, Kind::Note)
+    }
+
+    /// Imported drug names, each with its ingredients.
+    pub fn drug_names(&self) -> Result<Vec<(String, Vec<String>)>> {
+        let mut statement = self.connection.prepare("SELECT name, ingredients FROM drug_names")?;
+        let pairs = statement.query_map([], |row| {
+            Ok((row.get(0)?, row.get::<_, String>(1)?.split(';').map(str::to_owned).collect()))
+        })?;
+        Ok(pairs.collect::<Result<_, _>>()?)
+    }
+
+    pub fn patients_with_notes(&self) -> Result<Vec<PatientKey>> {
+        let mut statement = self.connection.prepare(
+            "SELECT key FROM patients WHERE EXISTS (SELECT 1 FROM entries WHERE patient = key AND kind = ?)
+             ORDER BY key",
+        )?;
+        let keys = statement.query_map([Kind::Note as i64], |row| row.get(0).map(PatientKey))?;
+        Ok(keys.collect::<Result<_, _>>()?)
+    }
+
+    /// A patient's notes, newest first, ending with the one that brings their text to `byte_limit`.
+    pub fn notes_newest_first(&self, patient: PatientKey, byte_limit: usize) -> Result<Vec<StoredNote>> {
+        let mut statement = self.connection.prepare_cached(
+            "SELECT name, value, min(coalesce(time, known), known) - 1 FROM entries
+             WHERE patient = ? AND kind = ? ORDER BY known DESC, id DESC",
+        )?;
+        let mut rows = statement.query([patient.0, Kind::Note as i64])?;
+        let (mut notes, mut bytes) = (Vec::new(), 0);
+        while bytes < byte_limit
+            && let Some(row) = rows.next()?
+        {
+            let note = StoredNote {
+                note_type: row.get(0)?,
+                text: row.get(1)?,
+                chart_time: from_seconds(row.get(2)?),
+            };
+            bytes += note.text.len();
+            notes.push(note);
+        }
+        Ok(notes)
+    }
+
+    fn demographics(&self, patient: PatientKey) -> Result<Patient> {
+        let mut statement = self
+            .connection
+            .prepare_cached(&format!("SELECT {PATIENT_COLUMNS} FROM patients WHERE key = ?"))?;
+        Ok(statement.query_row([patient.0], read_patient).optional()?.unwrap_or_default())
+    }
+
+    fn names(&self, kind: Kind, other_kind: Kind) -> Result<Vec<String>> {
+        let mut statement = self.connection.prepare_cached(
+            "SELECT name FROM tallies WHERE kind IN (?, ?) AND name <> ''
+             GROUP BY name ORDER BY sum(entries) DESC, name",
+        )?;
+        let names = statement.query_map([kind as i64, other_kind as i64], |row| row.get(0))?;
+        Ok(names.collect::<Result<_, _>>()?)
+    }
+
+    /// While this lives, queries see one state of the workspace, even if an import commits meanwhile.
+    fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
+        Ok(self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?)
+    }
+}

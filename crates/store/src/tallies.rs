@@ -1,0 +1,33 @@
+use notewright_chart::Kind;
+use rusqlite::{Connection, params};
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+
+/// Pending changes to the `tallies` table, by kind and name.
+#[derive(Default)]
+pub(crate) struct Tallies([FxHashMap<String, i64>; Kind::ALL.len() + 1]);
+
+impl Tallies {
+    pub fn add(&mut self, kind: i64, name: &str, change: i64) {
+        let name = if kind <= Kind::Administration as i64 { name } else { "" };
+        let Some(names) = self.0.get_mut(kind as usize) else { return };
+        match names.get_mut(name) {
+            Some(count) => *count += change,
+            None => drop(names.insert(name.to_owned(), change)),
+        }
+    }
+
+    pub fn save(&self, connection: &Connection) -> Result<()> {
+        let mut statement = connection.prepare(
+            "INSERT INTO tallies VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET entries = entries + ?3",
+        )?;
+        for (kind, names) in (0..).zip(&self.0) {
+            for (name, change) in names {
+                statement.execute(params![kind, name, change])?;
+            }
+        }
+        connection.execute("DELETE FROM tallies WHERE entries = 0", [])?;
+        Ok(())
+    }
+}

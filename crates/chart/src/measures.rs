@@ -17,12 +17,14 @@ impl MeasureKey {
         let name = name.to_lowercase().replace("platelet poor ", "");
         let without_method = name.split(" by ").next().unwrap_or(&name);
         let (analyte, property) = without_method.split_once('[').unwrap_or((without_method, ""));
-        let specimen = property.split_once(']').map_or("", |(_, specimen)| specimen);
+        let (property, specimen) = property.split_once(']').unwrap_or((property, ""));
         let (mut fluid, analyte): (Vec<_>, Vec<_>) =
             words(analyte).into_iter().partition(|word| is_among(word, FLUIDS));
         fluid.extend(words(specimen).into_iter().filter(|word| !is_neutral(word)));
         fluid.dedup();
-        match TABLE.exported.get(&unordered(&analyte)) {
+        let with_property = [analyte.clone(), words(property)].concat();
+        let exported = |name: &[String]| TABLE.exported.get(&unordered(name));
+        match exported(&with_property).or_else(|| exported(&analyte)) {
             Some(measure) => fluid.push((*measure).to_owned()),
             None => fluid.extend(analyte),
         }
@@ -55,7 +57,7 @@ const FLUIDS: &str = "urine urinary ua csf cerebrospinal spinal pleural ascites 
     synovial joint fluid stool fecal sweat drain dialysate gastric marrow amniotic";
 /// Words in an export's name that do not change what is measured.
 const NEUTRAL: &str = "serum plasma blood whole in or of venous arterial capillary level measured \
-    calculated automated functional poc lbs kg m2 inches cm";
+    calculated automated reported functional poc lbs kg m2 inches cm";
 /// Words before a name that make it another measure, or another time's value.
 const QUALIFIERS: &str =
     "baseline goal target corrected free fetal birth dry ideal peak nadir fasting mean tidal";
@@ -105,7 +107,10 @@ fn qualified(before: &str, name: &str, measure: MeasureKey) -> Option<MeasureKey
     let previous = tokens(before).last().map_or(String::new(), |token| before[token].to_lowercase());
     let is_paired = before.ends_with(['/', '&']) && !previous.starts_with(char::is_numeric);
     let is_salt = is_among(&name.to_lowercase(), "sodium potassium calcium magnesium phosphate chloride na")
-        && !DrugNames::built_in().mentions(&previous).is_empty();
+        && DrugNames::built_in()
+            .mentions(&format!("{previous} {name}"))
+            .iter()
+            .any(|drug| drug.bytes.start == 0);
     if is_salt || (name.len() <= 2 && is_among(&previous, OTHER_SENSES)) || (name.len() == 1 && is_paired) {
         None
     } else if is_paired || is_among(&previous, FLUIDS) || is_among(&previous, QUALIFIERS) {

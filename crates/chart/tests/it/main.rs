@@ -1,0 +1,4 @@
+mod drugs;
+mod drugs_at_fda;
+mod measures;
+mod personal_names;

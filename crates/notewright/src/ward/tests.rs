@@ -1,0 +1,117 @@
+use jiff::civil::date;
+use notewright_chart::{Chart, DrugNames, MeasureKey, Window};
+use notewright_store::Draft;
+
+use super::*;
+
+const NOON: DateTime = date(2024, 2, 29).at(12, 0, 0, 0);
+
+/// Calls `check` with each note's text and the record as far as it was known when the note was written.
+fn check_notes(mut check: impl FnMut(&str, &Record, &Chart)) {
+    for record in records(NOON).unwrap() {
+        for entry in &record.entries {
+            let Fact::Note(note) = &entry.fact else { continue };
+            let mut known = record.clone();
+            known.entries.retain(|other| other.known <= entry.known);
+            check(&note.text, &known, &record.chart_at(entry.known, Window::All));
+        }
+    }
+}
+
+#[test]
+fn notes_name_only_drugs_and_doses_from_the_record() {
+    let names = DrugNames::built_in();
+    let mut doses = 0;
+    check_notes(|text, record, _| {
+        for mention in names.mentions(text) {
+            let after = text[mention.bytes.end..].trim_start();
+            let has_dose = after.starts_with(char::is_numeric);
+            doses += usize::from(has_dose);
+            let supports = |entry: &Entry| {
+                let ingredients = names.ingredients_of_order(entry.fact.name());
+                mention.ingredients.iter().all(|ingredient| ingredients.contains(ingredient))
+                    && match &entry.fact {
+                        Fact::Medication(order) => {
+                            !has_dose || after.starts_with(order.dose.as_ref().unwrap())
+                        }
+                        fact => matches!(fact, Fact::Allergy(_)) && !has_dose,
+                    }
+            };
+            assert!(record.entries.iter().any(supports), "{}: {:?}", record.patient.id, mention.ingredients);
+        }
+    });
+    assert!(doses > 50, "{doses}");
+}
+
+#[test]
+fn notes_quote_the_latest_values() {
+    let mut values = 0;
+    check_notes(|text, record, chart| {
+        let measurements = || chart.labs.iter().chain(&chart.vitals);
+        let charted: Vec<_> = measurements().map(|it| MeasureKey::of_chart_name(&it.name)).collect();
+        for (space, _) in text.match_indices(' ') {
+            let value =
+                text[space + 1..].split_whitespace().next().unwrap().trim_end_matches([',', '.', '%']);
+            let measure = MeasureKey::named_at_end(&text[..space], &charted);
+            let Some(measure) = measure.filter(|_| value.starts_with(char::is_numeric)) else { continue };
+            let latest = measurements().rfind(|it| MeasureKey::of_chart_name(&it.name) == measure);
+            assert_eq!(latest.map(|it| &*it.value), Some(value), "{}: {measure:?}", record.patient.id);
+            values += 1;
+        }
+    });
+    assert!(values > 200, "{values}");
+}
+
+#[test]
+fn notes_give_the_patients_age_and_sex() {
+    check_notes(|text, record, chart| {
+        let noun = if chart.sex == Some(Sex::Female) { "woman" } else { "man" };
+        let phrase = format!(" {}-year-old {noun} ", chart.age.unwrap());
+        assert_eq!(text.matches("-year-old").count(), text.matches(&phrase).count(), "{}", record.patient.id);
+    });
+}
+
+#[test]
+fn the_ward_is_current_at_any_hour() {
+    for now in (0..24).map(|hour| NOON + hour.hours()) {
+        for record in records(now).unwrap() {
+            let latest = record.entries.iter().map(|entry| entry.known).max().unwrap();
+            assert!(now - 1.day() < latest && latest <= now, "{} at {now}", record.patient.id);
+        }
+    }
+}
+
+#[test]
+fn a_second_run_moves_the_ward_and_keeps_typed_notes() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut workspace = Workspace::open(folder.path()).unwrap();
+    write(&mut workspace, NOON).unwrap();
+    let counts = workspace.counts().unwrap();
+    assert_eq!(counts.patients, 6);
+
+    let patient = workspace.patient("invented-1").unwrap().unwrap().key;
+    let draft = Draft { patient, note_type: "Progress".into(), text: "Typed here.".into(), revision: 0 };
+    workspace.save_draft("mine", &draft).unwrap().unwrap();
+
+    let later = NOON + 400.days();
+    write(&mut workspace, later).unwrap();
+    assert_eq!(workspace.draft("mine").unwrap().unwrap().0, Draft { revision: 1, ..draft });
+    assert_eq!(workspace.counts().unwrap(), counts);
+    for record in records(later).unwrap() {
+        let key = workspace.patient(&record.patient.id).unwrap().unwrap().key;
+        assert_eq!(workspace.chart(key, later, Window::All).unwrap(), record.chart_at(later, Window::All));
+    }
+}
+
+#[test]
+fn invented_patients_never_join_imported_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut workspace = Workspace::open(folder.path()).unwrap();
+    let mut writer = workspace.writer().unwrap();
+    writer.put_patient(&Patient { id: "7".to_owned(), ..Patient::default() }).unwrap();
+    writer.commit().unwrap();
+
+    let error = write(&mut workspace, NOON).unwrap_err();
+    assert!(error.to_string().contains("holds imported patients"), "{error}");
+    assert_eq!(workspace.counts().unwrap().patients, 1);
+}

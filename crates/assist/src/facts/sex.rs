@@ -1,0 +1,42 @@
+use notewright_chart::Sex;
+
+use super::{Place, Verdict};
+use crate::words::Word;
+
+const PRONOUNS: &str = "she her hers herself he him his himself";
+const FEMALE: &str = "she her hers herself female woman lady girl gentlewoman mrs ms miss yof";
+const MALE: &str = "he him his himself male man gentleman boy mr yom";
+
+pub fn judge(place: &Place) -> Verdict {
+    let follows_age =
+        place.follows("yo y o old") || place.previous().is_some_and(|age| age.word().is_number());
+    let stated = match place.word().text {
+        "F" if follows_age => Sex::Female,
+        "M" if follows_age => Sex::Male,
+        _ => sex_of(place.word())?,
+    };
+    // "Her husband is a" must not lead to the patient's sex, while "her husband and her" may.
+    if place.is_about_someone_else() && !place.is(PRONOUNS) {
+        return Some(place.is_clearly_begun());
+    }
+    Some(match place.known.sex {
+        Some(charted) => charted == stated,
+        None => place.is_clearly_begun() || is_the_notes_only_sex(place, stated),
+    })
+}
+
+fn is_the_notes_only_sex(place: &Place, stated: Sex) -> bool {
+    let mut so_far = place.passage.typed_words().iter().filter_map(sex_of).peekable();
+    so_far.peek().is_some() && so_far.all(|sex| sex == stated)
+}
+
+fn sex_of(word: &Word) -> Option<Sex> {
+    // "MS" and "MR" are conditions and scans; "ms" and "miss" are no titles.
+    if word.is_among("ms mr miss") && (word.is_all_capitals() || !word.is_capitalized()) {
+        None
+    } else if word.is_among(FEMALE) {
+        Some(Sex::Female)
+    } else {
+        word.is_among(MALE).then_some(Sex::Male)
+    }
+}

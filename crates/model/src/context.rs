@@ -1,0 +1,114 @@
+//! The chart as the text that a pretrained network reads before the note.
+
+use std::collections::HashSet;
+
+use notewright_chart::{Chart, Measurement, Medication, Note, Sex};
+
+use crate::{ModelError, Vocabulary};
+
+/// No token is longer in practice; it bounds how much of a long note is tokenized to cut it.
+const MOST_BYTES_PER_TOKEN: usize = 16;
+
+/// Each list has its own share of `budget` tokens, so that none can push out another.
+/// Earlier notes take the rest, which is at least a third.
+pub fn encode(
+    vocabulary: &Vocabulary,
+    note_type: &str,
+    chart: &Chart,
+    budget: usize,
+) -> Result<String, ModelError> {
+    let cultures =
+        chart.microbiology.iter().rev().map(|culture| format!("{}: {}", culture.specimen, culture.result));
+    let lists = [
+        ("Problems", 8, chart.problems.clone()),
+        ("Allergies", 4, chart.allergies.clone()),
+        ("Medications", 18, chart.medications.iter().map(order).collect()),
+        ("Labs", 18, latest_of_each(&chart.labs)),
+        ("Vitals", 6, latest_of_each(&chart.vitals)),
+        ("Cultures", 4, cultures.collect()),
+    ];
+    let mut facts = demographics(chart);
+    for (title, percent, items) in lists {
+        facts += &list(vocabulary, title, &items, budget * percent / 100)?;
+    }
+    let tail = format!("{facts}\n{}", heading(note_type));
+    let left = budget.saturating_sub(vocabulary.encode(&tail)?.len());
+    Ok(earlier_notes(vocabulary, &chart.notes, left)? + &tail)
+}
+
+/// What stands directly before a note's text, here and wherever the memories read one.
+pub fn heading(note_type: &str) -> String {
+    let note_type = one_line(&note_type[..note_type.floor_char_boundary(60)]);
+    let suffix = if note_type.to_lowercase().ends_with("note") { "" } else { " note" };
+    format!("{note_type}{suffix}.\n\n")
+}
+
+/// A note as the network and the memories read it. The editor's lines end in "\n" alone.
+pub fn headed(note_type: &str, text: &str) -> String {
+    heading(note_type) + &text.replace("\r\n", "\n")
+}
+
+fn demographics(chart: &Chart) -> String {
+    let sex = chart.sex.map(|sex| match sex {
+        Sex::Female => "female",
+        Sex::Male => "male",
+    });
+    match (chart.age, sex) {
+        (Some(age), sex) => format!("Patient: {age}-year-old {}.\n", sex.unwrap_or("patient")),
+        (None, Some(sex)) => format!("Patient: {sex}.\n"),
+        (None, None) => String::new(),
+    }
+}
+
+fn order(medication: &Medication) -> String {
+    let details = [&medication.dose, &medication.route, &medication.frequency];
+    details.into_iter().flatten().fold(medication.name.clone(), |order, detail| order + " " + detail)
+}
+
+/// Abnormal results first, then the newest: the order in which they claim the budget.
+fn latest_of_each(measurements: &[Measurement]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let mut latest: Vec<_> =
+        measurements.iter().rev().filter(|measurement| seen.insert(&measurement.name)).collect();
+    latest.sort_by_key(|measurement| !measurement.abnormal);
+    latest.into_iter().map(|measurement| format!("{} {}", measurement.name, measurement.value)).collect()
+}
+
+fn list(vocabulary: &Vocabulary, title: &str, items: &[String], budget: usize) -> Result<String, ModelError> {
+    let mut left = budget.saturating_sub(vocabulary.encode(&format!("{title}:\n"))?.len());
+    let mut kept = Vec::new();
+    for item in items.iter().take(budget).map(|item| one_line(item)) {
+        if let Some(rest) = left.checked_sub(vocabulary.encode(&format!(" {item},"))?.len()) {
+            left = rest;
+            kept.push(item);
+        }
+    }
+    Ok(if kept.is_empty() { String::new() } else { format!("{title}: {}.\n", kept.join(", ")) })
+}
+
+/// The newest notes that fit, oldest first. The newest is cut rather than left out.
+fn earlier_notes(vocabulary: &Vocabulary, notes: &[Note], mut left: usize) -> Result<String, ModelError> {
+    let mut kept = String::new();
+    for note in notes.iter().rev() {
+        let start = &note.text[..note.text.floor_char_boundary(left * MOST_BYTES_PER_TOKEN)];
+        let text = headed(&note.note_type, start.trim());
+        let tokens = vocabulary.encode(&text)?;
+        let room = left.saturating_sub(2);
+        if tokens.len() > room {
+            if kept.is_empty() {
+                let length = tokens[..room].iter().map(|&token| vocabulary.bytes(token).len()).sum();
+                let fitting = &text[..text.floor_char_boundary(length)];
+                kept = fitting.rsplit_once(char::is_whitespace).map_or("", |(words, _)| words).to_owned()
+                    + "\n\n";
+            }
+            break;
+        }
+        left = room - tokens.len();
+        kept = text + "\n\n" + &kept;
+    }
+    Ok(kept)
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

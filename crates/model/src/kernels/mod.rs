@@ -1,0 +1,185 @@
+//! The two inner loops of the decoder, once per instruction set, and the choice among them.
+#![allow(unsafe_code, reason = "vector instructions are chosen at run time")]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+pub(crate) mod math;
+mod portable;
+
+/// Output channels in one panel of weights.
+pub(crate) const PANEL_WIDTH: usize = 32;
+/// Numbers in one line of the attention cache.
+pub(crate) const LINE_WIDTH: usize = 64;
+
+/// Four consecutive inputs' weights for each channel of a panel, stored as `weight + 128`.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Quads(pub [[u8; 4]; PANEL_WIDTH]);
+
+/// Keys or values as bfloat16.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Line(pub [u16; LINE_WIDTH]);
+
+/// An instruction set that this processor has: holding one is the proof that kernels rely on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instructions(Set);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Set {
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    Portable,
+}
+
+impl Instructions {
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self(Set::Portable))
+    }
+
+    /// Fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        [
+            #[cfg(target_arch = "x86_64")]
+            (Set::Avx512, avx512::is_available()),
+            #[cfg(target_arch = "x86_64")]
+            (Set::Avx2, avx2::is_available()),
+            (Set::Portable, true),
+        ]
+        .into_iter()
+        .filter_map(|(set, present)| present.then_some(Self(set)))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => "avx2",
+            Set::Portable => "portable",
+        }
+    }
+
+    /// `sums[r][c]` = the dot product of row `r` with channel `c`, exactly, on every instruction set.
+    ///
+    /// `rows` holds one row per entry of `sums`, none with the value -128; `row_totals` their sums.
+    pub(crate) fn multiply_panel(
+        self,
+        panel: &[Quads],
+        rows: &[i8],
+        row_totals: &[i32],
+        sums: &mut [[i32; PANEL_WIDTH]],
+    ) {
+        assert!(rows.len() == sums.len() * panel.len() * 4 && row_totals.len() == sums.len());
+        match self.0 {
+            // SAFETY: `available` saw the instructions, and the lengths were just checked.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => unsafe { avx512::multiply_panel(panel, rows, row_totals, sums) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => unsafe { avx2::multiply_panel(panel, rows, sums) },
+            Set::Portable => portable::multiply_panel(panel, rows, sums),
+        }
+    }
+
+    /// `sums[r]` = the sum over `i`, in order, of `weights[r * stride + i] * lines[i]`.
+    pub(crate) fn weigh_lines(
+        self,
+        lines: &[Line],
+        weights: &[f32],
+        stride: usize,
+        sums: &mut [[f32; LINE_WIDTH]],
+    ) {
+        assert!(lines.len() <= stride && sums.len() * stride <= weights.len());
+        match self.0 {
+            // SAFETY: `available` saw the instructions, and the lengths were just checked.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => unsafe { avx512::weigh_lines(lines, weights, stride, sums) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => unsafe { avx2::weigh_lines(lines, weights, stride, sums) },
+            Set::Portable => portable::weigh_lines(lines, weights, stride, sums),
+        }
+    }
+
+    /// Runs plain loops compiled for this instruction set. They must be `#[inline(always)]` to gain.
+    #[inline(always)]
+    pub(crate) fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        match self.0 {
+            // SAFETY: `available` saw the instructions.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => unsafe { avx512::vectorize(work) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => unsafe { avx2::vectorize(work) },
+            Set::Portable => work(),
+        }
+    }
+}
+
+/// Calls `$tile::<ROWS>(…)` for a row count that is known only at run time.
+#[cfg(target_arch = "x86_64")]
+macro_rules! with_rows {
+    ($count:expr, [$($rows:literal)*], $tile:ident $arguments:tt) => {
+        match $count {
+            $($rows => $tile::<$rows> $arguments,)*
+            _ => unreachable!("tiles are cut to the listed sizes"),
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+use with_rows;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_gives_the_exact_products() {
+        let mut random = fastrand::Rng::with_seed(1);
+        // Mostly extremes, which would saturate a 16-bit intermediate sum.
+        let mut value = move || [127, -127, 127, -127, random.i8(-127..)][random.usize(..5)];
+        for count in 1..=27 {
+            let weights: Vec<[[i8; 4]; PANEL_WIDTH]> =
+                (0..16).map(|_| std::array::from_fn(|_| std::array::from_fn(|_| value()))).collect();
+            let panel: Vec<_> = weights.iter().map(|w| Quads(w.map(|q| q.map(|w| w as u8 ^ 128)))).collect();
+            let rows: Vec<i8> = (0..count * 64).map(|_| value()).collect();
+            let totals: Vec<i32> = rows.chunks(64).map(|row| row.iter().map(|&x| x as i32).sum()).collect();
+            let dot = |row: &[i8], channel: usize| -> i32 {
+                (0..64).map(|i| row[i] as i32 * weights[i / 4][channel][i % 4] as i32).sum()
+            };
+            let expected: Vec<[i32; PANEL_WIDTH]> =
+                rows.chunks(64).map(|row| std::array::from_fn(|channel| dot(row, channel))).collect();
+            for instructions in Instructions::available() {
+                let mut sums = vec![[1; PANEL_WIDTH]; count];
+                instructions.multiply_panel(&panel, &rows, &totals, &mut sums);
+                assert_eq!(sums, expected, "{instructions:?}, {count} rows");
+            }
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_weighs_lines_alike() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut value = move || f32::from(random.i8(-9..9));
+        for count in 1..=13 {
+            let lines: Vec<_> =
+                (0..7).map(|_| Line(std::array::from_fn(|_| math::narrow(value())))).collect();
+            let weights: Vec<f32> = (0..count * 9).map(|_| value()).collect();
+            let weigh = |row: &[f32], column: usize| -> f32 {
+                lines.iter().zip(row).map(|(line, weight)| math::widen(line.0[column]) * weight).sum()
+            };
+            let expected: Vec<[f32; LINE_WIDTH]> =
+                weights.chunks(9).map(|row| std::array::from_fn(|column| weigh(row, column))).collect();
+            for instructions in Instructions::available() {
+                let mut sums = vec![[1.0; LINE_WIDTH]; count];
+                instructions.weigh_lines(&lines, &weights, 9, &mut sums);
+                assert_eq!(sums, expected, "{instructions:?}, {count} rows");
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Context encoding, the language-model trait, the fast decoder and the two memories.
+//! Knows nothing of storage or HTTP.
+
+pub mod context;
+pub mod decoder;
+mod error;
+mod kernels;
+mod language_model;
+pub mod memory;
+mod predictor;
+pub mod tiny;
+mod vocabulary;
+
+pub use error::ModelError;
+pub use kernels::Instructions;
+pub use language_model::{LanguageModel, Reader};
+pub use predictor::{Model, Predictor};
+pub use vocabulary::{Token, Vocabulary};

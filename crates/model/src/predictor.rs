@@ -1,0 +1,164 @@
+//! The network mixed with both memories, reading one note.
+
+use std::sync::Arc;
+
+use notewright_chart::Chart;
+use rayon::prelude::*;
+
+use crate::memory::experts::Experts;
+use crate::memory::{Example, Followers, Gate, Phrases, own_text};
+use crate::{LanguageModel, ModelError, Reader, Token, Vocabulary, context};
+
+/// How much of a patient's earlier notes the memory of their text holds.
+const EARLIER_NOTE_BYTES: usize = 100_000;
+/// Positions scored in one call to the network: each takes a whole distribution's memory.
+const POSITIONS_AT_ONCE: usize = 96;
+
+/// All that is shared between notes. None of it changes once made.
+#[derive(Clone)]
+pub struct Model {
+    pub network: Arc<dyn LanguageModel>,
+    pub phrases: Option<Arc<Phrases>>,
+    pub gate: Arc<Gate>,
+}
+
+pub struct Predictor {
+    model: Model,
+    reader: Box<dyn Reader>,
+    context: String,
+    context_tokens: usize,
+    /// Earlier notes, which the memory holds even where the window cannot.
+    earlier_notes: Vec<Token>,
+}
+
+impl Model {
+    /// With nothing learned: the network and the patient's own text.
+    pub fn new(network: Arc<dyn LanguageModel>) -> Self {
+        Self { network, phrases: None, gate: Arc::default() }
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.network.vocabulary()
+    }
+
+    pub fn open(&self, note_type: &str, chart: &Chart) -> Result<Predictor, ModelError> {
+        let vocabulary = self.vocabulary();
+        let context = context::encode(vocabulary, note_type, chart, self.network.window() / 2)?;
+        let mut earlier = Vec::new();
+        let mut left = EARLIER_NOTE_BYTES;
+        for note in chart.notes.iter().rev() {
+            let Some(start) = (left > 0).then(|| &note.text[..note.text.floor_char_boundary(left)]) else {
+                break;
+            };
+            left = left.saturating_sub(note.text.len() + 1);
+            earlier.push(context::headed(&note.note_type, start) + "\n\n");
+        }
+        earlier.reverse();
+        Ok(Predictor {
+            model: self.clone(),
+            reader: self.network.clone().reader(),
+            context_tokens: vocabulary.encode(&context)?.len().min(self.network.window() / 2),
+            context,
+            earlier_notes: vocabulary.encode(&earlier.concat())?,
+        })
+    }
+}
+
+impl Predictor {
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The most tokens that a branch may have.
+    pub fn longest_branch(&self) -> usize {
+        self.model.network.window() / 8
+    }
+
+    /// The chart and then `note`, cut into tokens together, as they are in running text.
+    pub fn encode(&self, note: &str) -> Result<Vec<Token>, ModelError> {
+        let vocabulary = self.model.vocabulary();
+        let mut tokens = vocabulary.encode(&format!("{}{note}", self.context))?;
+        tokens.insert(0, vocabulary.start());
+        Ok(tokens)
+    }
+
+    /// How many tokens after the chart the network no longer sees. It rises in large steps,
+    /// because each step makes the network read the rest of the note again.
+    pub fn forgotten(&self, trunk: &[Token]) -> usize {
+        let window = self.model.network.window();
+        (trunk.len() + self.longest_branch()).saturating_sub(window).next_multiple_of(window / 4)
+    }
+
+    /// For each branch, the probability of every token after `trunk` and that branch.
+    pub fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Result<Vec<Vec<f32>>, ModelError> {
+        let gate = self.model.gate.clone();
+        self.consult(trunk, branches, |_, experts| experts.mix(&gate.weigh(&experts.opinion)))
+    }
+
+    /// The memories' guess at the next token and a rough chance of it. It costs no pass of the network.
+    pub fn guess(&self, trunk: &[Token], branch: &[Token]) -> Result<Option<(Token, f32)>, ModelError> {
+        let recalled = Memories::of(self).recall(trunk, branch)?;
+        let guess = |followers: &Followers| {
+            let (token, count) = followers.commonest().filter(|_| followers.order > 0)?;
+            Some((token, count / (followers.occasions + 3.0 / followers.order as f32)))
+        };
+        Ok(recalled.iter().filter_map(guess).max_by(|a, b| a.1.total_cmp(&b.1)))
+    }
+
+    /// One example for the gate per token of `note`.
+    pub fn examples(&mut self, note: &str) -> Result<Vec<Example>, ModelError> {
+        let tokens = self.encode(note)?;
+        let at_once = POSITIONS_AT_ONCE.min(self.longest_branch());
+        let mut examples = Vec::new();
+        for start in (self.context_tokens + 1..tokens.len()).step_by(at_once) {
+            let (trunk, rest) = tokens.split_at(start);
+            let branches: Vec<_> = (0..rest.len().min(at_once)).map(|length| &rest[..length]).collect();
+            examples.extend(self.consult(trunk, &branches, |number, experts| experts.example(rest[number]))?);
+        }
+        Ok(examples)
+    }
+
+    fn consult<T: Send>(
+        &mut self,
+        trunk: &[Token],
+        branches: &[&[Token]],
+        conclude: impl Fn(usize, &Experts) -> T + Sync,
+    ) -> Result<Vec<T>, ModelError> {
+        let (chart, note) = trunk.split_at(self.context_tokens.min(trunk.len()));
+        let visible = [chart, &note[self.forgotten(trunk)..]].concat();
+        let networks = self.reader.predict(&visible, branches);
+        let memories = Memories::of(self);
+        let nothing = Followers::default();
+        let single_tokens =
+            memories.model.phrases.as_ref().map_or(&nothing, |phrases| &phrases.single_tokens);
+        let conclusions = networks.par_iter().zip(branches).enumerate().map(|(number, (network, branch))| {
+            let recalled = memories.recall(trunk, branch)?;
+            let followers =
+                std::array::from_fn(|source| source.checked_sub(1).map_or(single_tokens, |i| &recalled[i]));
+            let last = branch
+                .last()
+                .or(trunk.last())
+                .map_or(&[][..], |&last| memories.model.vocabulary().bytes(last));
+            Ok(conclude(number, &Experts::new(network, followers, last)))
+        });
+        conclusions.collect()
+    }
+}
+
+/// The part of a predictor that threads can share.
+struct Memories<'a> {
+    model: &'a Model,
+    earlier_notes: &'a [Token],
+}
+
+impl<'a> Memories<'a> {
+    fn of(predictor: &'a Predictor) -> Self {
+        Self { model: &predictor.model, earlier_notes: &predictor.earlier_notes }
+    }
+
+    fn recall(&self, trunk: &[Token], branch: &[Token]) -> Result<Vec<Followers>, ModelError> {
+        let text = [self.earlier_notes, trunk, branch].concat();
+        let site = self.model.phrases.as_ref().map(|phrases| phrases.recall(&text)).transpose()?;
+        Ok(site.unwrap_or_default().into_iter().chain(own_text::recall(&text)).collect())
+    }
+}

@@ -1,0 +1,87 @@
+//! Reading a request without ever quoting it back.
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use serde::de::DeserializeOwned;
+
+use crate::limits;
+use crate::problem::Problem;
+
+/// A JSON body.
+pub struct Body<T>(pub T);
+
+/// The `{id}` of a path: up to 64 letters, digits and hyphens.
+pub struct Id(pub String);
+
+/// Refuses a field whose parts hold more than `limit` code points together.
+pub fn check_length(field: &str, parts: &[&str], limit: usize) -> Result<(), Problem> {
+    if parts.iter().map(|part| part.chars().count()).sum::<usize>() > limit {
+        let error = format!("The {field} is longer than the limit of {limit} characters.");
+        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error));
+    }
+    Ok(())
+}
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        let too_large = || {
+            let error =
+                format!("The request is larger than the limit of {} MiB.", limits::REQUEST_BYTES >> 20);
+            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error)
+        };
+        let declared = request.headers().get(header::CONTENT_LENGTH);
+        let declared = declared.and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+        if declared.is_some_and(|length| length > limits::REQUEST_BYTES as u64) {
+            return Err(too_large());
+        }
+        let bytes = Bytes::from_request(request, state).await.map_err(|refusal| match refusal.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
+            _ => Problem::bad_request("The request's body could not be read."),
+        })?;
+        let mut json = serde_json::Deserializer::from_slice(&bytes);
+        let value = serde_path_to_error::deserialize(&mut json)
+            .map_err(|error| describe(&error.path().to_string(), error.inner()))?;
+        json.end().map_err(|error| describe(".", &error))?;
+        Ok(Self(value))
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Id {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let is_id =
+            |id: &str| id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        match Path::<String>::from_request_parts(parts, state).await {
+            Ok(Path(id)) if is_id(&id) => Ok(Self(id)),
+            _ => Err(Problem::bad_request("An id is up to 64 letters, digits and hyphens.")),
+        }
+    }
+}
+
+/// Serde quotes the offending value, so only the parts of its message that come from our types are kept.
+fn describe(path: &str, error: &serde_json::Error) -> Problem {
+    if !error.is_data() {
+        let (line, column) = (error.line(), error.column());
+        return Problem::bad_request(format!(
+            "The body is not valid JSON: see line {line}, column {column}."
+        ));
+    }
+    let message = error.to_string();
+    let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+    let cause = if message.starts_with("missing field") || message.starts_with("expected ") {
+        message
+    } else if message.starts_with("invalid ") {
+        message.rfind("expected ").map_or("the value cannot be read", |start| &message[start..])
+    } else if path.ends_with("time") || path == "at" {
+        "expected a time such as 2031-03-04T06:10"
+    } else {
+        "the value cannot be read"
+    };
+    let place = if path == "." { "the body" } else { path };
+    Problem::bad_request(format!("In {place}: {cause}."))
+}

@@ -1,0 +1,91 @@
+//! Open notes: the assistant at work on one chart. Nothing here is stored.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::{Refusals, Services};
+use crate::limits::{LABEL_CHARACTERS, NOTE_CHARACTERS};
+use crate::problem::Problem;
+use crate::request::{Body, Id, check_length};
+use crate::wire::{ChartBody, Scalar, or_default};
+
+pub fn routes() -> OpenApiRouter<Services> {
+    OpenApiRouter::new().routes(routes!(open_note)).routes(routes!(complete)).routes(routes!(close_note))
+}
+
+/// Give either `patient` or `chart`.
+#[derive(Deserialize, ToSchema)]
+struct NewNote {
+    #[schema(example = "Progress")]
+    note_type: String,
+    /// The id in the export.
+    #[schema(value_type = Option<String>)]
+    patient: Option<Scalar>,
+    /// The time of the patient's chart, on the hospital's clock. The default is the present chart.
+    #[schema(value_type = Option<String>, example = "2031-03-04T06:10")]
+    at: Option<DateTime>,
+    chart: Option<ChartBody>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct OpenedNote {
+    id: String,
+}
+
+/// The text on each side of the cursor.
+#[derive(Deserialize, ToSchema)]
+struct Cursor {
+    before: String,
+    #[serde(default, deserialize_with = "or_default")]
+    after: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Completion {
+    /// What to insert. Empty when unsure, or when a newer request on this note overtook this one.
+    text: String,
+}
+
+/// Opens a note, and answers once the assistant has read the chart.
+#[utoipa::path(post, path = "/v1/notes", request_body = NewNote, responses((status = OK, body = OpenedNote), Refusals))]
+async fn open_note(
+    State(services): State<Services>,
+    Body(note): Body<NewNote>,
+) -> Result<Json<OpenedNote>, Problem> {
+    check_length("note type", &[&note.note_type], LABEL_CHARACTERS)?;
+    let chart = match (note.patient, note.chart, note.at) {
+        (Some(patient), None, at) => services.records.chart(patient.into(), at).await?.chart,
+        (None, Some(chart), None) => chart.into(),
+        (None, Some(_), Some(_)) => {
+            return Err(Problem::bad_request("`at` goes with `patient`, not with `chart`."));
+        }
+        _ => return Err(Problem::bad_request("Give either `patient` or `chart`.")),
+    };
+    Ok(Json(OpenedNote { id: services.notes.open(note.note_type, chart).await? }))
+}
+
+/// Suggests what to insert at the cursor.
+#[utoipa::path(
+    post, path = "/v1/notes/{id}/complete", params(("id" = String, Path)), request_body = Cursor,
+    responses((status = OK, body = Completion), Refusals)
+)]
+async fn complete(
+    State(services): State<Services>,
+    Id(id): Id,
+    Body(Cursor { before, after }): Body<Cursor>,
+) -> Result<Json<Completion>, Problem> {
+    check_length("note", &[&before, &after], NOTE_CHARACTERS)?;
+    Ok(Json(Completion { text: services.notes.complete(id, before, after).await? }))
+}
+
+/// Discards an open note.
+#[utoipa::path(delete, path = "/v1/notes/{id}", params(("id" = String, Path)), responses((status = NO_CONTENT), Refusals))]
+async fn close_note(State(services): State<Services>, Id(id): Id) -> Result<StatusCode, Problem> {
+    services.notes.close(&id).map(|()| StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,137 @@
+//! Patients and their charts. Names and ids travel in bodies, because URLs end up in logs and histories.
+
+use axum::Json;
+use axum::extract::State;
+use jiff::civil::DateTime;
+use notewright_chart::Patient;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::{Refusals, Services};
+use crate::limits::LABEL_CHARACTERS;
+use crate::problem::Problem;
+use crate::records::PatientChart;
+use crate::request::{Body, check_length};
+use crate::wire::{ChartBody, Scalar, SexBody};
+
+const MOST_PATIENTS: usize = 50;
+const MOST_NOTE_TYPES: usize = 100;
+/// Offered where the workspace has no note type with this word in it.
+const COMMON_NOTE_TYPES: [&str; 5] = ["Progress", "Admission", "Consult", "Procedure", "Discharge"];
+
+pub fn routes() -> OpenApiRouter<Services> {
+    OpenApiRouter::new().routes(routes!(search_patients)).routes(routes!(chart)).routes(routes!(note_types))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PatientBody {
+    /// As in the export.
+    id: String,
+    name: Option<String>,
+    sex: Option<SexBody>,
+    /// As exact as the export: 1950, 1950-03 or 1950-03-04.
+    born: Option<String>,
+    /// The date of death.
+    died: Option<String>,
+    record_number: Option<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct PatientSearch {
+    /// Parts of a name, id or record number. Empty text matches everyone.
+    text: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FoundPatients {
+    /// The best 50 matches, the best first.
+    patients: Vec<PatientBody>,
+    /// Whether others match too.
+    more: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct ChartRequest {
+    #[schema(value_type = String)]
+    patient: Scalar,
+    /// On the hospital's clock. The default is the present chart.
+    #[schema(value_type = Option<String>, example = "2031-03-04T06:10")]
+    at: Option<DateTime>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ChartReply {
+    patient: PatientBody,
+    #[schema(value_type = String)]
+    at: DateTime,
+    chart: ChartBody,
+}
+
+#[derive(Serialize, ToSchema)]
+struct NoteTypes {
+    /// The workspace's own, the most frequent first, and then common ones that it lacks.
+    note_types: Vec<String>,
+}
+
+/// Finds patients.
+#[utoipa::path(
+    post, path = "/v1/patients/search", request_body = PatientSearch,
+    responses((status = OK, body = FoundPatients), Refusals)
+)]
+async fn search_patients(
+    State(services): State<Services>,
+    Body(PatientSearch { text }): Body<PatientSearch>,
+) -> Result<Json<FoundPatients>, Problem> {
+    check_length("search", &[&text], LABEL_CHARACTERS)?;
+    let found = services
+        .records
+        .read(move |workspace| Ok(workspace.search_patients(&text, MOST_PATIENTS + 1)?))
+        .await?;
+    let more = found.len() > MOST_PATIENTS;
+    Ok(Json(FoundPatients {
+        patients: found.into_iter().take(MOST_PATIENTS).map(Into::into).collect(),
+        more,
+    }))
+}
+
+/// Gives a patient's chart as it was known at a time.
+#[utoipa::path(
+    post, path = "/v1/patients/chart", request_body = ChartRequest,
+    responses((status = OK, body = ChartReply), Refusals)
+)]
+async fn chart(
+    State(services): State<Services>,
+    Body(request): Body<ChartRequest>,
+) -> Result<Json<ChartReply>, Problem> {
+    let PatientChart { patient, at, chart } =
+        services.records.chart(request.patient.into(), request.at).await?;
+    Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into() }))
+}
+
+/// Lists the note types to choose from.
+#[utoipa::path(get, path = "/v1/note-types", responses((status = OK, body = NoteTypes), Refusals))]
+async fn note_types(State(services): State<Services>) -> Result<Json<NoteTypes>, Problem> {
+    let mut note_types = services.records.read(|workspace| Ok(workspace.note_types()?)).await?;
+    note_types.retain(|name| name.chars().count() <= LABEL_CHARACTERS);
+    note_types.truncate(MOST_NOTE_TYPES);
+    let own = note_types.join(" ").to_lowercase();
+    note_types.extend(
+        COMMON_NOTE_TYPES.into_iter().filter(|name| !own.contains(&name.to_lowercase())).map(String::from),
+    );
+    Ok(Json(NoteTypes { note_types }))
+}
+
+impl From<Patient> for PatientBody {
+    fn from(patient: Patient) -> Self {
+        Self {
+            id: patient.id,
+            name: patient.name,
+            sex: patient.sex.map(Into::into),
+            born: patient.birth.map(|birth| birth.to_string()),
+            died: patient.death.map(|death| death.date().to_string()),
+            record_number: patient.record_number,
+        }
+    }
+}

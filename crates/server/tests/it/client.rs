@@ -1,0 +1,125 @@
+//! A real server on a free loopback port, with an assistant that reports what it was given.
+
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::sync::{Arc, Barrier, Mutex};
+
+use notewright_chart::{Chart, Window};
+use notewright_server::{Assistant, AssistantError, OpenNote, Server, Token};
+use notewright_store::Workspace;
+use serde_json::{Value, json};
+
+pub const AUTHORIZATION: &str = "Authorization: Bearer secret";
+
+pub struct Client {
+    pub address: SocketAddr,
+    pub folder: tempfile::TempDir,
+    pub model: Arc<Model>,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub head: String,
+    pub body: String,
+}
+
+/// What the test can see of the assistant.
+pub struct Model {
+    /// Each chart that was read.
+    pub charts: Mutex<Vec<Chart>>,
+    /// Completing "wait" meets the test here twice: on starting, and to be released.
+    pub pause: Barrier,
+    /// Every model state holds a clone.
+    states: Arc<()>,
+}
+
+impl Client {
+    pub fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut workspace = Workspace::open(folder.path()).unwrap();
+        crate::ward::fill(&mut workspace).unwrap();
+        let server = Server::bind("127.0.0.1:0".parse().unwrap(), Token::chosen("secret").unwrap()).unwrap();
+        let model =
+            Arc::new(Model { charts: Mutex::default(), pause: Barrier::new(2), states: Arc::default() });
+        let client = Self { address: server.address(), folder, model: model.clone() };
+        std::thread::spawn(move || server.run(workspace, Window::Recent, Echo(model)));
+        client
+    }
+
+    pub fn call(&self, request: &str, body: Value) -> Reply {
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        self.send(request, &["Host: localhost", AUTHORIZATION], &body)
+    }
+
+    pub fn send(&self, request: &str, headers: &[&str], body: &str) -> Reply {
+        let length = format!("Content-Length: {}", body.len());
+        self.exchange(request, &[headers, &[&length]].concat(), body)
+    }
+
+    pub fn exchange(&self, request: &str, headers: &[&str], body: &str) -> Reply {
+        let mut stream = TcpStream::connect(self.address).unwrap();
+        let head = format!("{request} HTTP/1.1\r\nConnection: close\r\n{}\r\n\r\n", headers.join("\r\n"));
+        stream.write_all([&head, body].concat().as_bytes()).unwrap();
+        let mut text = String::new();
+        stream.read_to_string(&mut text).unwrap();
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        Reply { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+    }
+
+    /// Opens a note and returns its path.
+    pub fn open(&self, body: Value) -> String {
+        format!("/v1/notes/{}", self.call("POST /v1/notes", body).ok()["id"].as_str().unwrap())
+    }
+
+    pub fn complete(&self, note: &str, before: &str) -> Reply {
+        self.call(&format!("POST {note}/complete"), json!({ "before": before }))
+    }
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn ok(&self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.body);
+        serde_json::from_str(&self.body).unwrap()
+    }
+
+    #[track_caller]
+    pub fn error(&self, status: u16) -> String {
+        assert_eq!(self.status, status, "{}", self.body);
+        serde_json::from_str::<Value>(&self.body).unwrap()["error"].as_str().unwrap().to_owned()
+    }
+}
+
+impl Model {
+    pub fn live_states(&self) -> usize {
+        Arc::strong_count(&self.states) - 1
+    }
+}
+
+struct Echo(Arc<Model>);
+
+struct EchoNote {
+    label: String,
+    model: Arc<Model>,
+    _state: Arc<()>,
+}
+
+impl Assistant for Echo {
+    fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn OpenNote>, AssistantError> {
+        self.0.charts.lock().unwrap().push(chart.clone());
+        let label = format!("{note_type}:{}", chart.age.unwrap_or(0));
+        Ok(Box::new(EchoNote { label, model: self.0.clone(), _state: self.0.states.clone() }))
+    }
+}
+
+impl OpenNote for EchoNote {
+    fn complete(&mut self, before: &str, after: &str) -> Result<String, AssistantError> {
+        match before {
+            "fail" => return Err("scripted failure".into()),
+            "panic" => panic!("scripted panic"),
+            "wait" => drop([self.model.pause.wait(), self.model.pause.wait()]),
+            _ => {}
+        }
+        Ok(format!("{} {before}|{after}", self.label))
+    }
+}

@@ -1,0 +1,87 @@
+use notewright_server::limits;
+use notewright_store::{Export, Workspace};
+use serde_json::{Value, json};
+
+use crate::client::{Client, Reply};
+
+fn save(client: &Client, id: &str, patient: &str, text: &str, revision: u32) -> Reply {
+    let body = json!({ "patient": patient, "note_type": "Progress", "text": text, "revision": revision });
+    client.call(&format!("PUT /v1/drafts/{id}"), body)
+}
+
+/// The drafts that a search lists, each as "patient: text".
+#[track_caller]
+fn check(client: &Client, patient: Option<&str>, expected: &[&str]) {
+    let found = client.call("POST /v1/drafts/search", json!({ "patient": patient })).ok();
+    let drafts = found["drafts"].as_array().unwrap().iter().map(|summary| {
+        let draft =
+            client.call(&format!("GET /v1/drafts/{}", summary["id"].as_str().unwrap()), Value::Null).ok();
+        assert_eq!(draft["patient"], summary["patient"]["id"]);
+        format!("{}: {}", draft["patient"].as_str().unwrap(), draft["text"].as_str().unwrap())
+    });
+    assert_eq!(drafts.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn keeps_text_exactly_and_lists_the_last_saved_first() {
+    let client = Client::start();
+    save(&client, "a", "1001", "one", 0).ok();
+    save(&client, "b", "1002", "two", 0).ok();
+    assert_eq!(save(&client, "a", "1001", " é😀\0\r\n", 1).ok(), json!({ "revision": 2 }));
+    check(&client, None, &["1001:  é😀\0\r\n", "1002: two"]);
+    check(&client, Some("1002"), &["1002: two"]);
+    check(&client, Some("100"), &[]);
+}
+
+#[test]
+fn a_stale_save_or_delete_changes_nothing() {
+    let client = Client::start();
+    save(&client, "a", "1001", "start", 0).ok();
+    save(&client, "a", "1001", "first tab", 1).ok();
+    save(&client, "a", "1001", "second tab", 1).error(409);
+    save(&client, "a", "1001", "second tab", 0).error(409);
+    save(&client, "a", "1002", "another patient", 2).error(409);
+    client.call("POST /v1/drafts/a/delete", json!({ "revision": 1 })).error(409);
+    check(&client, None, &["1001: first tab"]);
+
+    assert_eq!(client.call("POST /v1/drafts/a/delete", json!({ "revision": 2 })).status, 204);
+    save(&client, "a", "1001", "second tab", 2).error(409);
+    client.call("GET /v1/drafts/a", Value::Null).error(404);
+}
+
+#[test]
+fn a_repeated_save_is_no_conflict() {
+    let client = Client::start();
+    for _ in 0..2 {
+        assert_eq!(save(&client, "a", "1001", "text", 0).ok()["revision"], 1);
+    }
+}
+
+#[test]
+fn refuses_an_unknown_patient_a_strange_id_and_an_overlong_note() {
+    let client = Client::start();
+    save(&client, "a", "nobody", "text", 0).error(404);
+    save(&client, "a%20b", "1001", "text", 0).error(400);
+    save(&client, "a", "1001", &"a".repeat(limits::NOTE_CHARACTERS + 1), 0).error(413);
+    check(&client, None, &[]);
+}
+
+#[test]
+fn a_draft_follows_a_merged_patient_and_is_forgotten_with_them() {
+    let client = Client::start();
+    save(&client, "a", "100", "telltale", 0).ok();
+    save(&client, "b", "1002", "stays", 0).ok();
+    let mut workspace = Workspace::open(client.folder.path()).unwrap();
+    let mut writer = workspace.writer().unwrap();
+    writer.begin_export(Export { same_patients: true, ..Export::default() }).unwrap();
+    writer.merge_patient("100", "1001").unwrap();
+    writer.commit().unwrap();
+    check(&client, Some("1001"), &["1001: telltale"]);
+
+    workspace.forget(workspace.patient("1001").unwrap().unwrap().key).unwrap();
+    check(&client, None, &["1002: stays"]);
+    for file in std::fs::read_dir(client.folder.path()).unwrap() {
+        let bytes = std::fs::read(file.unwrap().path()).unwrap();
+        assert!(!String::from_utf8_lossy(&bytes).contains("telltale"));
+    }
+}

@@ -1,0 +1,172 @@
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { api, hasStatus, messageOf } from "../api";
+import { Completer } from "../completer";
+import type { Draft } from "../draft";
+import { formatSaved, isMac } from "../format";
+import { NoteEditor } from "../note-editor";
+import { useSignal } from "../signal";
+import { useRequest } from "../use-request";
+import { Icon } from "./icon";
+
+interface Props {
+  draft: Draft;
+  patientName: string;
+  noteTypes: string[];
+  onOpen: (id: string) => void;
+  onNew: () => void;
+}
+
+const SAVE_LABELS = { blank: "", saving: "Saving…", saved: "Saved", failed: "Not saved" };
+const ASSISTANT_LABELS = {
+  reading: "Reading the chart…",
+  ready: "",
+  unavailable: "Suggestions are unavailable",
+};
+
+export function NotePane({ draft, patientName, noteTypes, onOpen, onNew }: Props) {
+  const id = useSignal(draft.id);
+  const noteType = useSignal(draft.noteType);
+  const state = useSignal(draft.state);
+  const failure = useSignal(draft.failure);
+  const forked = useSignal(draft.forked);
+  const completer = useMemo(() => new Completer(draft.patient, noteType), [draft, noteType]);
+  const assistant = useSignal(completer.state);
+  const [notice, setNotice] = useState("");
+  const host = useRef<HTMLDivElement>(null);
+  const editor = useRef<NoteEditor>(null);
+
+  useLayoutEffect(() => {
+    if (!host.current) return;
+    const created = (editor.current = new NoteEditor(host.current, draft, setNotice));
+    setNotice("");
+    return () => created.destroy();
+  }, [draft]);
+
+  useLayoutEffect(() => {
+    editor.current?.suggestFrom(completer);
+    return () => completer.close();
+  }, [completer]);
+
+  // The note's random id is all that a reload needs, and it says nothing of the patient.
+  useLayoutEffect(() => {
+    history.replaceState(null, "", state === "blank" ? "/" : `/#note=${id}`);
+  }, [id, state === "blank"]);
+
+  function remove() {
+    if (!confirm(`Delete this ${noteType} note on ${patientName}? This cannot be undone.`)) return;
+    draft.delete().then(onNew, (error: unknown) => {
+      const cause = hasStatus(error, 409)
+        ? "Another window has changed it. Reload to read it."
+        : messageOf(error);
+      setNotice(`The note was not deleted. ${cause}`);
+    });
+  }
+
+  return (
+    <section class="note" aria-label="Note">
+      <SavedNotes draft={draft} onOpen={onOpen} onNew={onNew} />
+      <div class="sheet card">
+        <div class="toolbar">
+          <select
+            aria-label="Note type"
+            value={noteType}
+            onChange={(event) => draft.setNoteType(event.currentTarget.value)}
+          >
+            {[...new Set([...noteTypes, noteType])].map((name) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
+            ))}
+          </select>
+          <span class="save-state" data-state={state}>
+            {state === "saved" && <Icon name="check" />}
+            {SAVE_LABELS[state]}
+          </span>
+          <CopyButton draft={draft} disabled={state === "blank"} onFailure={setNotice} />
+          <button class="quiet" title="Delete this note" disabled={state === "blank"} onClick={remove}>
+            <Icon name="trash" />
+          </button>
+        </div>
+        {state === "failed" && (
+          <p class="alert" role="alert">
+            {failure} Keep this tab open: your text is still here, and saving is retried.
+            <button onClick={() => draft.save()}>Retry now</button>
+          </p>
+        )}
+        {forked && (
+          <p class="alert caution" role="alert">
+            Another window changed this note, so your text continues as a separate note.
+            <button onClick={() => draft.forked.set(false)}>Dismiss</button>
+          </p>
+        )}
+        {notice && (
+          <p class="alert caution" role="alert">
+            {notice}
+          </p>
+        )}
+        <div class="editor" ref={host} />
+        <div class="keys muted">
+          <span>
+            <kbd>Tab</kbd> accept
+          </span>
+          <span>
+            <kbd>{isMac ? "⌥→" : "Ctrl →"}</kbd> one word
+          </span>
+          <span>
+            <kbd>Esc</kbd> dismiss
+          </span>
+          <span class="assistant" role="status">
+            {ASSISTANT_LABELS[assistant]}
+          </span>
+        </div>
+      </div>
+    </section>
+  );
+}
+
+function SavedNotes({ draft, onOpen, onNew }: Pick<Props, "draft" | "onOpen" | "onNew">) {
+  const id = useSignal(draft.id);
+  const state = useSignal(draft.state);
+  const drafts = useRequest(() => api.drafts(draft.patient), `${id} ${state}`).value?.drafts ?? [];
+  const isListed = drafts.some((saved) => saved.id === id);
+  return (
+    <nav class="saved-notes" aria-label="This patient's saved notes">
+      <button aria-current={!isListed} onClick={onNew}>
+        <Icon name="plus" /> New note
+      </button>
+      {drafts.map((saved) => (
+        <button
+          key={saved.id}
+          title={saved.excerpt}
+          aria-current={saved.id === id}
+          onClick={() => {
+            if (saved.id !== id) onOpen(saved.id);
+          }}
+        >
+          {saved.note_type} <span class="muted">{formatSaved(saved.saved_at)}</span>
+        </button>
+      ))}
+    </nav>
+  );
+}
+
+function CopyButton(props: { draft: Draft; disabled: boolean; onFailure: (notice: string) => void }) {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setCopied, 1500, false);
+    return () => clearTimeout(timer);
+  }, [copied]);
+
+  function copy() {
+    navigator.clipboard.writeText(props.draft.text).then(
+      () => setCopied(true),
+      () => props.onFailure("The browser refused to copy. Select the text and copy it instead."),
+    );
+  }
+
+  return (
+    <button class="quiet" disabled={props.disabled} onClick={copy}>
+      <Icon name={copied ? "check" : "copy"} /> {copied ? "Copied" : "Copy"}
+    </button>
+  );
+}

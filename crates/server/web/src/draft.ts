@@ -1,0 +1,143 @@
+import { api, hasStatus, messageOf, type DraftContent } from "./api";
+import { Signal } from "./signal";
+import { lockedOut } from "./token";
+
+/** The server's limit on a note's length. */
+export const NOTE_CHARACTERS = 200_000;
+
+const RETRY_MS = 2000;
+/** "Saved" waits for a pause in typing, so that the label does not flicker with every key. */
+const SETTLE_MS = 400;
+
+export type SaveState = "blank" | "saving" | "saved" | "failed";
+
+/** Drafts that hold text which the server lacks. They keep saving after the clinician moves on. */
+const unsaved = new Set<Draft>();
+
+/** The unsaved drafts whose last save failed. */
+export const failing = new Signal<readonly Draft[]>([]);
+
+/** A note being written. Every change is saved at once, one request at a time. */
+export class Draft {
+  readonly patient: string;
+  readonly id: Signal<string>;
+  readonly noteType: Signal<string>;
+  readonly state: Signal<SaveState>;
+  /** Whether another window changed this note, so that the text here became a note of its own. */
+  readonly forked = new Signal(false);
+  /** Why the last save failed. */
+  readonly failure = new Signal("");
+  #text: string;
+  #revision: number;
+  /** A save that got no answer. It may have been stored, so it is repeated before any newer text. */
+  #unanswered: DraftContent | undefined;
+  #saving: Promise<void> | undefined;
+  #timer: number | undefined;
+
+  private constructor(id: string, content: DraftContent) {
+    this.patient = content.patient;
+    this.id = new Signal(id);
+    this.noteType = new Signal(content.note_type);
+    this.state = new Signal<SaveState>(content.revision === 0 ? "blank" : "saved");
+    this.#text = content.text;
+    this.#revision = content.revision;
+  }
+
+  /** A new note. Nothing is stored until it has text. */
+  static blank(patient: string, noteType: string): Draft {
+    return new Draft(crypto.randomUUID(), { patient, note_type: noteType, text: "", revision: 0 });
+  }
+
+  static async load(id: string): Promise<Draft> {
+    return [...unsaved].find((draft) => draft.id.value === id) ?? new Draft(id, await api.draft(id));
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+
+  setText(text: string): void {
+    this.#text = text;
+    this.#changed();
+  }
+
+  setNoteType(noteType: string): void {
+    this.noteType.set(noteType);
+    if (this.state.value !== "blank") this.#changed();
+  }
+
+  /** Saves now, unless a save is running or there is nothing new. */
+  save(): void {
+    if (this.#saving || !unsaved.has(this)) return;
+    clearTimeout(this.#timer);
+    this.#saving = this.#saveUntilCurrent();
+  }
+
+  /** Fails if another window has changed the note since. */
+  async delete(): Promise<void> {
+    await this.#saving;
+    await api.deleteDraft(this.id.value, this.#revision);
+    unsaved.delete(this);
+    this.#setState("blank");
+  }
+
+  #changed(): void {
+    unsaved.add(this);
+    if (this.state.value !== "failed") this.#setState("saving");
+    this.save();
+  }
+
+  async #saveUntilCurrent(): Promise<void> {
+    try {
+      let sent;
+      do sent = await this.#send();
+      while (sent.text !== this.#text || sent.note_type !== this.noteType.value);
+      unsaved.delete(this);
+      this.#timer = window.setTimeout(() => this.#setState("saved"), SETTLE_MS);
+    } catch (error) {
+      this.failure.set(messageOf(error));
+      this.#setState("failed");
+      this.#timer = window.setTimeout(() => this.save(), RETRY_MS);
+    }
+    this.#saving = undefined;
+  }
+
+  async #send(): Promise<DraftContent> {
+    const content = (this.#unanswered ??= {
+      patient: this.patient,
+      note_type: this.noteType.value,
+      text: this.#text,
+      revision: this.#revision,
+    });
+    try {
+      this.#revision = (await api.saveDraft(this.id.value, content)).revision;
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+      // Both versions are somebody's work, so keep both.
+      this.#unanswered = undefined;
+      this.#revision = 0;
+      this.id.set(crypto.randomUUID());
+      this.forked.set(true);
+      return this.#send();
+    }
+    this.#unanswered = undefined;
+    this.#setState("saving");
+    return content;
+  }
+
+  #setState(state: SaveState): void {
+    if (state === this.state.value) return;
+    this.state.set(state);
+    failing.set([...unsaved].filter((draft) => draft.state.value === "failed"));
+  }
+}
+
+/** Warns before unsaved text is closed away, and saves it as soon as a new token arrives. */
+export function protectUnsavedDrafts(): void {
+  addEventListener("beforeunload", (event) => {
+    if (unsaved.size > 0) event.preventDefault();
+  });
+  lockedOut.subscribe(() => {
+    if (!lockedOut.value) for (const draft of unsaved) draft.save();
+  });
+}

@@ -1,0 +1,194 @@
+// Grey text after the cursor: when to ask for it, when to keep it, and the keys that take it.
+
+import { isolateHistory } from "@codemirror/commands";
+import { Prec, StateEffect, StateField, type Extension, type Transaction } from "@codemirror/state";
+import { Decoration, EditorView, keymap, ViewPlugin, WidgetType, type ViewUpdate } from "@codemirror/view";
+
+type Complete = (before: string, after: string) => Promise<string>;
+
+/** A word or a run of punctuation. "4.1" and "120/80" are one word: half of a value is a wrong value. */
+const FIRST_WORD =
+  /^\s*(?:(?:[\p{L}\p{M}\p{N}_]|(?<=\d)[.,:/](?=\d)|['’](?=\p{L}))+|[^\p{L}\p{M}\p{N}_\s]+)?/u;
+
+export function suggestions(complete: Complete): Extension {
+  return [
+    shown,
+    ViewPlugin.define((view) => new Asker(view, complete), {
+      eventObservers: {
+        compositionstart() {
+          this.withdraw();
+        },
+        compositionend() {
+          // The editor may read the composed text before this event or after it.
+          setTimeout(() => this.askUnlessAsked());
+        },
+        blur() {
+          this.withdraw();
+        },
+        keydown(event) {
+          // Also silences a reply that is still on its way.
+          if (event.key === "Escape") this.withdraw();
+        },
+      },
+    }),
+    Prec.highest(
+      keymap.of([
+        { key: "Tab", run: (view) => accept(view, view.state.field(shown)) },
+        {
+          key: "Ctrl-ArrowRight",
+          mac: "Alt-ArrowRight",
+          run: (view) => accept(view, firstWord(view.state.field(shown))),
+        },
+      ]),
+    ),
+  ];
+}
+
+const show = StateEffect.define<string>();
+
+/** The suggestion at the cursor; empty when there is none. */
+const shown = StateField.define<string>({
+  create: () => "",
+  update(text, transaction) {
+    for (const effect of transaction.effects) if (effect.is(show)) return effect.value;
+    if (transaction.docChanged) return remainder(text, transaction);
+    return transaction.reconfigured || movesCursor(transaction) ? "" : text;
+  },
+  provide: (field) =>
+    EditorView.decorations.compute([field, "selection"], (state) => {
+      const text = state.field(field);
+      if (!text) return Decoration.none;
+      const grey = Decoration.widget({ widget: new GreyText(text), side: 1 });
+      return Decoration.set(grey.range(state.selection.main.head));
+    }),
+});
+
+/** Asks after every edit, with one request in flight, and drops a reply that the note has outrun. */
+class Asker {
+  readonly #view: EditorView;
+  readonly #complete: Complete;
+  #inFlight = false;
+  /** Stands for the present text and cursor while a suggestion is wanted for them. */
+  #wanted: object | undefined;
+  #destroyed = false;
+
+  constructor(view: EditorView, complete: Complete) {
+    this.#view = view;
+    this.#complete = complete;
+  }
+
+  update({ transactions }: ViewUpdate): void {
+    for (const transaction of transactions) {
+      if (transaction.isUserEvent("input") || transaction.isUserEvent("delete")) this.#ask();
+      else if (transaction.docChanged || movesCursor(transaction)) this.#wanted = undefined;
+    }
+  }
+
+  destroy(): void {
+    this.#destroyed = true;
+    this.#wanted = undefined;
+  }
+
+  askUnlessAsked(): void {
+    if (!this.#wanted && this.#view.hasFocus) this.#ask();
+  }
+
+  #ask(): void {
+    const { compositionStarted, state } = this.#view;
+    const canSuggest = !this.#destroyed && !compositionStarted && state.selection.main.empty;
+    this.#wanted = canSuggest && state.doc.length > 0 ? {} : undefined;
+    if (!this.#inFlight) void this.#askUntilCurrent();
+  }
+
+  withdraw(): void {
+    this.#wanted = undefined;
+    // A blur can arrive in the middle of an update, when dispatching is not allowed.
+    queueMicrotask(() => {
+      if (this.#view.state.field(shown, false)) this.#view.dispatch({ effects: show.of("") });
+    });
+  }
+
+  async #askUntilCurrent(): Promise<void> {
+    this.#inFlight = true;
+    while (this.#wanted) {
+      const asked = this.#wanted;
+      const { state } = this.#view;
+      const cursor = state.selection.main.head;
+      const reply = await this.#complete(state.sliceDoc(0, cursor), state.sliceDoc(cursor));
+      if (asked !== this.#wanted) continue;
+      this.#wanted = undefined;
+      if (replaces(reply, this.#view.state.field(shown))) {
+        this.#view.dispatch({ effects: [show.of(reply), EditorView.announce.of(`Suggestion: ${reply}`)] });
+      }
+    }
+    this.#inFlight = false;
+  }
+}
+
+class GreyText extends WidgetType {
+  readonly text: string;
+
+  constructor(text: string) {
+    super();
+    this.text = text;
+  }
+
+  override get lineBreaks(): number {
+    return this.text.split("\n").length - 1;
+  }
+
+  override eq(other: GreyText): boolean {
+    return other.text === this.text;
+  }
+
+  override toDOM(): HTMLElement {
+    const element = document.createElement("span");
+    element.className = "suggestion";
+    element.ariaHidden = "true";
+    element.textContent = this.text;
+    return element;
+  }
+
+  override ignoreEvent(): boolean {
+    return false;
+  }
+}
+
+/** Returns false when there is nothing to take, which leaves the key its usual meaning. */
+function accept(view: EditorView, text: string): boolean {
+  if (!text) return false;
+  view.dispatch(view.state.replaceSelection(text), {
+    userEvent: "input.complete",
+    annotations: isolateHistory.of("full"),
+    scrollIntoView: true,
+  });
+  return true;
+}
+
+/** What is left of a suggestion after an edit: nothing, unless the edit typed its beginning. */
+function remainder(text: string, transaction: Transaction): string {
+  if (!transaction.isUserEvent("input") || transaction.isUserEvent("input.type.compose")) return "";
+  const { startState, newDoc, newSelection } = transaction;
+  const cursor = startState.selection.main.head;
+  const typed = text.slice(0, Math.max(0, newDoc.length - startState.doc.length));
+  const typedThrough =
+    typed !== "" &&
+    newSelection.main.empty &&
+    newSelection.main.head === cursor + typed.length &&
+    newDoc.eq(startState.doc.replace(cursor, cursor, startState.toText(typed)));
+  return typedThrough ? text.slice(typed.length) : "";
+}
+
+/** Text that the clinician is typing through stays put, unless the reply disagrees or goes further. */
+function replaces(reply: string, current: string): boolean {
+  if (reply === "" || reply === current) return false;
+  return reply.startsWith(current) || firstWord(reply) !== firstWord(current);
+}
+
+function firstWord(text: string): string {
+  return FIRST_WORD.exec(text)?.[0] ?? "";
+}
+
+function movesCursor(transaction: Transaction): boolean {
+  return !transaction.newSelection.eq(transaction.startState.selection);
+}

@@ -12,6 +12,8 @@ mod numbers;
 mod place;
 mod sex;
 mod sides;
+#[cfg(test)]
+mod tests;
 
 use notewright_chart::{Chart, DrugNames};
 use notewright_model::Model;

@@ -35,6 +35,8 @@ export class NoteEditor {
           "data-gramm": "false",
           tabindex: "0",
         }),
+        // Regaining focus, the browser puts its caret at the start, where a quick keystroke would land.
+        EditorView.domEventObservers({ focus: (_event, view) => view.focus() }),
         EditorView.scrollMargins.of(() => ({ bottom: 64 })),
         EditorState.transactionFilter.of((transaction) => {
           const { length } = transaction.newDoc;

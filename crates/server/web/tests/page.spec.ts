@@ -18,7 +18,7 @@ test("the banner and the chart show the record", async ({ editor, page }) => {
   }
 
   const potassium = editor.chart.locator(".test", { hasText: "Potassium" });
-  await expect(potassium.getByRole("img", { name: "abnormal" })).toBeVisible();
+  await expect(potassium.locator("mark")).toHaveText("3.2 abnormal");
   await potassium.getByText("Potassium").click();
   await expect(potassium.getByRole("listitem")).toHaveText([/4 Mar.*3\.2/, /2 Mar.*3\.9/, /1 Mar.*4\.6/]);
   // Falling values, with the two-day gap twice as wide as the one-day gap.
@@ -35,9 +35,7 @@ test("the banner and the chart show the record", async ({ editor, page }) => {
 test("what the chart lacks reads as unknown, not as none", async ({ editor, page }) => {
   await editor.openPatient("José");
   await expect(page.getByRole("region", { name: "Patient" })).toContainText(/Born Feb 2029.*Not recorded/);
-  await expect(editor.chart).toContainText(
-    "no record of problems, medications, labs, vitals, or microbiology",
-  );
+  await expect(editor.chart).toContainText("lists no problems, medications, labs, vitals, or microbiology");
 });
 
 test("the keyboard alone finds a patient, reads the chart and returns to the note", async ({
@@ -76,6 +74,33 @@ test("a slow chart does not replace the patient who was chosen after it", async 
   await (await route.request().response())?.finished();
   await editor.typeAndSave("a");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("José O'Brien");
+});
+
+test("keys pressed while the next patient loads stay out of the last one's note", async ({
+  editor,
+  page,
+}) => {
+  await editor.openPatient("Amara");
+  await editor.typeAndSave("hers");
+  const slow = new Promise<Route>((hold) => void page.route("**/patients/chart", hold));
+  await editor.press("Control+k");
+  await page.getByRole("option", { name: "José" }).click();
+  await slow;
+  await editor.type(" his");
+  await expect(page.locator(".cm-content")).toHaveText("hers");
+});
+
+test("the cursor is where it was after a look at the chart", async ({ editor }) => {
+  await editor.openPatient("Amara");
+  await editor.type("one");
+  await editor.chart.getByText("Potassium").click();
+  await editor.text.focus();
+  await editor.type(" two");
+  await editor.check("one two");
+  await editor.chart.getByText("Potassium").click();
+  await editor.text.click({ position: { x: 5, y: 30 } });
+  await editor.type("zero ");
+  await editor.check("zero one two");
 });
 
 test("markup in a name, a drug or a note shows as text", async ({ editor, page }) => {

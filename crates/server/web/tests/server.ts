@@ -22,7 +22,7 @@ export class Server {
   }
 
   startDemo(): Promise<void> {
-    const options = ["--workspace", this.#workspace, "--listen", "127.0.0.1:0", "--no-browser"];
+    const options = ["--workspace", this.#workspace, "--listen", "127.0.0.1:0", "--no-open"];
     return this.#start("release/notewright", ["demo", ...options]);
   }
 

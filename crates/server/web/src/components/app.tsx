@@ -25,6 +25,8 @@ export function App() {
   const [desk, setDesk] = useState<Desk | "home" | "starting">("starting");
   const [error, setError] = useState<string>();
   const [finding, setFinding] = useState(false);
+  // While the next patient loads, keystrokes must not land in the last one's note.
+  const [moving, setMoving] = useState(false);
   const isLockedOut = useSignal(lockedOut);
   const latestMove = useRef<object>(null);
   const lastNoteType = useRef<string>(null);
@@ -35,15 +37,18 @@ export function App() {
     const move = (latestMove.current = {});
     lastNoteType.current = open?.draft.noteType.value ?? lastNoteType.current;
     setFinding(false);
+    setMoving(true);
     setError(undefined);
     try {
       const next = await load();
-      if (move === latestMove.current) setDesk(next);
+      if (move !== latestMove.current) return;
+      setDesk(next);
     } catch (error) {
       if (move !== latestMove.current) return;
       setDesk((desk) => (desk === "starting" ? "home" : desk));
       if (!lockedOut.value) setError(messageOf(error));
     }
+    setMoving(false);
   }
 
   async function loadDesk(id: string, draft?: Draft): Promise<Desk> {
@@ -104,7 +109,7 @@ export function App() {
       )}
       <UnsavedElsewhere desk={open} onOpen={openDraft} />
       {open ? (
-        <main class="desk" key={open.patient.id}>
+        <main class="desk" key={open.patient.id} inert={moving}>
           <Banner patient={open.patient} chart={open.chart} />
           <NotePane
             draft={open.draft}

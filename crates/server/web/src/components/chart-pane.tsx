@@ -75,8 +75,7 @@ function Summary({ chart, at }: { chart: Chart; at: string }) {
           ),
       )}
       <p class="missing muted">
-        The chart as of {formatTime(at)}.{" "}
-        {missing.length > 0 && `It has no record of ${either.format(missing)}.`}
+        The chart as of {formatTime(at)}. {missing.length > 0 && `It lists no ${either.format(missing)}.`}
       </p>
     </>
   );

@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 import { api } from "../api";
-import { formatSaved, joinKnown, nameOf } from "../format";
+import { formatSaved, identifierOf, joinKnown, nameOf } from "../format";
 import { useRequest } from "../use-request";
 import { Finder } from "./finder";
 
@@ -25,7 +25,10 @@ export function Home({ onPatient, onDraft }: Props) {
             {drafts.map((draft) => (
               <li key={draft.id}>
                 <button onClick={() => onDraft(draft.id)}>
-                  <strong>{nameOf(draft.patient)}</strong>
+                  <span>
+                    <strong>{nameOf(draft.patient)}</strong>{" "}
+                    <span class="muted">{draft.patient.name && identifierOf(draft.patient)}</span>
+                  </span>
                   <span class="muted">{joinKnown([draft.note_type, formatSaved(draft.saved_at)])}</span>
                   <span class="muted excerpt">{draft.excerpt || "Empty"}</span>
                 </button>

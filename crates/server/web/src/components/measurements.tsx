@@ -62,14 +62,15 @@ function Test({ latest, history }: Series) {
 function Value({ value, unit, abnormal }: Measurement) {
   return (
     <span class="value">
-      <span class={abnormal ? "abnormal" : undefined}>
-        {abnormal && (
-          <span class="flag" role="img" aria-label="abnormal" title="Flagged abnormal">
-            !
-          </span>
-        )}
-        {value}
-      </span>{" "}
+      {/* A box and no sign: next to a number, "!" reads as a digit. */}
+      {abnormal ? (
+        <mark title="Flagged abnormal">
+          {value}
+          <span class="spoken"> abnormal</span>
+        </mark>
+      ) : (
+        <span>{value}</span>
+      )}{" "}
       <span class="muted unit">{unit}</span>
     </span>
   );

@@ -89,7 +89,7 @@ export function NotePane({ draft, patientName, noteTypes, onOpen, onNew }: Props
         </div>
         {state === "failed" && (
           <p class="alert" role="alert">
-            {failure} Keep this tab open: your text is still here, and saving is retried.
+            {failure} Keep this tab open until the note is saved.
             <button onClick={() => draft.save()}>Retry now</button>
           </p>
         )}

@@ -26,7 +26,7 @@ export function Trend({ history, width, height, labelled = false }: Props) {
   const left = labelled ? 44 : MARGIN;
   const x = scale(extent(points.map((point) => point.time)), left, width - MARGIN);
   const range = extent(points.flatMap((point) => point.values));
-  const y = scale(range, height - (labelled ? MARGIN : 3), labelled ? MARGIN : 3);
+  const y = scale(widen(range), height - (labelled ? MARGIN : 3), labelled ? MARGIN : 3);
   const line = (part: number) =>
     points
       .flatMap(({ time, values }) => (values[part] === undefined ? [] : [x(time), y(values[part])]))
@@ -61,6 +61,12 @@ export function Trend({ history, width, height, labelled = false }: Props) {
 
 function extent(values: number[]): [number, number] {
   return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+}
+
+/** Keeps a sodium of 139 and then 140 from looking like a leap. */
+function widen([low, high]: [number, number]): [number, number] {
+  const padding = Math.max(0, Math.abs(high) * 0.06 - (high - low)) / 2;
+  return [low - padding, high + padding];
 }
 
 function scale([low, high]: [number, number], from: number, to: number): (value: number) => number {

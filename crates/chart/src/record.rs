@@ -72,6 +72,14 @@ impl Record {
                 Fact::Note(note) => chart.notes.push(Note { time, ..note.clone() }),
                 Fact::Medication(medication) => chart.medications.push(medication.clone()),
                 Fact::Administration(medication) => given.push(medication.clone()),
+                // Some formats keep cultures, like vital signs, among the labs.
+                Fact::Lab(lab) if lab.name.ends_with(" culture") || lab.name.ends_with(" Culture") => {
+                    chart.microbiology.push(Culture {
+                        specimen: lab.name.clone(),
+                        result: lab.value.clone(),
+                        time,
+                    });
+                }
                 Fact::Lab(lab) if !vital_signs::is_standard_name(&lab.name) => {
                     chart.labs.push(Measurement { time, ..lab.clone() });
                 }

@@ -6,8 +6,7 @@ use crate::tallies::Tallies;
 use crate::{Error, PatientKey, Result, Workspace};
 
 impl Workspace {
-    /// Erases a patient, so that no file of the database holds a trace. Also deletes the imports'
-    /// reports, whose file names and ids may point to the patient.
+    /// Erases a patient, and the imports' reports, whose file names may point to the patient.
     pub fn forget(&mut self, patient: PatientKey) -> Result<()> {
         let reports = self.reports_folder();
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -24,13 +23,19 @@ impl Workspace {
         tallies.save(&transaction)?;
         transaction.execute("DELETE FROM entries WHERE patient = ?", [patient.0])?;
         transaction.execute("DELETE FROM patients WHERE key = ?", [patient.0])?;
+        transaction.execute("INSERT OR IGNORE INTO settings VALUES ('needs_scrubbing', '')", [])?;
         match std::fs::remove_dir_all(&reports) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => {
                 return Err(Error::File { path: reports, cause });
             }
-            _ => transaction.commit()?,
-        }
+            _ => transaction.commit(),
+        }?;
         self.scrub()
+    }
+
+    /// Whether a `forget` was interrupted after deleting its patient.
+    pub fn needs_scrubbing(&self) -> Result<bool> {
+        Ok(self.connection.prepare("SELECT 1 FROM settings WHERE name = 'needs_scrubbing'")?.exists([])?)
     }
 
     /// Rewrites the database and empties its log. `secure_delete` zeroes deleted rows, but not the
@@ -38,6 +43,10 @@ impl Workspace {
     pub fn scrub(&self) -> Result<()> {
         self.connection.execute_batch("VACUUM")?;
         let blocked = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if blocked { Err(Error::Busy) } else { Ok(()) }
+        if blocked {
+            return Err(Error::Busy);
+        }
+        self.connection.execute("DELETE FROM settings WHERE name = 'needs_scrubbing'", [])?;
+        Ok(())
     }
 }

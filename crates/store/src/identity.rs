@@ -77,7 +77,7 @@ impl Roster {
         };
         let repeated = self.members.contains_key(&patient.id);
         let standing = match compare(&stored.patient, patient) {
-            Err(doubt) if repeated || !self.export.same_patients => {
+            Err(doubt) if !self.export.same_patients => {
                 return Err(Error::Collision { id: patient.id.clone(), doubt });
             }
             Ok(false) => self.standing_by_id(&stored, true),

@@ -1,0 +1,102 @@
+//! Notes, from DocumentReference and DiagnosticReport. Many servers export each note as both.
+
+use std::hash::{BuildHasher, RandomState};
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::Reading;
+use super::attachment::best_text;
+use super::element::{Resource, list, name, text};
+use crate::facts;
+use crate::sink::NO_TEXT;
+use crate::time::Moment;
+
+#[derive(Default)]
+pub struct Notes {
+    pub any_bad_bytes: bool,
+    pub any_undated: bool,
+    /// By patient and words: for each document that no report has repeated yet, whether it stands.
+    documents: FxHashMap<u64, Vec<bool>>,
+    hasher: RandomState,
+}
+
+impl Notes {
+    pub fn document(&mut self, resource: &Resource, patient: &str) -> Result<Reading, String> {
+        let value = resource.value;
+        let rendition = match best_text(resource, attachments(value)) {
+            Ok(rendition) => rendition,
+            Err(reason) => return Ok(Reading::Skipped(reason)),
+        };
+        self.any_bad_bytes |= rendition.has_bad_bytes;
+        self.documents.entry(self.fingerprint(patient, &rendition.text)).or_default().push(true);
+        let note_type =
+            [name(&value["type"]), name(&value["category"][0])].into_iter().find(|it| !it.is_empty());
+        let filed = resource.time("date content/0/attachment/creation context/period/end")?;
+        self.entry(
+            resource,
+            note_type.unwrap_or_default(),
+            &rendition.text,
+            resource.time("context/period/start")?,
+            filed,
+        )
+    }
+
+    pub fn withdraw(&mut self, resource: &Resource, patient: &str) {
+        if let Ok(rendition) = best_text(resource, attachments(resource.value)) {
+            self.documents.entry(self.fingerprint(patient, &rendition.text)).or_default().push(false);
+        }
+    }
+
+    pub fn report(&mut self, resource: &Resource, patient: &str) -> Result<Reading, String> {
+        let value = resource.value;
+        let text = match (best_text(resource, list(&value["presentedForm"])), text(&value["conclusion"])) {
+            (Ok(rendition), _) => {
+                self.any_bad_bytes |= rendition.has_bad_bytes;
+                rendition.text
+            }
+            (Err(NO_TEXT), "") => {
+                return Ok(Reading::Skipped("a report without text, whose results are observations"));
+            }
+            (Err(reason), "") => return Ok(Reading::Skipped(reason)),
+            (Err(_), conclusion) => conclusion.to_owned(),
+        };
+        match self.documents.get_mut(&self.fingerprint(patient, &text)).and_then(Vec::pop) {
+            Some(true) => Ok(Reading::Skipped("a report that is also there as a DocumentReference")),
+            Some(false) => Ok(Reading::Withdrawn("a report whose DocumentReference is withdrawn".into())),
+            None => {
+                let time = resource.time("effectiveDateTime effectivePeriod/start")?;
+                self.entry(
+                    resource,
+                    name(&value["code"]),
+                    &text,
+                    time,
+                    resource.time("issued effectivePeriod/end")?,
+                )
+            }
+        }
+    }
+
+    fn entry(
+        &mut self,
+        resource: &Resource,
+        note_type: &str,
+        text: &str,
+        time: Option<Moment>,
+        filed: Option<Moment>,
+    ) -> Result<Reading, String> {
+        let Some(fact) = facts::note(note_type, text) else { return Ok(Reading::Skipped(NO_TEXT)) };
+        let filed = if time.or(filed).is_none() { resource.time("meta/lastUpdated")? } else { filed };
+        self.any_undated |= time.or(filed).is_none();
+        Ok(Reading::Entry(facts::event_or_undated(time, filed, resource.clock.now, fact)))
+    }
+
+    /// Of letters and digits only, so that a note's HTML and its plain text agree.
+    fn fingerprint(&self, patient: &str, text: &str) -> u64 {
+        self.hasher.hash_one((patient, text.chars().filter(|c| c.is_alphanumeric()).collect::<String>()))
+    }
+}
+
+fn attachments(document: &Value) -> impl Iterator<Item = &Value> {
+    list(&document["content"]).map(|content| &content["attachment"])
+}

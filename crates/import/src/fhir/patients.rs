@@ -1,0 +1,82 @@
+use notewright_chart::Patient;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::element::{self, Resource, codes, list, server_of, text};
+use super::index::Index;
+use crate::error::{Error, Result, quoted};
+use crate::facts::{self, some};
+use crate::sink::{Item, Sink};
+use crate::source::SourceFile;
+use crate::time;
+
+/// What the first pass keeps of a Patient.
+pub const FIELDS: [&str; 8] =
+    ["id", "meta", "name", "gender", "birthDate", "deceasedDateTime", "identifier", "link"];
+
+pub fn send(index: &Index, files: &[SourceFile], sink: &mut Sink) -> Result<()> {
+    let mut in_order: Vec<_> = index.patients.iter().collect();
+    in_order.sort_by_key(|(_, value)| element::version_of(value));
+    let mut sources = FxHashMap::default();
+    for (origin, value) in in_order {
+        let path = &files[origin.file].path;
+        let resource = Resource { value, origin: *origin, index, clock: sink.context.clock };
+        let patient = read(&resource).map_err(|cause| Error::row(path, origin.place, cause))?;
+        // The store compares what two resources say of the person; these say too little for that.
+        let is_anonymous =
+            patient.birth.is_none() && patient.name.is_none() && patient.record_number.is_none();
+        let source = (origin.root, server_of(text(&value["fullUrl"])));
+        if *sources.entry(patient.id.clone()).or_insert(source) != source
+            && is_anonymous
+            && !sink.context.options.same_patients
+        {
+            let doubt =
+                "it comes from two sources, and no name, date of birth or identifier shows that both are one";
+            let collision = notewright_store::Error::Collision { id: patient.id, doubt };
+            return Err(Error::Collision { file: path.clone(), collision });
+        }
+        sink.push(path, origin.place, Item::patient(patient))?;
+    }
+    for (origin, value) in &index.patients {
+        for link in list(&value["link"]) {
+            let (own, Some(other)) =
+                (text(&value["id"]).to_owned(), index.patient_at(&link["other"], *origin))
+            else {
+                continue;
+            };
+            match text(&link["type"]) {
+                "replaced-by" => sink.merge(own, other)?,
+                "replaces" => sink.merge(other, own)?,
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+fn read(resource: &Resource) -> Result<Patient, String> {
+    let value = resource.value;
+    let born = some(text(&value["birthDate"]));
+    let birth = born.map(|born| {
+        time::parse(&born, None).map_err(|cause| format!("birthDate: {} {cause}", quoted(&born)))
+    });
+    let identifiers = || list(&value["identifier"]).filter(|it| it["value"].is_string());
+    let record_number =
+        identifiers().find(|it| codes(&it["type"]).any(|code| code == "MR")).or(identifiers().next());
+    Ok(Patient {
+        id: text(&value["id"]).to_owned(),
+        name: name(&value["name"]),
+        sex: facts::sex(text(&value["gender"])),
+        birth: birth.transpose()?.map(|birth| facts::birth(birth.moment)),
+        death: resource.time("deceasedDateTime")?.map(|death| death.end),
+        record_number: record_number
+            .and_then(|it| some(text(&it["value"])))
+            .filter(|number| *number != value["id"]),
+    })
+}
+
+fn name(names: &Value) -> Option<String> {
+    let name = list(names).find(|name| name["use"] == "official").or(list(names).next())?;
+    let parts: Vec<&str> = list(&name["given"]).chain([&name["family"]]).map(text).collect();
+    some(parts.join(" ").trim()).or(some(text(&name["text"])))
+}

@@ -1,0 +1,111 @@
+use std::io::{self, Write};
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::Context;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use notewright_chart::{Measurement, Sex, Window};
+use notewright_server::wire::ChartBody;
+use notewright_store::Workspace;
+
+#[derive(clap::Args)]
+pub struct Chart {
+    /// The patient's id in the export
+    patient: String,
+    /// As in 2031-03-04T15:30, on the hospital's clock unless it names a zone [default: now, or the
+    /// record's end if that lies in the future]
+    #[arg(long, value_name = "TIME")]
+    at: Option<Time>,
+    /// How far back to look: recent, all, or a length such as 24h or 365d
+    #[arg(long, default_value = "recent")]
+    window: Window,
+    /// Print the chart as the HTTP interface takes it
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Time {
+    Instant(Timestamp),
+    WallClock(DateTime),
+}
+
+impl Chart {
+    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
+        let workspace = Workspace::open(folder)?;
+        let patient =
+            workspace.patient(&self.patient)?.context("the workspace has no patient with this id")?;
+        let at = match self.at {
+            Some(Time::Instant(instant)) => workspace.wall_clock(instant)?,
+            Some(Time::WallClock(time)) => time,
+            None => workspace.default_time(patient.key)?,
+        };
+        let chart = workspace.chart(patient.key, at, self.window)?;
+        let text = if self.json {
+            serde_json::to_string(&ChartBody::from(chart))? + "\n"
+        } else {
+            // An export's text must not be able to give the terminal commands.
+            describe(&patient.patient.id, at, &chart)
+                .replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
+        };
+        match io::stdout().write_all(text.as_bytes()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        }
+    }
+}
+
+impl FromStr for Time {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Time, &'static str> {
+        let time = text.parse().map(Time::Instant).or_else(|_| text.parse().map(Time::WallClock));
+        time.map_err(|_| "expected a time such as 2031-03-04, 2031-03-04T15:30 or 2031-03-04T15:30-05:00")
+    }
+}
+
+fn describe(id: &str, at: DateTime, chart: &notewright_chart::Chart) -> String {
+    let sex = chart.sex.map(|sex| if sex == Sex::Female { "female" } else { "male" }.to_owned());
+    let who =
+        [Some(format!("Patient {id}")), chart.name.clone(), chart.age.map(|age| format!("{age} years")), sex];
+    let mut text = format!("{}\nAs known at {}\n", joined(who, ", "), when(Some(at)));
+    let medications = chart
+        .medications
+        .iter()
+        .cloned()
+        .map(|it| joined([Some(it.name), it.dose, it.route, it.frequency], " "));
+    let cultures =
+        chart.microbiology.iter().map(|it| format!("{}  {}: {}", when(it.time), it.specimen, it.result));
+    let notes = chart
+        .notes
+        .iter()
+        .map(|it| format!("{}  {}\n    {}\n", when(it.time), it.note_type, it.text.replace('\n', "\n    ")));
+    let sections = [
+        ("Allergies", chart.allergies.clone()),
+        ("Problems", chart.problems.clone()),
+        ("Medications", medications.collect()),
+        ("Vital signs", chart.vitals.iter().map(measurement).collect()),
+        ("Labs", chart.labs.iter().map(measurement).collect()),
+        ("Microbiology", cultures.collect()),
+        ("Notes", notes.collect()),
+    ];
+    for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
+        text += &format!("\n{title}\n  {}\n", lines.join("\n  "));
+    }
+    text
+}
+
+fn measurement(it: &Measurement) -> String {
+    let result =
+        joined([Some(it.value.clone()), it.unit.clone(), it.abnormal.then(|| "(abnormal)".to_owned())], " ");
+    format!("{}  {}: {result}", when(it.time), it.name)
+}
+
+fn when(time: Option<DateTime>) -> String {
+    time.map_or("undated".to_owned(), |time| time.strftime("%F %R").to_string())
+}
+
+fn joined(parts: impl IntoIterator<Item = Option<String>>, separator: &str) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(separator)
+}

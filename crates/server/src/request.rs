@@ -1,12 +1,13 @@
 //! Reading a request without ever quoting it back.
 
-use axum::body::Bytes;
+use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::de::DeserializeOwned;
 
-use crate::limits;
+use crate::limits::REQUEST_BYTES;
 use crate::problem::Problem;
 
 /// A JSON body.
@@ -27,21 +28,8 @@ pub fn check_length(field: &str, parts: &[&str], limit: usize) -> Result<(), Pro
 impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
-        let too_large = || {
-            let error =
-                format!("The request is larger than the limit of {} MiB.", limits::REQUEST_BYTES >> 20);
-            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error)
-        };
-        let declared = request.headers().get(header::CONTENT_LENGTH);
-        let declared = declared.and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
-        if declared.is_some_and(|length| length > limits::REQUEST_BYTES as u64) {
-            return Err(too_large());
-        }
-        let bytes = Bytes::from_request(request, state).await.map_err(|refusal| match refusal.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-            _ => Problem::bad_request("The request's body could not be read."),
-        })?;
+    async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
+        let bytes = read_within_limit(request.into_body()).await?;
         let mut json = serde_json::Deserializer::from_slice(&bytes);
         let value = serde_path_to_error::deserialize(&mut json)
             .map_err(|error| describe(&error.path().to_string(), error.inner()))?;
@@ -61,6 +49,21 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
             _ => Err(Problem::bad_request("An id is up to 64 letters, digits and hyphens.")),
         }
     }
+}
+
+async fn read_within_limit(mut body: axum::body::Body) -> Result<Bytes, Problem> {
+    if body.size_hint().lower() <= REQUEST_BYTES as u64 {
+        match Limited::new(&mut body, REQUEST_BYTES).collect().await {
+            Ok(whole) => return Ok(whole.to_bytes()),
+            Err(cause) if cause.is::<LengthLimitError>() => {}
+            Err(_) => return Err(Problem::bad_request("The request's body could not be read.")),
+        }
+    }
+    // Many clients read the reply only after sending everything. Hanging up would hide it from them.
+    let mut rest = Limited::new(body, 16 * REQUEST_BYTES);
+    tokio::spawn(async move { while let Some(Ok(_)) = rest.frame().await {} });
+    let error = format!("The request is larger than the limit of {} MiB.", REQUEST_BYTES >> 20);
+    Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error))
 }
 
 /// Serde quotes the offending value, so only the parts of its message that come from our types are kept.

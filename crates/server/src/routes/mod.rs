@@ -7,7 +7,6 @@ mod patients;
 
 use std::sync::Arc;
 
-use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
@@ -18,7 +17,6 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{self, Token};
-use crate::limits;
 use crate::open_notes::OpenNotes;
 use crate::problem::Problem;
 use crate::records::Records;
@@ -49,7 +47,6 @@ pub fn router(services: Services, token: Token) -> Router {
                 "This route takes another method. See /openapi.json.",
             )
         })
-        .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
         .layer(middleware::from_fn(access::guard))
 }
 

@@ -87,12 +87,12 @@ fn the_page_has_a_strict_policy_with_a_fresh_nonce() {
 }
 
 #[test]
-fn an_oversized_request_is_refused_with_or_without_a_declared_length() {
+fn an_oversized_request_gets_its_refusal_with_or_without_a_declared_length() {
     let client = Client::start();
-    let size = limits::REQUEST_BYTES + 1;
+    let size = 2 * limits::REQUEST_BYTES;
     for (header, body) in [
-        (format!("Content-Length: {size}"), String::new()),
-        ("Transfer-Encoding: chunked".into(), format!("{size:x}\r\n{}", " ".repeat(size))),
+        (format!("Content-Length: {size}"), " ".repeat(size)),
+        ("Transfer-Encoding: chunked".into(), format!("{size:x}\r\n{}\r\n0\r\n\r\n", " ".repeat(size))),
     ] {
         let reply = client.exchange("POST /v1/notes", &["Host: localhost", AUTHORIZATION, &header], &body);
         assert_eq!(reply.error(413), "The request is larger than the limit of 16 MiB.");

@@ -117,7 +117,10 @@ impl OpenNote for EchoNote {
         match before {
             "fail" => return Err("scripted failure".into()),
             "panic" => panic!("scripted panic"),
-            "wait" => drop([self.model.pause.wait(), self.model.pause.wait()]),
+            "wait" => {
+                self.model.pause.wait();
+                self.model.pause.wait();
+            }
             _ => {}
         }
         Ok(format!("{} {before}|{after}", self.label))

@@ -81,7 +81,8 @@ fn a_draft_follows_a_merged_patient_and_is_forgotten_with_them() {
     workspace.forget(workspace.patient("1001").unwrap().unwrap().key).unwrap();
     check(&client, None, &["1002: stays"]);
     for file in std::fs::read_dir(client.folder.path()).unwrap() {
-        let bytes = std::fs::read(file.unwrap().path()).unwrap();
-        assert!(!String::from_utf8_lossy(&bytes).contains("telltale"));
+        let path = file.unwrap().path();
+        let bytes = std::fs::read(&path).unwrap();
+        assert!(!String::from_utf8_lossy(&bytes).contains("telltale"), "{path:?}");
     }
 }

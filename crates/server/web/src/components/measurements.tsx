@@ -34,13 +34,17 @@ export function Measurements({ rows }: { rows: Measurement[] }) {
 
 function Test({ latest, history }: Series) {
   const [open, setOpen] = useState(false);
+  // A value that overflowed its column would break in the middle of a number.
+  const isWordy = history.some(({ value }) => value.length > 8);
   return (
-    <details class="test" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class={isWordy ? "test wordy" : "test"} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <span>{latest.name}</span>
-        <span>
-          <Trend history={history} width={64} height={20} />
-        </span>
+        {!isWordy && (
+          <span>
+            <Trend history={history} width={64} height={20} />
+          </span>
+        )}
         <Value {...latest} />
       </summary>
       {open && (

@@ -1,8 +1,10 @@
 //! The command line: wiring only.
 
+mod assistant;
 mod commands;
 mod download;
 mod model_folder;
+mod ward;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

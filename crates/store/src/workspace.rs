@@ -13,7 +13,8 @@ use crate::{Error, Result};
 pub(crate) const ENTRY_INDEXES: &str = include_str!("../migrations/entry_indexes.sql");
 
 /// The scripts of each schema version, oldest first. A released version never changes.
-const MIGRATIONS: &[&[&str]] = &[&[include_str!("../migrations/records.sql"), ENTRY_INDEXES]];
+const MIGRATIONS: &[&[&str]] =
+    &[&[include_str!("../migrations/records.sql"), ENTRY_INDEXES, include_str!("../migrations/drafts.sql")]];
 
 /// A folder that holds one site's records. Each thread opens its own.
 pub struct Workspace {
@@ -26,21 +27,7 @@ impl Workspace {
     pub fn open(folder: impl AsRef<Path>) -> Result<Workspace> {
         let folder = folder.as_ref().to_owned();
         create_private_folder(&folder)?;
-        let path = folder.join("workspace.sqlite");
-        // SQLite gives its journal files the database's permissions. An existing database is left
-        // unopened, because closing any handle to it would drop this process's locks.
-        if !path.exists() {
-            create_private_file(&path)?;
-        }
-        let mut connection = Connection::open(&path)?;
-        connection.busy_timeout(Duration::from_secs(5))?;
-        connection.set_prepared_statement_cache_capacity(32);
-        known_version(&connection)?;
-        connection.execute_batch(
-            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 0;
-             PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
-        )?;
-        migrate(&mut connection)?;
+        let connection = open_database(&folder.join("workspace.sqlite"), MIGRATIONS)?;
         Ok(Workspace { connection, folder })
     }
 
@@ -99,21 +86,39 @@ pub fn create_private_file(path: &Path) -> Result<File> {
     options.create(true).append(true).open(path).map_err(|cause| Error::File { path: path.to_owned(), cause })
 }
 
-fn known_version(connection: &Connection) -> Result<usize> {
-    let found: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
-    let version = usize::try_from(found).ok().filter(|version| *version <= MIGRATIONS.len());
-    version.ok_or(Error::NewerVersion { found, known: MIGRATIONS.len() as i64 })
+pub(crate) fn open_database(path: &Path, migrations: &[&[&str]]) -> Result<Connection> {
+    // SQLite gives its journal files the database's permissions. An existing database is left
+    // unopened, because closing any handle to it would drop this process's locks.
+    if !path.exists() {
+        create_private_file(path)?;
+    }
+    let mut connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.set_prepared_statement_cache_capacity(32);
+    known_version(&connection, migrations)?;
+    connection.execute_batch(
+        "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 0;
+         PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+    )?;
+    migrate(&mut connection, migrations)?;
+    Ok(connection)
 }
 
-fn migrate(connection: &mut Connection) -> Result<()> {
+fn known_version(connection: &Connection, migrations: &[&[&str]]) -> Result<usize> {
+    let found: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    let version = usize::try_from(found).ok().filter(|version| *version <= migrations.len());
+    version.ok_or(Error::NewerVersion { found, known: migrations.len() as i64 })
+}
+
+fn migrate(connection: &mut Connection, migrations: &[&[&str]]) -> Result<()> {
     // Asking first keeps an up-to-date workspace readable while an import holds the write lock.
-    if known_version(connection)? == MIGRATIONS.len() {
+    if known_version(connection, migrations)? == migrations.len() {
         return Ok(());
     }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for script in MIGRATIONS[known_version(&transaction)?..].iter().copied().flatten() {
+    for script in migrations[known_version(&transaction, migrations)?..].iter().copied().flatten() {
         transaction.execute_batch(script)?;
     }
-    transaction.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
+    transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
     Ok(transaction.commit()?)
 }

@@ -14,7 +14,7 @@ impl Forget {
         let mut workspace = Workspace::open(folder)?;
         let patient = workspace.patient(&self.patient)?;
         if let Some(patient) = &patient {
-            workspace.forget(patient.key)?;
+            super::learn::without_patient(&mut workspace, |workspace| Ok(workspace.forget(patient.key)?))?;
         }
         // Also without a patient, so that running the command again finishes an interrupted one.
         if workspace.needs_scrubbing()? {
@@ -25,7 +25,7 @@ impl Forget {
             bail!("the workspace has no patient with this id");
         }
         println!(
-            "The patient is erased from the workspace, and so are the lists of rows that imports left out."
+            "The patient is erased from the workspace and its phrase memory, and so are the lists of rows that imports left out."
         );
         println!("An export that still holds the patient would bring them back.");
         Ok(())

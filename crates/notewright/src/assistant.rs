@@ -1,0 +1,75 @@
+//! Puts the assistant together from a model's folder and a workspace.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Context;
+use notewright_assist::{Assistant, OpenNote};
+use notewright_chart::{Chart, DrugNames};
+use notewright_learn::Fit;
+use notewright_model::decoder::Decoder;
+use notewright_model::memory::{PhraseSource, Phrases};
+use notewright_model::{Instructions, Model, ModelError};
+use notewright_server::AssistantError;
+use notewright_store::{Learned, Workspace};
+
+use crate::model_folder::ModelOptions;
+
+/// Gives the assistant's types the server's traits.
+pub struct Served<T>(pub T);
+
+struct StoredPhrases {
+    learned: Mutex<Learned>,
+    vocabulary_fingerprint: i64,
+}
+
+/// With all that the workspace has learned.
+pub fn load(workspace: &Workspace, model: &ModelOptions) -> anyhow::Result<Served<Assistant>> {
+    let mut assistant = unlearned(workspace, &model.folder()?)?;
+    let learned = workspace.learned()?;
+    let Some(lesson) = learned.lesson()? else { return Ok(Served(assistant)) };
+    let vocabulary = assistant.model.vocabulary();
+    let vocabulary_fingerprint = lesson.vocabulary_fingerprint;
+    if vocabulary_fingerprint != vocabulary.fingerprint() {
+        eprintln!("warning: what was learned is for another model's tokens and is not used; run `notewright learn`");
+        return Ok(Served(assistant));
+    }
+    let fit: Fit = serde_json::from_str(&lesson.fit).context("learned.sqlite is damaged; run `notewright learn`")?;
+    let phrases = StoredPhrases { learned: Mutex::new(learned), vocabulary_fingerprint };
+    assistant.model.phrases = Some(Arc::new(Phrases::new(phrases, vocabulary.size())?));
+    assistant.model.gate = Arc::new(fit.gate);
+    assistant.threshold = fit.threshold;
+    Ok(Served(assistant))
+}
+
+/// The network and the workspace's drug names.
+pub fn unlearned(workspace: &Workspace, model_folder: &Path) -> anyhow::Result<Assistant> {
+    let mut drugs = DrugNames::built_in();
+    for (name, ingredients) in workspace.drug_names()? {
+        drugs.add(&name, &ingredients.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+    for name in workspace.medication_names()? {
+        drugs.add_ordered(&name);
+    }
+    let decoder = Decoder::load(model_folder, Instructions::best())?;
+    Ok(Assistant::new(Model::new(Arc::new(decoder)), drugs))
+}
+
+impl notewright_server::Assistant for Served<Assistant> {
+    fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn notewright_server::OpenNote>, AssistantError> {
+        Ok(Box::new(Served(self.0.open(note_type, chart)?)))
+    }
+}
+
+impl notewright_server::OpenNote for Served<OpenNote> {
+    fn complete(&mut self, before: &str, after: &str) -> Result<String, AssistantError> {
+        Ok(self.0.complete(before, after)?.map(|suggestion| suggestion.text).unwrap_or_default())
+    }
+}
+
+impl PhraseSource for StoredPhrases {
+    fn entry(&self, key: i64) -> Result<Option<Vec<u8>>, ModelError> {
+        let learned = self.learned.lock().unwrap_or_else(PoisonError::into_inner);
+        learned.phrase(self.vocabulary_fingerprint, key).map_err(|cause| ModelError::Phrases(cause.to_string()))
+    }
+}

@@ -1,0 +1,112 @@
+//! `notewright learn`: the site's phrase memory, and the gate and threshold that go with it.
+
+use std::path::Path;
+
+use anyhow::ensure;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use notewright_chart::{Chart, Note, Window};
+use notewright_learn::Corpus;
+use notewright_model::Vocabulary;
+use notewright_store::{Lesson, PatientKey, Workspace};
+
+use crate::model_folder::ModelOptions;
+
+#[derive(clap::Args)]
+pub struct Learn {
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+struct StoredCorpus<'a> {
+    workspace: &'a Workspace,
+    patients: Vec<PatientKey>,
+}
+
+impl Learn {
+    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
+        let workspace = Workspace::open(folder)?;
+        let _lock = workspace.lock_learning()?;
+        let corpus = StoredCorpus::of(&workspace)?;
+        ensure!(corpus.patients() > 0, "the workspace has no notes to learn from; run `notewright import` on some");
+        let model_folder = self.model.folder()?;
+        let assistant = crate::assistant::unlearned(&workspace, &model_folder)?;
+        let fit = notewright_learn::fit(&assistant, &corpus, &mut progress()?)?;
+        let vocabulary = assistant.model.vocabulary();
+        let lesson = Lesson {
+            vocabulary_fingerprint: vocabulary.fingerprint(),
+            vocabulary_size: vocabulary.size().try_into()?,
+            fit: serde_json::to_string(&fit)?,
+            tokenizer: std::fs::read(model_folder.join("tokenizer.json"))?,
+        };
+        let phrases = store_phrases(&corpus, vocabulary, &lesson)?;
+        println!("Learned what follows {phrases} phrases, each from three patients or more.");
+        match fit.scores {
+            Some(scores) => println!(
+                "Fitted on {} held-out patients: {:.2} nats per token, against {:.2} for the network alone.\n\
+                 A suggestion shows from a confidence of {:.2}.",
+                scores.held_out_patients, scores.mixed_loss, scores.network_loss, fit.threshold
+            ),
+            None => println!("Too few patients have notes to hold some out, so the default gate and threshold stand."),
+        }
+        Ok(())
+    }
+}
+
+/// Runs `remove`, which takes a patient out of the workspace, and counts the phrases again without them.
+pub fn without_patient<T>(workspace: &mut Workspace, remove: impl FnOnce(&mut Workspace) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let _lock = workspace.lock_learning()?;
+    let Some(lesson) = workspace.learned()?.lesson()? else { return remove(workspace) };
+    // The phrases go first, so that an interruption cannot leave them behind.
+    workspace.learned()?.replace(&lesson, [])?;
+    let removed = remove(workspace);
+    let vocabulary = Vocabulary::new(&lesson.tokenizer, lesson.vocabulary_size as usize, 0)?;
+    store_phrases(&StoredCorpus::of(workspace)?, &vocabulary, &lesson)?;
+    removed
+}
+
+fn store_phrases(corpus: &StoredCorpus, vocabulary: &Vocabulary, lesson: &Lesson) -> anyhow::Result<usize> {
+    let entries = notewright_learn::count_phrases(vocabulary, corpus, &mut progress()?)?.entries();
+    let count = entries.len();
+    corpus.workspace.learned()?.replace(lesson, entries)?;
+    Ok(count)
+}
+
+/// A bar on a terminal, and a line for each stage elsewhere.
+fn progress() -> anyhow::Result<impl FnMut(&'static str, usize, usize)> {
+    let style = ProgressStyle::with_template("{msg:38} {wide_bar} {eta} left")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    Ok(move |stage: &'static str, done: usize, total: usize| {
+        if bar.message() != stage {
+            if bar.is_hidden() {
+                eprintln!("{stage}");
+            }
+            bar.reset();
+            bar.set_message(stage);
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    })
+}
+
+impl<'a> StoredCorpus<'a> {
+    fn of(workspace: &'a Workspace) -> anyhow::Result<Self> {
+        Ok(Self { workspace, patients: workspace.patients_with_notes()? })
+    }
+}
+
+impl Corpus for StoredCorpus<'_> {
+    type Error = anyhow::Error;
+
+    fn patients(&self) -> usize {
+        self.patients.len()
+    }
+
+    fn notes(&self, patient: usize, byte_limit: usize) -> anyhow::Result<Vec<Note>> {
+        let notes = self.workspace.notes_newest_first(self.patients[patient], byte_limit)?.into_iter();
+        Ok(notes.map(|note| Note { note_type: note.note_type, text: note.text, time: Some(note.chart_time) }).collect())
+    }
+
+    fn chart(&self, patient: usize, note: &Note) -> anyhow::Result<Chart> {
+        Ok(self.workspace.chart(self.patients[patient], note.time.unwrap_or_default(), Window::default())?)
+    }
+}

@@ -1,0 +1,12 @@
+-- One row: what `learn` fitted, and the tokenizer whose tokens the phrases are in.
+CREATE TABLE lesson (
+    vocabulary_fingerprint INTEGER NOT NULL,
+    vocabulary_size INTEGER NOT NULL,
+    fit TEXT NOT NULL,
+    tokenizer BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE phrases (
+    key INTEGER PRIMARY KEY,
+    entry BLOB NOT NULL
+) STRICT;

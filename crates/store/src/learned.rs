@@ -1,0 +1,79 @@
+//! What `learn` made. It has a database of its own, so that writing it never holds up saving a note.
+
+use std::fs::File;
+
+use rusqlite::{Connection, OptionalExtension, params};
+
+use crate::workspace::open_database;
+use crate::{Error, Result, Workspace, create_private_file};
+
+const MIGRATIONS: &[&[&str]] = &[&[include_str!("../migrations/learned.sql")]];
+
+pub struct Learned {
+    connection: Connection,
+}
+
+/// All but the phrases. The store does not look inside any of it.
+pub struct Lesson {
+    pub vocabulary_fingerprint: i64,
+    pub vocabulary_size: u32,
+    pub fit: String,
+    /// Kept so that the phrases can be counted again without the model's folder.
+    pub tokenizer: Vec<u8>,
+}
+
+impl Workspace {
+    pub fn learned(&self) -> Result<Learned> {
+        Ok(Learned { connection: open_database(&self.folder().join("learned.sqlite"), MIGRATIONS)? })
+    }
+
+    /// Waits until nobody else holds it. Whoever counts phrases or forgets a patient holds it throughout,
+    /// so that a count which began earlier cannot bring a forgotten patient back.
+    pub fn lock_learning(&self) -> Result<File> {
+        let path = self.folder().join("learned.lock");
+        let file = create_private_file(&path)?;
+        file.lock().map_err(|cause| Error::File { path, cause })?;
+        Ok(file)
+    }
+}
+
+impl Learned {
+    pub fn lesson(&self) -> Result<Option<Lesson>> {
+        let query = "SELECT vocabulary_fingerprint, vocabulary_size, fit, tokenizer FROM lesson";
+        let read = |row: &rusqlite::Row| {
+            let (vocabulary_fingerprint, vocabulary_size, fit, tokenizer) = row.try_into()?;
+            Ok(Lesson { vocabulary_fingerprint, vocabulary_size, fit, tokenizer })
+        };
+        Ok(self.connection.query_row(query, [], read).optional()?)
+    }
+
+    /// Finds nothing once the phrases have been replaced by those of another vocabulary.
+    pub fn phrase(&self, vocabulary_fingerprint: i64, key: i64) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT entry FROM phrases, lesson WHERE key = ? AND vocabulary_fingerprint = ?";
+        Ok(self
+            .connection
+            .prepare_cached(query)?
+            .query_row([key, vocabulary_fingerprint], |row| row.get(0))
+            .optional()?)
+    }
+
+    /// All or nothing, and in place: a running server stops seeing the old phrases at once.
+    pub fn replace(
+        &mut self,
+        lesson: &Lesson,
+        phrases: impl IntoIterator<Item = (i64, Vec<u8>)>,
+    ) -> Result<()> {
+        let transaction = self.connection.transaction()?;
+        transaction.execute_batch("DELETE FROM lesson; DELETE FROM phrases;")?;
+        let values =
+            params![lesson.vocabulary_fingerprint, lesson.vocabulary_size, lesson.fit, lesson.tokenizer];
+        transaction.execute("INSERT INTO lesson VALUES (?, ?, ?, ?)", values)?;
+        let mut insert = transaction.prepare("INSERT INTO phrases VALUES (?, ?)")?;
+        for phrase in phrases {
+            insert.execute(phrase)?;
+        }
+        drop(insert);
+        transaction.commit()?;
+        Ok(self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    }
+}

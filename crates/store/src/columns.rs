@@ -13,10 +13,7 @@ pub(crate) const ENTRY_COLUMNS: &str = "known, time, until, abnormal, name, unit
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 
 pub(crate) fn to_seconds(time: DateTime) -> i64 {
-    time.date().to_datetime(jiff::civil::Time::midnight()).duration_since(EPOCH).as_secs()
-        + i64::from(time.hour()) * 3600
-        + i64::from(time.minute()) * 60
-        + i64::from(time.second())
+    time.duration_since(EPOCH).as_secs() - i64::from(time < EPOCH && time.subsec_nanosecond() > 0)
 }
 
 pub(crate) fn from_seconds(seconds: i64) -> DateTime {
@@ -24,6 +21,7 @@ pub(crate) fn from_seconds(seconds: i64) -> DateTime {
 }
 
 /// An entry as the `entries` table holds it.
+#[derive(Default)]
 pub(crate) struct Columns<'a> {
     pub kind: i64,
     pub known: i64,

@@ -12,8 +12,7 @@ impl Workspace {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut tallies = Tallies::default();
         {
-            let mut statement =
-                transaction.prepare("SELECT kind, name FROM entries WHERE patient = ? AND kind > 0")?;
+            let mut statement = transaction.prepare("SELECT kind, name FROM entries WHERE patient = ?")?;
             let mut rows = statement.query([patient.0])?;
             while let Some(row) = rows.next()? {
                 let (kind, name): (i64, String) = (row.get(0)?, row.get(1)?);

@@ -43,12 +43,24 @@ pub(crate) struct Member {
     pub key: i64,
     cohort: i64,
     standing: Standing,
+    /// The export adds to the patient's record or alters it.
+    changed: bool,
+}
+
+/// What a row shows about whether its patient is the stored one.
+#[derive(Clone, Copy)]
+pub(crate) enum Evidence {
+    SharedRow,
+    /// The row's id belongs to something else, from another time.
+    ReusedRowId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
     New,
     Confirmed,
+    /// Sex and birth agree, as they may by chance.
+    Likely,
     /// One side lists the patient and the other only refers to the id, as the parts of one export do.
     Referred,
     /// Nothing speaks for or against. Only a row that both exports hold can settle it.
@@ -76,15 +88,19 @@ impl Roster {
             return Ok(Outcome::Added);
         };
         let repeated = self.members.contains_key(&patient.id);
+        let same_format = stored.format == self.export.format;
         let standing = match compare(&stored.patient, patient) {
             Err(doubt) if !self.export.same_patients => {
                 return Err(Error::Collision { id: patient.id.clone(), doubt });
             }
-            Ok(false) => self.standing_by_id(&stored, true),
-            _ => Standing::Confirmed,
+            Ok(Standing::Confirmed) => Standing::Confirmed,
+            Ok(Standing::Likely) if same_format && !self.export.same_patients => Standing::Likely,
+            // There is no record yet that this one could be mixed into.
+            _ if stored.patient == *patient && !has_entries(connection, stored.survivor)? => {
+                Standing::Confirmed
+            }
+            _ => self.standing_by_id(&stored, true),
         };
-        let member = Member { key: stored.survivor, cohort: stored.cohort, standing };
-        self.members.entry(patient.id.clone()).or_insert(member);
         let old = &stored.patient;
         let merged = Patient {
             id: patient.id.clone(),
@@ -94,6 +110,9 @@ impl Roster {
             death: patient.death.or(old.death),
             record_number: patient.record_number.clone().or_else(|| old.record_number.clone()),
         };
+        let member =
+            Member { key: stored.survivor, cohort: stored.cohort, standing, changed: merged != *old };
+        self.members.entry(patient.id.clone()).or_insert(member);
         if merged != *old || !stored.listed {
             update(connection, stored.key, &merged, true)?;
         }
@@ -112,8 +131,10 @@ impl Roster {
         match find(connection, id)? {
             Some(stored) => {
                 let standing = self.standing_by_id(&stored, false);
-                self.members
-                    .insert(id.to_owned(), Member { key: stored.survivor, cohort: stored.cohort, standing });
+                self.members.insert(
+                    id.to_owned(),
+                    Member { key: stored.survivor, cohort: stored.cohort, standing, changed: false },
+                );
                 Ok(Some(stored.survivor))
             }
             None if self.export.rows_bring_patients => {
@@ -124,11 +145,15 @@ impl Roster {
         }
     }
 
-    /// Notes that the export and the workspace hold the same row of this patient.
-    pub fn confirm(&mut self, id: &str) {
-        if let Some(member) = self.members.get_mut(id).filter(|member| member.standing != Standing::New) {
-            member.standing = Standing::Confirmed;
-        }
+    pub fn weigh(&mut self, id: &str, evidence: Option<Evidence>, changes_record: bool) {
+        let Some(member) = self.members.get_mut(id) else { return };
+        member.changed |= changes_record;
+        member.standing = match (member.standing, evidence) {
+            (Standing::New, _) => Standing::New,
+            (_, Some(Evidence::SharedRow)) => Standing::Confirmed,
+            (Standing::Likely | Standing::Referred, Some(Evidence::ReusedRowId)) => Standing::Doubtful,
+            (standing, _) => standing,
+        };
     }
 
     pub fn redirect(&mut self, from: i64, to: i64) {
@@ -145,15 +170,21 @@ impl Roster {
 
     /// Doubtful patients pass only if at least as many others show the export to be the same system's.
     pub fn finish(&self) -> Result<Matches> {
-        let standing = |standing| self.members.iter().filter(move |(_, member)| member.standing == standing);
-        let [confirmed, referred, doubtful] = [Standing::Confirmed, Standing::Referred, Standing::Doubtful]
-            .map(|it| standing(it).count() as u64);
-        match standing(Standing::Doubtful).map(|(id, _)| id).min() {
-            Some(id) if doubtful > confirmed => Err(Error::Collision {
+        let count =
+            |standing| self.members.values().filter(|member| member.standing == standing).count() as u64;
+        let confirmed = count(Standing::Confirmed) + count(Standing::Likely);
+        let at_risk =
+            self.members.iter().filter(|(_, member)| member.standing == Standing::Doubtful && member.changed);
+        match at_risk.clone().map(|(id, _)| id).min() {
+            Some(id) if at_risk.count() as u64 > confirmed => Err(Error::Collision {
                 id: id.clone(),
-                doubt: "no name, full date of birth, record number or shared row shows that both are one",
+                doubt: "no name, record number or shared row shows that both are one",
             }),
-            _ => Ok(Matches { confirmed, by_id_alone: referred + doubtful, ..self.matches }),
+            _ => Ok(Matches {
+                confirmed,
+                by_id_alone: count(Standing::Referred) + count(Standing::Doubtful),
+                ..self.matches
+            }),
         }
     }
 
@@ -177,13 +208,14 @@ impl Roster {
         }
         let cohort = *self.cohort.get_or_insert(key);
         update(connection, key, patient, listed)?;
-        self.members.insert(patient.id.clone(), Member { key, cohort, standing: Standing::New });
+        self.members
+            .insert(patient.id.clone(), Member { key, cohort, standing: Standing::New, changed: true });
         Ok(key)
     }
 }
 
-/// `Ok(true)` when the two are evidently one person, `Ok(false)` when nothing tells, or else what differs.
-fn compare(old: &Patient, new: &Patient) -> Result<bool, &'static str> {
+/// How sure it is that the two are one person, or else what differs.
+fn compare(old: &Patient, new: &Patient) -> Result<Standing, &'static str> {
     let same_sex = old.sex.zip(new.sex).map(|(old, new)| old == new);
     let same_birth = old.birth.zip(new.birth).map(|(old, new)| old.agrees_with(new));
     let same_name = old.name.as_deref().zip(new.name.as_deref()).map(|(old, new)| names_agree(old, new));
@@ -200,9 +232,13 @@ fn compare(old: &Patient, new: &Patient) -> Result<bool, &'static str> {
         same_birth == Some(true) && [old, new].iter().all(|it| it.birth.is_some_and(|it| it.day.is_some()));
     let unique = same_number == Some(true) || is_uuid(&new.id);
     match (differences.next(), differences.next()) {
-        (None, _) => Ok(unique || same_birthday || same_name == Some(true)),
+        (None, _) if unique || same_name == Some(true) => Ok(Standing::Confirmed),
+        (None, _) if same_birth == Some(true) => Ok(Standing::Likely),
+        (None, _) => Ok(Standing::Doubtful),
         // One field was corrected.
-        (Some(_), None) if unique || (same_name == Some(true) && same_birthday) => Ok(true),
+        (Some(_), None) if unique || (same_name == Some(true) && same_birthday && same_number.is_none()) => {
+            Ok(Standing::Confirmed)
+        }
         (Some(doubt), _) => Err(doubt),
     }
 }
@@ -239,6 +275,10 @@ fn find(connection: &Connection, id: &str) -> Result<Option<Stored>> {
         })
     };
     Ok(connection.prepare_cached(&query)?.query_row([id], read).optional()?)
+}
+
+fn has_entries(connection: &Connection, key: i64) -> Result<bool> {
+    Ok(connection.prepare_cached("SELECT 1 FROM entries WHERE patient = ? AND kind > 0")?.exists([key])?)
 }
 
 fn update(connection: &Connection, key: i64, patient: &Patient, listed: bool) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod columns;
 mod drafts;
+mod entries;
 mod error;
 mod forget;
 mod identity;

@@ -41,8 +41,8 @@ impl Workspace {
         let _snapshot = self.snapshot()?;
         let count =
             |query: &str| self.connection.query_row(query, [], |row| row.get(0)).map(i64::unsigned_abs);
-        let mut counts = Counts::default();
-        counts.patients = count("SELECT count(*) FROM patients WHERE merged_into IS NULL")?;
+        let patients = count("SELECT count(*) FROM patients WHERE merged_into IS NULL")?;
+        let mut counts = Counts { patients, ..Counts::default() };
         for (total, kind) in counts.entries.iter_mut().zip(Kind::ALL) {
             *total = count(&format!(
                 "SELECT coalesce(sum(entries), 0) FROM tallies WHERE kind = {}",

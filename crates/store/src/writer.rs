@@ -1,28 +1,23 @@
 //! One all-or-nothing change to the records.
 
-use std::collections::HashSet;
-
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use notewright_chart::{Kind, Patient};
-use rusqlite::{CachedStatement, Connection, OptionalExtension, params};
+use rusqlite::Connection;
+use rustc_hash::FxHashMap;
 
-use crate::columns::{Columns, ENTRY_COLUMNS};
-use crate::identity::Roster;
+use crate::columns::Columns;
+use crate::entries::{self, Entries, Label, Old, RETRACTED};
+use crate::identity::{Evidence, Roster};
 use crate::number_set::NumberSet;
-use crate::tallies::Tallies;
 use crate::workspace::ENTRY_INDEXES;
 use crate::{Export, Matches, Outcome, Result, Row, RowKey, Workspace};
-
-/// The `kind` of the trace that a retracted row leaves, so that an old export cannot bring it back.
-const RETRACTED: i64 = 0;
 
 /// Nothing shows until `commit`. Dropping the writer undoes everything.
 pub struct Writer<'w> {
     connection: &'w Connection,
-    insert: CachedStatement<'w>,
+    entries: Entries<'w>,
     roster: Roster,
-    tallies: Tallies,
     /// The keys written so far, while an empty workspace is being filled without its indexes.
     unindexed: Option<NumberSet>,
     /// The last entry that was there before the current export.
@@ -31,16 +26,8 @@ pub struct Writer<'w> {
     seen: NumberSet,
     /// Older entries whose key and time the current export gives to another patient.
     refiled: Vec<i64>,
-}
-
-/// What the workspace holds under a row's key.
-struct Old {
-    id: i64,
-    patient: i64,
-    kind: i64,
-    digest: i64,
-    time: Option<i64>,
-    version: Option<i64>,
+    /// For a key that several rows of the current export share, the last key that one of them got.
+    successors: FxHashMap<(i64, RowKey), RowKey>,
 }
 
 impl Workspace {
@@ -52,7 +39,7 @@ impl Workspace {
     /// For gigabytes. An empty workspace that nobody else has open is filled directly, not through
     /// the log, which would write everything twice. It cannot be opened until the writer is done.
     pub fn bulk_writer(&mut self) -> Result<Writer<'_>> {
-        if last_entry_id(&self.connection)? == 0 {
+        if entries::last_id(&self.connection)? == 0 {
             match self.connection.execute_batch("PRAGMA journal_mode = DELETE").map_err(crate::Error::from) {
                 Ok(()) | Err(crate::Error::Busy) => {}
                 Err(error) => return Err(error),
@@ -66,12 +53,13 @@ impl<'w> Writer<'w> {
     /// Ends the export before it, if any, and says how that one's patients matched.
     pub fn begin_export(&mut self, export: Export) -> Result<Matches> {
         let matches = self.finish_export()?;
-        self.last_old_id = last_entry_id(self.connection)?;
+        self.last_old_id = entries::last_id(self.connection)?;
         if self.last_old_id > 0 {
             self.build_indexes()?;
         }
         self.roster = Roster::new(export);
         self.seen = NumberSet::default();
+        self.successors.clear();
         Ok(matches)
     }
 
@@ -87,74 +75,55 @@ impl<'w> Writer<'w> {
         };
         let new = Columns::of(&row.entry);
         let digest = new.digest();
-        let (key, old) = match self.fresh_key(row.key)? {
-            Some(key) => (key, None),
-            None => self.place_of(row.key, patient, digest, new.time)?,
-        };
-        let outcome = match &old {
-            Some(old) => self.compare(old, row, &new, digest)?,
-            None if self.is_stored_note(patient, &new)? => {
-                self.roster.confirm(&row.patient);
-                Outcome::Repeated
+        let (key, old) =
+            self.place_of(row.key, patient, new.time, |old| row.key.derived || old.digest != digest)?;
+        let (outcome, evidence) = match &old {
+            Some(old) if self.is_seen(old.id) => (Outcome::Repeated, None),
+            Some(old) => self.compare(old, &new, digest, row.version)?,
+            None if self.last_old_id > 0
+                && new.kind == Kind::Note as i64
+                && self.entries.holds_note(patient, &new, self.last_old_id)? =>
+            {
+                (Outcome::Repeated, Some(Evidence::SharedRow))
             }
-            None => Outcome::Added,
+            None => (Outcome::Added, None),
         };
-        if let Outcome::Added | Outcome::Updated = outcome {
+        let changes = matches!(outcome, Outcome::Added | Outcome::Updated);
+        if self.last_old_id > 0 {
+            self.roster.weigh(&row.patient, evidence, changes);
+        }
+        if changes {
             let id = old.map(|old| self.delete(old.id)).transpose()?;
-            let Columns { kind, known, time, until, abnormal, name, unit, frequency, value } = new;
-            self.insert.execute(params![
-                id,
-                patient,
-                kind,
-                key.number,
-                digest,
-                row.version,
-                known,
-                time,
-                until,
-                abnormal,
-                name,
-                unit,
-                frequency,
-                value
-            ])?;
-            self.tallies.add(kind, name, 1);
+            self.entries.insert(Label { id, patient, key, digest, version: row.version }, &new)?;
         }
         Ok(outcome)
     }
 
     /// Takes a row off the record, and says whether it was there. Without a patient, the key must be
     /// only one patient's.
-    pub fn retract(&mut self, patient: Option<&str>, key: RowKey, version: Option<i64>) -> Result<bool> {
-        if self.unindexed.as_ref().is_some_and(|keys| !keys.contains(key.number)) {
-            return Ok(false);
+    pub fn retract(&mut self, patient_id: Option<&str>, key: RowKey, version: Option<i64>) -> Result<bool> {
+        let patient = match patient_id {
+            Some(id) => self.roster.key_of(self.connection, id)?,
+            None => self.sole_owner(key)?,
+        };
+        let Some(patient) = patient else { return Ok(false) };
+        let (key, old) = self.place_of(key, patient, None, |_| key.derived)?;
+        if let Some(old) = &old {
+            self.seen.insert(old.id);
+            self.roster.weigh(patient_id.unwrap_or_default(), Some(Evidence::SharedRow), false);
+            if old.kind == RETRACTED || is_older(version, old.version) {
+                return Ok(false);
+            }
+            self.delete(old.id)?;
         }
-        self.build_indexes()?;
-        let mut olds = self.stored_under(key)?;
-        if let Some(id) = patient {
-            let patient = self.roster.key_of(self.connection, id)?;
-            olds.retain(|old| Some(old.patient) == patient);
-        }
-        let [old] = &olds[..] else { return Ok(false) };
-        // Without an id, a cancelled order and the one that replaced it have the same key.
-        if is_older(version, old.version) || (key.derived && self.is_seen(old.id)) {
-            return Ok(false);
-        }
-        self.roster.confirm(patient.unwrap_or_default());
-        if old.kind == RETRACTED {
-            return Ok(false);
-        }
-        self.delete(old.id)?;
         // An allergy that is asserted again must come back, whatever the order of the exports.
-        if !key.derived && (old.kind != Kind::Allergy as i64 || version.is_some()) {
-            self.connection
-                .prepare_cached(
-                    "INSERT INTO entries (id, patient, kind, known, source_key, digest, version)
-                     VALUES (?, ?, ?, 0, ?, ?, ?)",
-                )?
-                .execute(params![old.id, old.patient, RETRACTED, key.number, old.digest, version])?;
-        }
-        Ok(true)
+        let digest = old.as_ref().filter(|old| old.kind != Kind::Allergy as i64).map_or(0, |old| old.digest);
+        let id = old.map(|old| old.id);
+        self.entries.insert(
+            Label { id, patient, key, digest, version },
+            &Columns { kind: RETRACTED, ..Columns::default() },
+        )?;
+        Ok(id.is_some())
     }
 
     /// Files one patient's rows, past and future, under another, as the source system did.
@@ -188,28 +157,25 @@ impl<'w> Writer<'w> {
     pub fn commit(mut self) -> Result<Matches> {
         let matches = self.finish_export()?;
         self.build_indexes()?;
-        self.tallies.save(self.connection)?;
+        self.entries.save_tallies()?;
         self.connection.execute_batch("COMMIT")?;
         Ok(matches)
     }
 
     fn begin(connection: &'w Connection) -> Result<Writer<'w>> {
-        let insert = connection.prepare_cached(&format!(
-            "INSERT INTO entries (id, patient, kind, source_key, digest, version, {ENTRY_COLUMNS})
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        ))?;
+        let entries = Entries::new(connection)?;
         connection.execute_batch("PRAGMA cache_size = -65536; PRAGMA threads = 2; BEGIN IMMEDIATE")?;
         let mut writer = Writer {
             connection,
-            insert,
+            entries,
             roster: Roster::default(),
-            tallies: Tallies::default(),
             unindexed: None,
             last_old_id: 0,
             seen: NumberSet::default(),
             refiled: Vec::new(),
+            successors: FxHashMap::default(),
         };
-        writer.last_old_id = last_entry_id(connection)?;
+        writer.last_old_id = entries::last_id(connection)?;
         if writer.last_old_id == 0 {
             // Sorting once at the end is several times faster than keeping the indexes up to date.
             connection.execute_batch("DROP INDEX entries_by_time; DROP INDEX entries_by_source")?;
@@ -225,102 +191,76 @@ impl<'w> Writer<'w> {
         Ok(())
     }
 
-    /// While there are no indexes: the row's key, if it is sure to be new. Otherwise builds them.
-    fn fresh_key(&mut self, mut key: RowKey) -> Result<Option<RowKey>> {
-        if let Some(keys) = self.unindexed.as_mut().filter(|keys| !keys.is_full()) {
-            while key.derived && keys.contains(key.number) {
-                key = key.next();
+    /// The key under which a row belongs, and what is stored there. If this export has used the key
+    /// for what `is_another_row`, both rows are kept, this one under the next key.
+    fn place_of(
+        &mut self,
+        first: RowKey,
+        patient: i64,
+        time: Option<i64>,
+        is_another_row: impl Fn(&Old) -> bool,
+    ) -> Result<(RowKey, Option<Old>)> {
+        let mut key = first;
+        loop {
+            let is_new =
+                self.unindexed.as_mut().filter(|keys| !keys.is_full()).map(|keys| keys.insert(key.number));
+            match is_new {
+                Some(true) => return Ok((key, None)),
+                Some(false) if key.derived => {}
+                _ => match self.stored(key, patient, time)? {
+                    Some(old) if self.is_seen(old.id) && is_another_row(&old) => {}
+                    old => return Ok((key, old)),
+                },
             }
-            if keys.insert(key.number) {
-                return Ok(Some(key));
-            }
+            let successor = self.successors.entry((patient, first)).or_insert(first);
+            *successor = successor.next();
+            key = *successor;
         }
+    }
+
+    fn stored(&mut self, key: RowKey, patient: i64, time: Option<i64>) -> Result<Option<Old>> {
         self.build_indexes()?;
+        let mut olds = self.entries.under(key)?;
+        if let Some(own) = olds.iter().position(|old| old.patient == patient) {
+            return Ok(Some(olds.swap_remove(own)));
+        }
+        self.refiled.extend(olds.iter().filter(|old| time.is_some() && old.time == time).map(|old| old.id));
         Ok(None)
     }
 
-    /// The key under which a row belongs, and what is stored there. Rows of one export that share a
-    /// key but differ are all kept, each under the next key.
-    fn place_of(
+    fn sole_owner(&mut self, key: RowKey) -> Result<Option<i64>> {
+        if self.unindexed.as_ref().is_some_and(|keys| !keys.contains(key.number)) {
+            return Ok(None);
+        }
+        self.build_indexes()?;
+        let olds = self.entries.under(key)?;
+        Ok(olds.first().filter(|_| olds.len() == 1).map(|old| old.patient))
+    }
+
+    fn compare(
         &mut self,
-        mut key: RowKey,
-        patient: i64,
+        old: &Old,
+        new: &Columns,
         digest: i64,
-        time: Option<i64>,
-    ) -> Result<(RowKey, Option<Old>)> {
-        loop {
-            let (own, others): (Vec<_>, Vec<_>) =
-                self.stored_under(key)?.into_iter().partition(|old| old.patient == patient);
-            match own.into_iter().next() {
-                Some(old) if self.is_seen(old.id) && (key.derived || old.digest != digest) => {
-                    key = key.next()
-                }
-                Some(old) => return Ok((key, Some(old))),
-                None => {
-                    self.refiled.extend(others.iter().filter(|old| old.time == time).map(|old| old.id));
-                    return Ok((key, None));
-                }
-            }
-        }
-    }
-
-    fn compare(&mut self, old: &Old, row: &Row, new: &Columns, digest: i64) -> Result<Outcome> {
-        if self.is_seen(old.id) {
-            return Ok(Outcome::Repeated);
-        }
+        version: Option<i64>,
+    ) -> Result<(Outcome, Option<Evidence>)> {
         self.seen.insert(old.id);
-        if old.digest == digest || (old.time == new.time && self.resembles(old.id, new)?) {
-            self.roster.confirm(&row.patient);
+        let (same, newer) = (old.digest == digest, is_older(old.version, version));
+        let outcome = match (same, old.kind) {
+            _ if is_older(version, old.version) => Outcome::Outdated,
+            (true, RETRACTED) if !newer => Outcome::Outdated,
+            (false, _) | (true, RETRACTED) => Outcome::Updated,
+            (true, _) => Outcome::Unchanged,
+        };
+        if outcome == Outcome::Unchanged && newer {
+            self.entries.set_version(old.id, version)?;
         }
-        let newer = is_older(old.version, row.version);
-        Ok(match (old.digest == digest, old.kind == RETRACTED) {
-            _ if is_older(row.version, old.version) => Outcome::Outdated,
-            (true, true) if !newer => Outcome::Outdated,
-            (true, false) => {
-                if newer {
-                    let mut statement =
-                        self.connection.prepare_cached("UPDATE entries SET version = ? WHERE id = ?")?;
-                    statement.execute(params![row.version, old.id])?;
-                }
-                Outcome::Unchanged
-            }
-            _ => Outcome::Updated,
-        })
-    }
-
-    /// Whether a changed row is a correction of the stored one, rather than something else under its id.
-    fn resembles(&self, id: i64, new: &Columns) -> Result<bool> {
-        let mut statement =
-            self.connection.prepare_cached("SELECT value FROM entries WHERE id = ? AND name = ?")?;
-        let old: Option<Option<String>> =
-            statement.query_row(params![id, new.name], |row| row.get(0)).optional()?;
-        let Some(old) = old.map(Option::unwrap_or_default) else { return Ok(false) };
-        let old: HashSet<&str> = old.split_whitespace().collect();
-        let new_words: HashSet<&str> = new.value.unwrap_or_default().split_whitespace().collect();
-        Ok(new.kind != Kind::Note as i64 || 2 * old.intersection(&new_words).count() > old.len())
-    }
-
-    /// Whether an earlier export brought this note under another key, as a report and as a document.
-    fn is_stored_note(&self, patient: i64, new: &Columns) -> Result<bool> {
-        if self.last_old_id == 0 || new.kind != Kind::Note as i64 {
-            return Ok(false);
-        }
-        let mut statement = self.connection.prepare_cached(
-            "SELECT 1 FROM entries WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 - 86400 AND ?3 + 86400
-             AND id <= ?4 AND time = ?5 AND value = ?6",
-        )?;
-        Ok(statement.exists(params![patient, new.kind, new.known, self.last_old_id, new.time, new.value])?)
-    }
-
-    fn stored_under(&self, key: RowKey) -> Result<Vec<Old>> {
-        let mut statement = self.connection.prepare_cached(
-            "SELECT id, patient, kind, digest, time, version FROM entries WHERE source_key = ?",
-        )?;
-        let olds = statement.query_map([key.number], |row| {
-            let (id, patient, kind, digest, time, version) = row.try_into()?;
-            Ok(Old { id, patient, kind, digest, time, version })
-        })?;
-        Ok(olds.collect::<Result<_, _>>()?)
+        let evidence = match (same || old.time == new.time, same || self.entries.resembles(old.id, new)?) {
+            (true, true) => Some(Evidence::SharedRow),
+            (false, false) if old.kind != RETRACTED => Some(Evidence::ReusedRowId),
+            _ => None,
+        };
+        Ok((outcome, evidence))
     }
 
     fn is_seen(&self, id: i64) -> bool {
@@ -328,25 +268,19 @@ impl<'w> Writer<'w> {
     }
 
     fn delete(&mut self, id: i64) -> Result<i64> {
-        let mut statement =
-            self.connection.prepare_cached("DELETE FROM entries WHERE id = ? RETURNING kind, name")?;
-        let (kind, name): (i64, Option<String>) = statement.query_row([id], |row| row.try_into())?;
-        if let Some(name) = name {
-            self.tallies.add(kind, &name, -1);
-        }
         // SQLite reuses the last ids, and a new row that gets one must count as this export's.
         self.seen.insert(id);
-        Ok(id)
+        self.entries.delete(id).map(|()| id)
     }
 
+    /// A row that was filed under the wrong patient, and now is under another, leaves the first.
     fn finish_export(&mut self) -> Result<Matches> {
         let matches = self.roster.finish()?;
         let cohorts = self.roster.cohorts();
-        let query = "SELECT cohort FROM entries JOIN patients ON key = patient WHERE entries.id = ?";
         for id in std::mem::take(&mut self.refiled) {
-            let cohort =
-                self.connection.prepare_cached(query)?.query_row([id], |row| row.get(0)).optional()?;
-            if !self.is_seen(id) && cohort.is_some_and(|cohort| cohorts.contains(&cohort)) {
+            if !self.is_seen(id)
+                && self.entries.cohort_of(id)?.is_some_and(|cohort| cohorts.contains(&cohort))
+            {
                 self.delete(id)?;
             }
         }
@@ -366,8 +300,4 @@ impl Drop for Writer<'_> {
 
 fn is_older(version: Option<i64>, other: Option<i64>) -> bool {
     version.zip(other).is_some_and(|(version, other)| version < other)
-}
-
-fn last_entry_id(connection: &Connection) -> Result<i64> {
-    Ok(connection.query_row("SELECT coalesce(max(id), 0) FROM entries", [], |row| row.get(0))?)
 }

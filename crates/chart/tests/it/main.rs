@@ -2,3 +2,4 @@ mod drugs;
 mod drugs_at_fda;
 mod measures;
 mod personal_names;
+mod record;

@@ -106,6 +106,10 @@ pub fn version_of(resource: &Value) -> Option<i64> {
     Some(clock::instant(time::parse(text(&resource["meta"]["lastUpdated"]), None).ok()?)?.as_second())
 }
 
+pub fn version_number(resource: &Value) -> Option<u32> {
+    text(&resource["meta"]["versionId"]).parse().ok()
+}
+
 pub fn without_version(address: &str) -> &str {
     address.split_once("/_history/").map_or(address, |(address, _)| address)
 }

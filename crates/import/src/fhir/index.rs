@@ -141,7 +141,7 @@ impl Index {
     fn add(&mut self, origin: Origin, value: Value, full_url: Option<String>) -> std::io::Result<()> {
         let mut addresses: Vec<String> = full_url.iter().cloned().chain(path_of(&value)).collect();
         if let Some(identity) = self.identity(&value) {
-            let number = text(&value["meta"]["versionId"]).parse().ok();
+            let number = element::version_number(&value);
             let rank =
                 (element::version_of(&value), number, own_withdrawal(&value).is_some(), origin.ordinal);
             self.latest.entry(identity).and_modify(|latest| *latest = rank.max(*latest)).or_insert(rank);

@@ -28,6 +28,8 @@ use crate::source::SourceFile;
 
 pub const FORMAT: &str = "FHIR R4";
 
+const SUPERSEDED: &str = "the export holds the same resource again, as new or newer";
+
 /// What a resource says about its patient's chart.
 enum Reading {
     Entry(Entry),
@@ -106,7 +108,7 @@ impl Reader<'_, '_> {
             _ => return Ok(Item::Lookup),
         };
         if !self.index.is_latest(resource.value, resource.origin) {
-            return Ok(Item::skipped("the export holds the same resource again, as new or newer"));
+            return Ok(Item::skipped(SUPERSEDED));
         }
         let (path, version) = (element::path_of(resource.value), element::version_of(resource.value));
         let patient = self.index.patient_of(resource.value, resource.origin);

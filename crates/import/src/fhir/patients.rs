@@ -1,9 +1,12 @@
+use std::path::Path;
+
 use notewright_chart::Patient;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::element::{self, Resource, codes, list, server_of, text};
+use super::element::{self, Resource, codes, list, server_of, text, version_number};
 use super::index::Index;
+use super::walk::Origin;
 use crate::error::{Error, Result, quoted};
 use crate::facts::{self, some};
 use crate::sink::{Item, Sink};
@@ -18,14 +21,28 @@ pub fn send(index: &Index, files: &[SourceFile], sink: &mut Sink) -> Result<()> 
     let mut in_order: Vec<_> = index.patients.iter().collect();
     in_order.sort_by_key(|(_, value)| element::version_of(value));
     let mut sources = FxHashMap::default();
+    let mut newest = FxHashMap::default();
+    for (origin, value) in &in_order {
+        let number = version_number(value);
+        newest
+            .entry(history(origin, value))
+            .and_modify(|newest| *newest = number.max(*newest))
+            .or_insert(number);
+    }
     for (origin, value) in in_order {
         let path = &files[origin.file].path;
+        let is_old =
+            version_number(value).is_some() && version_number(value) < newest[&history(origin, value)];
+        if is_old && server_of(text(&value["fullUrl"])).is_some() {
+            sink.push(path, origin.place, Item::skipped(super::SUPERSEDED))?;
+            continue;
+        }
         let resource = Resource { value, origin: *origin, index, clock: sink.context.clock };
         let patient = read(&resource).map_err(|cause| Error::row(path, origin.place, cause))?;
         // The store compares what two resources say of the person; these say too little for that.
         let is_anonymous =
             patient.birth.is_none() && patient.name.is_none() && patient.record_number.is_none();
-        let source = (origin.root, server_of(text(&value["fullUrl"])));
+        let source = (Path::new(path).parent(), server_of(text(&value["fullUrl"])));
         if *sources.entry(patient.id.clone()).or_insert(source) != source
             && is_anonymous
             && !sink.context.options.same_patients
@@ -52,6 +69,11 @@ pub fn send(index: &Index, files: &[SourceFile], sink: &mut Sink) -> Result<()> 
         }
     }
     Ok(())
+}
+
+/// What the versions of one resource share.
+fn history<'a>(origin: &Origin, patient: &'a Value) -> (usize, &'a str) {
+    (origin.file, text(&patient["fullUrl"]))
 }
 
 fn read(resource: &Resource) -> Result<Patient, String> {

@@ -17,13 +17,19 @@ use crate::table::{Cells, Column, Table, normalize};
 
 pub const FORMAT: &str = "plain files";
 
+/// Apart from `read`, since tables of another format may rest on these patients.
+pub fn read_patient_tables(tables: &Tables, sink: &mut Sink) -> Result<()> {
+    let shapes = SHAPES.iter().filter(|shape| shape.name == "patients");
+    shapes
+        .flat_map(|shape| tables.named(shape.name).map(move |table| (shape, table)))
+        .try_for_each(|(shape, table)| read_patients(shape, table, sink))
+}
+
 pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
-    let (patients, others): (Vec<&Shape>, Vec<&Shape>) =
-        SHAPES.iter().partition(|shape| shape.name == "patients");
-    for shape in patients.into_iter().chain(others) {
+    for shape in &SHAPES {
         for table in tables.named(shape.name) {
             match shape.name {
-                "patients" => read_patients(shape, table, sink),
+                "patients" => Ok(()),
                 "notes" => read_notes(shape, table, sink),
                 "labs" | "vitals" | "microbiology" => read_results(shape, table, sink),
                 _ => read_list(shape, table, sink),
@@ -104,7 +110,10 @@ fn read_notes(shape: &Shape, table: &Table, sink: &mut Sink) -> Result<()> {
         let Some(note) = facts::note(row.text(note_type)?, row.text(text)?) else {
             return common.item(row, "", Err(NO_TEXT));
         };
-        let identity = format!("{} {}", key_part(time), row.text(text)?.replace('\r', ""));
+        // A type and a time of day tell a note from the patient's others, so a change in its text is a correction.
+        let is_timed = time.is_some_and(|time| time.start == time.end);
+        let mark = if is_timed { note.name().to_owned() } else { row.text(text)?.replace('\r', "") };
+        let identity = format!("{} {mark}", key_part(time));
         let entry = facts::event_or_undated(time, row.day_or_time(reported)?, now, note);
         any_undated |= entry.time.is_none();
         common.item(row, &identity, Ok(Some(entry)))

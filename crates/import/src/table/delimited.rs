@@ -1,7 +1,6 @@
 //! CSV and its relatives, as databases and spreadsheets write them.
 
 use std::io::{self, Read};
-use std::ops::Range;
 
 use csv::{ByteRecord, ReaderBuilder};
 
@@ -32,7 +31,7 @@ impl Layout {
 
 /// The header is the line, among the first, that holds most known column names; on a tie the first.
 pub fn find_header(head: &[u8], is_known: &dyn Fn(&str) -> bool) -> (Vec<String>, Layout) {
-    let mut best: Option<((usize, usize), Vec<String>, u8, Range<usize>)> = None;
+    let (mut best_score, mut best) = ((0, 0), (Vec::new(), b',', 0..0));
     let mut start = 0;
     for line in head.split(|byte| matches!(byte, b'\n' | b'\r')).take(60) {
         let end = start + line.len();
@@ -40,13 +39,13 @@ pub fn find_header(head: &[u8], is_known: &dyn Fn(&str) -> bool) -> (Vec<String>
             let headers = split_header(line, delimiter);
             let known = headers.iter().filter(|header| is_known(&normalize(header))).count();
             let score = (known, headers.iter().filter(|header| !header.is_empty()).count().min(2));
-            if best.as_ref().is_none_or(|(best, ..)| score > *best) {
-                best = Some((score, headers, delimiter, start..end));
+            if score > best_score {
+                (best_score, best) = (score, (headers, delimiter, start..end));
             }
         }
         start = end + 1;
     }
-    let (_, headers, delimiter, range) = best.unwrap_or_default();
+    let (headers, delimiter, range) = best;
     let layout = Layout {
         delimiter,
         quoting: true,

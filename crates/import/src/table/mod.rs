@@ -64,6 +64,14 @@ impl Table {
         Ok(Table::new(file, headers, Layout::Json(layout)))
     }
 
+    /// For a JSON document that is not a table.
+    pub fn check_json(file: &SourceFile) -> Result<()> {
+        let text = file.read_text("the JSON document", crate::limits::DOCUMENT_BYTES)?;
+        serde_json::from_str(&text)
+            .map(|serde::de::IgnoredAny| ())
+            .map_err(|cause| file.error(format!("not JSON: {cause}")))
+    }
+
     pub fn parquet(file: &SourceFile) -> Result<Table> {
         Ok(Table::new(file, parquet::column_names(file)?, Layout::Parquet))
     }

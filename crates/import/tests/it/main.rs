@@ -1,0 +1,10 @@
+mod every_format;
+mod fhir;
+mod identity;
+mod mimic;
+mod omop;
+mod plain;
+mod real_data;
+mod site;
+mod spreadsheets;
+mod trust;

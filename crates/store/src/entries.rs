@@ -1,0 +1,120 @@
+//! The statements with which a writer changes the `entries` table.
+
+use std::collections::HashSet;
+
+use notewright_chart::Kind;
+use rusqlite::{CachedStatement, Connection, OptionalExtension, params};
+
+use crate::columns::{Columns, ENTRY_COLUMNS};
+use crate::tallies::Tallies;
+use crate::{Result, RowKey};
+
+/// The `kind` of the trace that a retracted row leaves, so that an old export cannot bring it back.
+pub(crate) const RETRACTED: i64 = 0;
+
+pub(crate) struct Entries<'w> {
+    connection: &'w Connection,
+    insert: CachedStatement<'w>,
+    tallies: Tallies,
+}
+
+/// What the table holds under a key.
+pub(crate) struct Old {
+    pub id: i64,
+    pub patient: i64,
+    pub kind: i64,
+    pub digest: i64,
+    pub time: Option<i64>,
+    pub version: Option<i64>,
+}
+
+/// The columns that say whose row an entry is and which.
+pub(crate) struct Label {
+    /// None for the next free one.
+    pub id: Option<i64>,
+    pub patient: i64,
+    pub key: RowKey,
+    pub digest: i64,
+    pub version: Option<i64>,
+}
+
+impl<'w> Entries<'w> {
+    pub fn new(connection: &'w Connection) -> Result<Entries<'w>> {
+        let insert = connection.prepare_cached(&format!(
+            "INSERT INTO entries (id, patient, source_key, digest, version, kind, {ENTRY_COLUMNS})
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        ))?;
+        Ok(Entries { connection, insert, tallies: Tallies::default() })
+    }
+
+    pub fn insert(&mut self, label: Label, columns: &Columns) -> Result<()> {
+        let Label { id, patient, key, digest, version } = label;
+        let Columns { kind, known, time, until, abnormal, name, unit, frequency, value } = *columns;
+        let key = key.number;
+        self.insert.execute((
+            id, patient, key, digest, version, kind, known, time, until, abnormal, name, unit, frequency,
+            value,
+        ))?;
+        self.tallies.add(kind, name, 1);
+        Ok(())
+    }
+
+    pub fn delete(&mut self, id: i64) -> Result<()> {
+        let mut statement =
+            self.connection.prepare_cached("DELETE FROM entries WHERE id = ? RETURNING kind, name")?;
+        let (kind, name): (i64, String) = statement.query_row([id], |row| row.try_into())?;
+        self.tallies.add(kind, &name, -1);
+        Ok(())
+    }
+
+    pub fn set_version(&self, id: i64, version: Option<i64>) -> Result<()> {
+        self.connection
+            .prepare_cached("UPDATE entries SET version = ? WHERE id = ?")?
+            .execute((version, id))?;
+        Ok(())
+    }
+
+    pub fn under(&self, key: RowKey) -> Result<Vec<Old>> {
+        let query = "SELECT id, patient, kind, digest, time, version FROM entries WHERE source_key = ?";
+        let mut statement = self.connection.prepare_cached(query)?;
+        let olds = statement.query_map([key.number], |row| {
+            let (id, patient, kind, digest, time, version) = row.try_into()?;
+            Ok(Old { id, patient, kind, digest, time, version })
+        })?;
+        Ok(olds.collect::<Result<_, _>>()?)
+    }
+
+    /// Whether a changed row names the same thing as the stored one, or keeps most of a note's words.
+    pub fn resembles(&self, id: i64, new: &Columns) -> Result<bool> {
+        let mut statement = self.connection.prepare_cached("SELECT name, value FROM entries WHERE id = ?")?;
+        let (name, value): (String, Option<String>) = statement.query_row([id], |row| row.try_into())?;
+        if new.kind != Kind::Note as i64 {
+            return Ok(name == new.name);
+        }
+        let [old_words, new_words] = [value.as_deref(), new.value]
+            .map(|text| text.unwrap_or_default().split_whitespace().collect::<HashSet<_>>());
+        Ok(2 * old_words.intersection(&new_words).count() > old_words.len())
+    }
+
+    /// Whether this note is stored under another key, as when a report follows its document.
+    pub fn holds_note(&self, patient: i64, note: &Columns, up_to_id: i64) -> Result<bool> {
+        let mut statement = self.connection.prepare_cached(
+            "SELECT 1 FROM entries WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 - 86400 AND ?3 + 86400
+             AND id <= ?4 AND time = ?5 AND value = ?6",
+        )?;
+        Ok(statement.exists(params![patient, note.kind, note.known, up_to_id, note.time, note.value])?)
+    }
+
+    pub fn cohort_of(&self, id: i64) -> Result<Option<i64>> {
+        let query = "SELECT cohort FROM entries JOIN patients ON key = patient WHERE entries.id = ?";
+        Ok(self.connection.prepare_cached(query)?.query_row([id], |row| row.get(0)).optional()?)
+    }
+
+    pub fn save_tallies(&self) -> Result<()> {
+        self.tallies.save(self.connection)
+    }
+}
+
+pub(crate) fn last_id(connection: &Connection) -> Result<i64> {
+    Ok(connection.query_row("SELECT coalesce(max(id), 0) FROM entries", [], |row| row.get(0))?)
+}

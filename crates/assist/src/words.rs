@@ -27,7 +27,10 @@ pub fn words(text: &str) -> Vec<Word<'_>> {
             let is_short_form =
                 previous.is_among(ABBREVIATIONS) || (previous.text.len() == 1 && !gap.contains("  "));
             let has_stop = gap.contains(['.', '?', '!']) && gap.contains(' ');
-            gap.contains('\n') || (has_stop && !is_short_form && !word.starts_with(char::is_lowercase))
+            let is_wrapped_line =
+                gap.trim_matches([' ', '\r']) == "\n" && word.starts_with(char::is_lowercase);
+            (gap.contains('\n') && !is_wrapped_line)
+                || (has_stop && !is_short_form && !word.starts_with(char::is_lowercase))
         });
         words.push(Word { text: word, lower: word.to_lowercase(), bytes: start..end, gap, starts_sentence });
     }

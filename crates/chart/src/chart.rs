@@ -1,3 +1,5 @@
+use std::fmt;
+
 use jiff::civil::DateTime;
 
 /// What staff could know about one patient at one time. An empty list means unknown, not none.
@@ -57,4 +59,23 @@ pub struct Note {
     pub note_type: String,
     pub text: String,
     pub time: Option<DateTime>,
+}
+
+/// As in "Furosemide 40 mg PO daily".
+impl fmt::Display for Medication {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.name)?;
+        [&self.dose, &self.route, &self.frequency]
+            .into_iter()
+            .flatten()
+            .try_for_each(|detail| write!(out, " {detail}"))
+    }
+}
+
+/// As in "Potassium 4.1 mEq/L".
+impl fmt::Display for Measurement {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {}", self.name, self.value)?;
+        self.unit.iter().filter(|unit| !unit.is_empty()).try_for_each(|unit| write!(out, " {unit}"))
+    }
 }

@@ -100,6 +100,12 @@ impl DrugNames {
         })
     }
 
+    /// The built-in brands and shorthand for exactly these ingredients, as they are written, commonest first.
+    pub fn other_names(ingredients: &[String]) -> impl Iterator<Item = &'static str> + use<> {
+        let line = built_in_lines().find(|(generics, _)| generics == ingredients);
+        line.into_iter().flat_map(|(_, names)| names)
+    }
+
     /// The length in tokens and the ingredients of the longest name that `tokens` begin with.
     fn longest_name(
         &self,
@@ -162,19 +168,23 @@ const MOST_TOKENS_IN_A_NAME: usize = 8;
 
 static BUILT_IN: LazyLock<Arc<Table>> = LazyLock::new(|| {
     let mut table = Table::new();
-    for line in data_lines(include_str!("../data/drugs.txt")) {
-        let (generics, names) = line.split_once(':').unwrap_or((line, ""));
-        let generics: Vec<_> = generics.split('+').map(key).filter(|generic| !generic.is_empty()).collect();
+    for (generics, names) in built_in_lines() {
         for generic in generics.iter().filter(|generic| !ORDINARY_WORDS.contains(generic.as_str())) {
             table.insert(generic.clone(), vec![generic.clone()]);
         }
-        let ingredients = sorted(generics);
-        table.extend(
-            names.split(',').map(key).filter(|name| !name.is_empty()).map(|name| (name, ingredients.clone())),
-        );
+        table.extend(names.map(|name| (key(name), generics.clone())));
     }
     Arc::new(table)
 });
+
+/// Each line's sorted ingredients and its other names.
+fn built_in_lines() -> impl Iterator<Item = (Vec<String>, impl Iterator<Item = &'static str>)> {
+    data_lines(include_str!("../data/drugs.txt")).map(|line| {
+        let (generics, names) = line.split_once(':').unwrap_or((line, ""));
+        let generics = generics.split('+').map(key).filter(|generic| !generic.is_empty()).collect();
+        (sorted(generics), names.split(',').map(str::trim).filter(|name| !name.is_empty()))
+    })
+}
 
 type Words = LazyLock<HashSet<&'static str>>;
 static SALTS: Words = LazyLock::new(|| word_set(include_str!("../data/salts.txt")));

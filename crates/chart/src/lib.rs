@@ -6,12 +6,14 @@ mod patient;
 mod record;
 pub mod vital_signs;
 mod window;
+mod drug_classes;
 mod drugs;
 mod measures;
 mod personal_names;
 mod tokens;
 
 pub use chart::{Chart, Culture, Measurement, Medication, Note, Sex};
+pub use drug_classes::DrugClass;
 pub use drugs::{DrugMention, DrugNames};
 pub use measures::MeasureKey;
 pub use personal_names::is_personal_name;

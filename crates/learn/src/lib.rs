@@ -9,21 +9,21 @@ use std::sync::Arc;
 
 use notewright_assist::Assistant;
 use notewright_chart::{Chart, Note};
-use notewright_model::ModelError;
 use notewright_model::memory::{Gate, Phrases, fit_gate, mean_loss};
+use notewright_model::{ModelError, Priority};
 use serde::{Deserialize, Serialize};
 
-pub use phrases::count_phrases;
+pub use phrases::{Counts, count_site};
 
 /// One patient in so many is held out, up to `MOST_HELD_OUT`.
 const HELD_OUT_SHARE: usize = 5;
-const MOST_HELD_OUT: usize = 300;
+const MOST_HELD_OUT: usize = 180;
 /// Fewer held-out patients than this would fit the gate and the threshold to chance.
 const FEWEST_HELD_OUT: usize = 8;
-const GATE_BYTES_PER_NOTE: usize = 2400;
+const GATE_BYTES_PER_NOTE: usize = 2000;
 /// The threshold gets a short stretch of many notes, since notes differ more than their parts do.
-const RETYPED_BYTES_PER_NOTE: usize = 240;
-const MOST_RETYPED_NOTES: usize = 80;
+const RETYPED_BYTES_PER_NOTE: usize = 360;
+const MOST_RETYPED_NOTES: usize = 40;
 
 /// A site's notes, by patient. Patients are numbered from zero.
 pub trait Corpus {
@@ -73,7 +73,8 @@ pub fn fit<C: Corpus>(assistant: &Assistant, corpus: &C, progress: Progress) -> 
     }
     let mut assistant = assistant.clone();
     let vocabulary = assistant.model.vocabulary();
-    let entries: HashMap<_, _> = phrases::count(vocabulary, corpus, seen, progress)?.entries().collect();
+    let entries: HashMap<_, _> =
+        phrases::count(vocabulary, corpus, seen, progress)?.phrases.entries().collect();
     assistant.model.phrases = Some(Arc::new(Phrases::new(entries, vocabulary.size())?));
 
     let mut random = fastrand::Rng::with_seed(0);
@@ -94,7 +95,9 @@ pub fn fit<C: Corpus>(assistant: &Assistant, corpus: &C, progress: Progress) -> 
         for (number, note) in notes.iter().enumerate() {
             progress(stage, number, notes.len());
             let start = &note.text[..note.text.floor_char_boundary(GATE_BYTES_PER_NOTE)];
-            examples.extend(assistant.model.open(&note.note_type, &note.chart)?.examples(start)?);
+            examples.extend(
+                assistant.model.open(&note.note_type, &note.chart, Priority::Background)?.examples(start)?,
+            );
         }
         Ok(examples)
     };

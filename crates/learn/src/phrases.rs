@@ -1,5 +1,6 @@
-//! Chooses the notes that the phrase memory is counted from.
+//! Chooses the notes that the site's phrases and outlines are counted from.
 
+use notewright_assist::{OutlineCounter, Outlines};
 use notewright_chart::Note;
 use notewright_model::memory::PhraseCounter;
 use notewright_model::{Vocabulary, context};
@@ -11,12 +12,17 @@ const MOST_BYTES: usize = 128 << 20;
 /// A phrase counts once per patient, so a long stay's further notes add less than another patient's.
 pub const BYTES_PER_PATIENT: usize = 64 << 10;
 
-/// Counts the phrases of all patients, or of a random sample of them on a large site.
-pub fn count_phrases<C: Corpus>(
+pub struct Counts {
+    pub phrases: PhraseCounter,
+    pub outlines: Outlines,
+}
+
+/// Counts the phrases and headings of all patients, or of a random sample of them on a large site.
+pub fn count_site<C: Corpus>(
     vocabulary: &Vocabulary,
     corpus: &C,
     progress: Progress,
-) -> Result<PhraseCounter, C::Error> {
+) -> Result<Counts, C::Error> {
     count(vocabulary, corpus, &shuffled_patients(corpus), progress)
 }
 
@@ -31,20 +37,22 @@ pub fn count<C: Corpus>(
     corpus: &C,
     patients: &[usize],
     progress: Progress,
-) -> Result<PhraseCounter, C::Error> {
-    let (mut counter, mut bytes) = (PhraseCounter::default(), 0);
+) -> Result<Counts, C::Error> {
+    let (mut phrases, mut outlines, mut bytes) = (PhraseCounter::default(), OutlineCounter::default(), 0);
     for (number, &patient) in patients.iter().enumerate() {
         if bytes >= MOST_BYTES {
             break;
         }
         progress("Counting phrases", number.max(patients.len() * bytes / MOST_BYTES), patients.len());
-        let mut notes = Vec::new();
-        for Note { note_type, text, .. } in corpus.notes(patient, BYTES_PER_PATIENT)? {
+        let notes = corpus.notes(patient, BYTES_PER_PATIENT)?;
+        outlines.add_patient(&notes);
+        let mut encoded = Vec::new();
+        for Note { note_type, text, .. } in notes {
             let text = context::headed(&note_type, &text[..text.floor_char_boundary(BYTES_PER_PATIENT)]);
             bytes += text.len();
-            notes.push(vocabulary.encode(&text)?);
+            encoded.push(vocabulary.encode(&text)?);
         }
-        counter.add_patient(&notes);
+        phrases.add_patient(&encoded);
     }
-    Ok(counter)
+    Ok(Counts { phrases, outlines: outlines.finish() })
 }

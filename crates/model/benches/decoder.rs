@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use notewright_model::decoder::Decoder;
-use notewright_model::{Instructions, LanguageModel, Token};
+use notewright_model::{Instructions, LanguageModel, Priority, Token};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
@@ -18,8 +18,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let decoder = Arc::new(Decoder::load(folder.as_ref(), instructions)?);
 
     let chart: Vec<Token> = (1000..1512).collect();
-    let read_chart = median_milliseconds(5, |_| drop(decoder.clone().reader().predict(&chart, &[&[]])));
-    let mut reader = decoder.clone().reader();
+    let read_chart =
+        median_milliseconds(5, |_| drop(decoder.clone().reader(Priority::Keystroke).predict(&chart, &[&[]])));
+    let mut reader = decoder.clone().reader(Priority::Keystroke);
     let mut score = |count: u32| {
         median_milliseconds(41, |round| {
             // A new last token each time, so that nothing is answered from the cache.

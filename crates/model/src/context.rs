@@ -22,7 +22,7 @@ pub fn encode(
     let lists = [
         ("Problems", 8, chart.problems.clone()),
         ("Allergies", 4, chart.allergies.clone()),
-        ("Medications", 18, chart.medications.iter().map(order).collect()),
+        ("Medications", 18, chart.medications.iter().map(Medication::to_string).collect()),
         ("Labs", 18, latest_of_each(&chart.labs)),
         ("Vitals", 6, latest_of_each(&chart.vitals)),
         ("Cultures", 4, cultures.collect()),
@@ -58,11 +58,6 @@ fn demographics(chart: &Chart) -> String {
         (None, Some(sex)) => format!("Patient: {sex}.\n"),
         (None, None) => String::new(),
     }
-}
-
-fn order(medication: &Medication) -> String {
-    let details = [&medication.dose, &medication.route, &medication.frequency];
-    details.into_iter().flatten().fold(medication.name.clone(), |order, detail| order + " " + detail)
 }
 
 /// Abnormal results first, then the newest: the order in which they claim the budget.

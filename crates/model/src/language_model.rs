@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Token, Vocabulary};
+use crate::{Priority, Token, Vocabulary};
 
 /// A network that predicts the next token. Its weights are shared and read-only.
 pub trait LanguageModel: Send + Sync {
@@ -10,7 +10,7 @@ pub trait LanguageModel: Send + Sync {
     fn window(&self) -> usize;
 
     /// A reader with an empty cache. Each open note owns one, which keeps patients apart.
-    fn reader(self: Arc<Self>) -> Box<dyn Reader>;
+    fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader>;
 }
 
 pub trait Reader: Send {

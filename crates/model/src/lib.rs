@@ -8,6 +8,7 @@ mod kernels;
 mod language_model;
 pub mod memory;
 mod predictor;
+mod priority;
 pub mod tiny;
 mod vocabulary;
 
@@ -15,4 +16,5 @@ pub use error::ModelError;
 pub use kernels::Instructions;
 pub use language_model::{LanguageModel, Reader};
 pub use predictor::{Model, Predictor};
+pub use priority::Priority;
 pub use vocabulary::{Token, Vocabulary};

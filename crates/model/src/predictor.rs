@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::memory::experts::Experts;
 use crate::memory::{Example, Followers, Gate, Phrases, own_text};
-use crate::{LanguageModel, ModelError, Reader, Token, Vocabulary, context};
+use crate::{LanguageModel, ModelError, Priority, Reader, Token, Vocabulary, context};
 
 /// How much of a patient's earlier notes the memory of their text holds.
 const EARLIER_NOTE_BYTES: usize = 100_000;
@@ -25,6 +25,7 @@ pub struct Model {
 pub struct Predictor {
     model: Model,
     reader: Box<dyn Reader>,
+    priority: Priority,
     context: String,
     context_tokens: usize,
     /// Earlier notes, which the memory holds even where the window cannot.
@@ -41,7 +42,7 @@ impl Model {
         self.network.vocabulary()
     }
 
-    pub fn open(&self, note_type: &str, chart: &Chart) -> Result<Predictor, ModelError> {
+    pub fn open(&self, note_type: &str, chart: &Chart, priority: Priority) -> Result<Predictor, ModelError> {
         let vocabulary = self.vocabulary();
         let context = context::encode(vocabulary, note_type, chart, self.network.window() / 2)?;
         let mut earlier = Vec::new();
@@ -56,7 +57,8 @@ impl Model {
         earlier.reverse();
         Ok(Predictor {
             model: self.clone(),
-            reader: self.network.clone().reader(),
+            reader: self.network.clone().reader(priority),
+            priority,
             context_tokens: vocabulary.encode(&context)?.len().min(self.network.window() / 2),
             context,
             earlier_notes: vocabulary.encode(&earlier.concat())?,
@@ -93,6 +95,19 @@ impl Predictor {
     pub fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Result<Vec<Vec<f32>>, ModelError> {
         let gate = self.model.gate.clone();
         self.consult(trunk, branches, |_, experts| experts.mix(&gate.weigh(&experts.opinion)))
+    }
+
+    /// As `predict`, but keeps of each branch's probabilities only what `conclusion` makes of them.
+    pub fn conclude<T: Send>(
+        &mut self,
+        trunk: &[Token],
+        branches: &[&[Token]],
+        conclusion: impl Fn(usize, &[f32]) -> T + Sync,
+    ) -> Result<Vec<T>, ModelError> {
+        let gate = self.model.gate.clone();
+        self.consult(trunk, branches, |number, experts| {
+            conclusion(number, &experts.mix(&gate.weigh(&experts.opinion)))
+        })
     }
 
     /// The memories' guess at the next token and a rough chance of it. It costs no pass of the network.
@@ -132,6 +147,7 @@ impl Predictor {
         let single_tokens =
             memories.model.phrases.as_ref().map_or(&nothing, |phrases| &phrases.single_tokens);
         let conclusions = networks.par_iter().zip(branches).enumerate().map(|(number, (network, branch))| {
+            memories.priority.give_way();
             let recalled = memories.recall(trunk, branch)?;
             let followers =
                 std::array::from_fn(|source| source.checked_sub(1).map_or(single_tokens, |i| &recalled[i]));
@@ -141,7 +157,7 @@ impl Predictor {
                 .map_or(&[][..], |&last| memories.model.vocabulary().bytes(last));
             Ok(conclude(number, &Experts::new(network, followers, last)))
         });
-        conclusions.collect()
+        self.priority.run(|| conclusions.collect())
     }
 }
 
@@ -149,11 +165,16 @@ impl Predictor {
 struct Memories<'a> {
     model: &'a Model,
     earlier_notes: &'a [Token],
+    priority: Priority,
 }
 
 impl<'a> Memories<'a> {
     fn of(predictor: &'a Predictor) -> Self {
-        Self { model: &predictor.model, earlier_notes: &predictor.earlier_notes }
+        Self {
+            model: &predictor.model,
+            earlier_notes: &predictor.earlier_notes,
+            priority: predictor.priority,
+        }
     }
 
     fn recall(&self, trunk: &[Token], branch: &[Token]) -> Result<Vec<Followers>, ModelError> {

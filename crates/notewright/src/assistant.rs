@@ -15,6 +15,8 @@ use notewright_store::{Learned, Workspace};
 
 use crate::model_folder::ModelOptions;
 
+const DAMAGED: &str = "learned.sqlite is damaged; run `notewright learn`";
+
 /// Gives the assistant's types the server's traits.
 pub struct Served<T>(pub T);
 
@@ -28,15 +30,17 @@ pub fn load(workspace: &Workspace, model: &ModelOptions) -> anyhow::Result<Serve
     let mut assistant = unlearned(workspace, &model.folder()?)?;
     let learned = workspace.learned()?;
     let Some(lesson) = learned.lesson()? else { return Ok(Served(assistant)) };
-    let vocabulary = assistant.model.vocabulary();
     let vocabulary_fingerprint = lesson.vocabulary_fingerprint;
-    if vocabulary_fingerprint != vocabulary.fingerprint() {
-        eprintln!("warning: what was learned is for another model's tokens and is not used; run `notewright learn`");
+    if vocabulary_fingerprint != assistant.model.vocabulary().fingerprint() {
+        eprintln!(
+            "warning: what was learned is for another model's tokens and is not used; run `notewright learn`"
+        );
         return Ok(Served(assistant));
     }
-    let fit: Fit = serde_json::from_str(&lesson.fit).context("learned.sqlite is damaged; run `notewright learn`")?;
+    let fit: Fit = serde_json::from_str(&lesson.fit).context(DAMAGED)?;
+    assistant.outlines = Arc::new(serde_json::from_str(&lesson.outlines).context(DAMAGED)?);
     let phrases = StoredPhrases { learned: Mutex::new(learned), vocabulary_fingerprint };
-    assistant.model.phrases = Some(Arc::new(Phrases::new(phrases, vocabulary.size())?));
+    assistant.model.phrases = Some(Arc::new(Phrases::new(phrases, assistant.model.vocabulary().size())?));
     assistant.model.gate = Arc::new(fit.gate);
     assistant.threshold = fit.threshold;
     Ok(Served(assistant))
@@ -56,7 +60,11 @@ pub fn unlearned(workspace: &Workspace, model_folder: &Path) -> anyhow::Result<A
 }
 
 impl notewright_server::Assistant for Served<Assistant> {
-    fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn notewright_server::OpenNote>, AssistantError> {
+    fn open(
+        &self,
+        note_type: &str,
+        chart: &Chart,
+    ) -> Result<Box<dyn notewright_server::OpenNote>, AssistantError> {
         Ok(Box::new(Served(self.0.open(note_type, chart)?)))
     }
 }
@@ -70,6 +78,8 @@ impl notewright_server::OpenNote for Served<OpenNote> {
 impl PhraseSource for StoredPhrases {
     fn entry(&self, key: i64) -> Result<Option<Vec<u8>>, ModelError> {
         let learned = self.learned.lock().unwrap_or_else(PoisonError::into_inner);
-        learned.phrase(self.vocabulary_fingerprint, key).map_err(|cause| ModelError::Phrases(cause.to_string()))
+        learned
+            .phrase(self.vocabulary_fingerprint, key)
+            .map_err(|cause| ModelError::Phrases(cause.to_string()))
     }
 }

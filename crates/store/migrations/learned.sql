@@ -1,8 +1,9 @@
--- One row: what `learn` fitted, and the tokenizer whose tokens the phrases are in.
+-- One row: what `learn` fitted, the site's orders of headings, and the tokenizer whose tokens the phrases are in.
 CREATE TABLE lesson (
     vocabulary_fingerprint INTEGER NOT NULL,
     vocabulary_size INTEGER NOT NULL,
     fit TEXT NOT NULL,
+    outlines TEXT NOT NULL,
     tokenizer BLOB NOT NULL
 ) STRICT;
 

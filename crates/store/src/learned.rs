@@ -18,6 +18,7 @@ pub struct Lesson {
     pub vocabulary_fingerprint: i64,
     pub vocabulary_size: u32,
     pub fit: String,
+    pub outlines: String,
     /// Kept so that the phrases can be counted again without the model's folder.
     pub tokenizer: Vec<u8>,
 }
@@ -39,10 +40,10 @@ impl Workspace {
 
 impl Learned {
     pub fn lesson(&self) -> Result<Option<Lesson>> {
-        let query = "SELECT vocabulary_fingerprint, vocabulary_size, fit, tokenizer FROM lesson";
+        let query = "SELECT vocabulary_fingerprint, vocabulary_size, fit, outlines, tokenizer FROM lesson";
         let read = |row: &rusqlite::Row| {
-            let (vocabulary_fingerprint, vocabulary_size, fit, tokenizer) = row.try_into()?;
-            Ok(Lesson { vocabulary_fingerprint, vocabulary_size, fit, tokenizer })
+            let (vocabulary_fingerprint, vocabulary_size, fit, outlines, tokenizer) = row.try_into()?;
+            Ok(Lesson { vocabulary_fingerprint, vocabulary_size, fit, outlines, tokenizer })
         };
         Ok(self.connection.query_row(query, [], read).optional()?)
     }
@@ -65,9 +66,14 @@ impl Learned {
     ) -> Result<()> {
         let transaction = self.connection.transaction()?;
         transaction.execute_batch("DELETE FROM lesson; DELETE FROM phrases;")?;
-        let values =
-            params![lesson.vocabulary_fingerprint, lesson.vocabulary_size, lesson.fit, lesson.tokenizer];
-        transaction.execute("INSERT INTO lesson VALUES (?, ?, ?, ?)", values)?;
+        let values = params![
+            lesson.vocabulary_fingerprint,
+            lesson.vocabulary_size,
+            lesson.fit,
+            lesson.outlines,
+            lesson.tokenizer
+        ];
+        transaction.execute("INSERT INTO lesson VALUES (?, ?, ?, ?, ?)", values)?;
         let mut insert = transaction.prepare("INSERT INTO phrases VALUES (?, ?)")?;
         for phrase in phrases {
             insert.execute(phrase)?;

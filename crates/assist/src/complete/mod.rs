@@ -7,14 +7,14 @@ mod search;
 
 use notewright_model::{ModelError, Predictor};
 
-use crate::facts::FactRule;
+use crate::facts::{self, Known};
 use crate::words::is_word_character;
 pub use choice::first_word;
 use forecast::Forecaster;
 use habit::Habit;
 
 /// Serves until `learn` has fitted one.
-pub const DEFAULT_THRESHOLD: f32 = 0.33;
+pub const DEFAULT_THRESHOLD: f32 = 0.42;
 /// How much of a long note is looked at. The start moves in large steps, so that the cache holds.
 const NOTE_BYTES: usize = 32_768;
 
@@ -38,7 +38,7 @@ impl Completer {
 
     pub fn complete(
         &mut self,
-        facts: &FactRule,
+        known: &Known,
         before: &str,
         after: &str,
     ) -> Result<Option<Suggestion>, ModelError> {
@@ -53,8 +53,9 @@ impl Completer {
         let mut candidates =
             search::continuations(&mut self.forecaster, before, &passed_over, self.threshold)?;
         candidates.retain(|candidate| !choice::repeats(&candidate.text, after));
-        let mut best = choice::best(&candidates, self.threshold, |text| facts.allows(before, text));
-        if let Some(value) = facts.expected_value(before).filter(|value| !choice::repeats(value, after))
+        let mut best = choice::best(&candidates, self.threshold, |text| facts::allows(known, before, text));
+        if let Some(value) =
+            facts::expected_value(known, before).filter(|value| !choice::repeats(value, after))
             && !after.trim_start_matches(' ').starts_with(char::is_numeric)
             && best.as_ref().is_none_or(|best| !best.text.starts_with(&value))
         {

@@ -5,7 +5,7 @@ use notewright_chart::DrugMention;
 use super::numbers::{is_part_of_a_name, is_quantity};
 use super::{Place, Verdict};
 
-const DRUG_UNITS: &str =
+pub const DRUG_UNITS: &str =
     "mg mcg g gm gram grams milligram milligrams microgram micrograms unit units iu meq mmol";
 const OTHER_UNITS: &str = "ml cc percent tablet tablets tab tabs capsule capsules puff puffs drop drops";
 /// The single letters begin "b.i.d.", "p.o." and their like.

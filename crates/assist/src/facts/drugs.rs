@@ -5,7 +5,7 @@ use notewright_chart::DrugMention;
 use super::{Place, Verdict};
 
 const ALLERGY_WORDS: &str = "allergy allergies allergic intolerance intolerant";
-const STILL_TAKEN: &str = "continue continues continued continuing current currently taking takes resume";
+pub const STILL_TAKEN: &str = "continue continues continued continuing current currently taking takes resume";
 /// How far to each side a drug's name may reach.
 const LONGEST_NAME_WORDS: usize = 4;
 
@@ -17,7 +17,7 @@ pub fn judge(place: &Place) -> Verdict {
         return Some(false);
     }
     let drug = drug_at(place)?;
-    let all = |test: &dyn Fn(&String) -> bool| drug.ingredients.iter().all(test);
+
     let known = place.known;
     let is_allergen = drug.ingredients.iter().any(|ingredient| known.allergens.contains(ingredient));
     if is_only_reading_of_typed(place, &drug) {
@@ -26,11 +26,11 @@ pub fn judge(place: &Place) -> Verdict {
     if is_about_allergy(place) || is_allergen {
         return Some(is_about_allergy(place) && (is_allergen || place.is_in_note(2, 0)));
     }
-    let is_ordered =
-        all(&|ingredient| known.orders.iter().any(|order| order.ingredients.contains(ingredient)));
+    let is_ordered = known.is_ordered(&drug.ingredients);
     // A drug of an earlier note that is not on the list has most likely been stopped.
     let implies_current = !known.orders.is_empty() && place.backwards().any(|word| word.is(STILL_TAKEN));
-    let is_past = !implies_current && all(&|ingredient| known.past_drugs.contains(ingredient));
+    let is_past =
+        !implies_current && drug.ingredients.iter().all(|ingredient| known.past_drugs.contains(ingredient));
     let is_in_note = || {
         let typed = &place.passage.text[..drug.bytes.start.min(place.passage.typed)];
         known.drugs.mentions(typed).iter().any(|earlier| earlier.ingredients == drug.ingredients)
@@ -62,7 +62,7 @@ fn is_only_reading_of_typed(place: &Place, drug: &DrugMention) -> bool {
 }
 
 /// In a sentence that speaks of allergy, or in the first one under such a heading.
-fn is_about_allergy(place: &Place) -> bool {
+pub fn is_about_allergy(place: &Place) -> bool {
     let first = place.backwards().last().unwrap_or(*place);
     let is_under_heading = first.all_before().find(|word| !word.is_number()).is_some_and(|heading| {
         heading.is_among(ALLERGY_WORDS) && (heading.starts_sentence || heading.is_capitalized())

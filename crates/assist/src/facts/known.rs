@@ -64,7 +64,7 @@ impl Known {
             name: Wording::of_texts(chart.name.as_deref()),
             orders: chart.medications.iter().map(|medication| Order::new(medication, &drugs)).collect(),
             allergens: chart.allergies.iter().flat_map(|allergy| ingredients(allergy)).collect(),
-            has_allergies: chart.allergies.iter().any(|allergy| !says_none(allergy)),
+            has_allergies: chart.allergies.iter().any(|allergy| !says_no_allergy(allergy)),
             past_drugs: history.iter().flat_map(|text| ingredients(text)).collect(),
             history: Wording::of_texts(history),
             drugs,
@@ -76,6 +76,12 @@ impl Known {
 
     pub fn latest(&self, measure: &MeasureKey) -> Option<&Measurement> {
         self.measures.iter().position(|charted| charted == measure).map(|index| &self.latest[index])
+    }
+
+    pub fn is_ordered(&self, ingredients: &[String]) -> bool {
+        ingredients
+            .iter()
+            .all(|ingredient| self.orders.iter().any(|order| order.ingredients.contains(ingredient)))
     }
 
     pub fn orders_of<'a>(&'a self, ingredients: &'a [String]) -> impl Iterator<Item = &'a Order> {
@@ -108,7 +114,7 @@ impl Order {
     }
 }
 
-fn says_none(allergy: &str) -> bool {
+pub fn says_no_allergy(allergy: &str) -> bool {
     allergy == NO_KNOWN_ALLERGIES
         || words(allergy).first().is_none_or(|first| first.is_among("no none nka nkda"))
 }

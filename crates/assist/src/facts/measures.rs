@@ -49,7 +49,7 @@ pub fn expected(place: &Place) -> Option<String> {
 }
 
 /// The measure that a value here would belong to, and how many words stand between them.
-fn measure_before(place: &Place) -> Option<(MeasureKey, usize)> {
+pub fn measure_before(place: &Place) -> Option<(MeasureKey, usize)> {
     let mut after = *place;
     for (links, name) in place.backwards().take(5).enumerate() {
         if after.word().gap.contains([',', ';', '.']) {

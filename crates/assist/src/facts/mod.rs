@@ -15,12 +15,15 @@ mod sides;
 #[cfg(test)]
 mod tests;
 
-use notewright_chart::{Chart, DrugNames};
-use notewright_model::Model;
-
-use crate::words::{Wording, words};
-pub use known::Known;
-use place::{Passage, Place};
+use crate::words::words;
+pub use dates::is_month;
+pub use doses::DRUG_UNITS;
+pub use drugs::{STILL_TAKEN, is_about_allergy};
+pub use known::{Known, says_no_allergy};
+pub use measures::measure_before;
+pub use numbers::is_part_of_a_name;
+pub use place::{Passage, Place, RELATIVES};
+pub use sex::{PRONOUNS, sex_of};
 
 /// How much of a long note counts as support; it bounds a keystroke's work.
 const NOTE_BYTES: usize = 16_000;
@@ -42,46 +45,35 @@ const RULES: [fn(&Place) -> Verdict; 9] = [
     names::judge,
 ];
 
-pub struct FactRule {
-    known: Known,
+pub fn allows(known: &Known, before: &str, addition: &str) -> bool {
+    read(known, before, addition, |passage| passage.added_places().all(|place| is_supported(&place)))
 }
 
-impl FactRule {
-    pub fn new(chart: &Chart, drugs: &DrugNames, model: Model) -> Self {
-        Self { known: Known::new(chart, drugs, model) }
-    }
+/// For text from the patient's own earlier note, whose names, dates and sides are on the chart for that reason.
+pub fn still_holds(place: &Place) -> bool {
+    [drugs::judge, age::judge, measures::judge, doses::judge, sex::judge]
+        .iter()
+        .find_map(|rule| rule(place))
+        .unwrap_or(true)
+}
 
-    pub fn allows(&self, before: &str, addition: &str) -> bool {
-        self.read(before, addition, |passage| {
-            let is_supported = |place: Place| RULES.iter().find_map(|rule| rule(&place)).unwrap_or(true);
-            passage.added_places().all(is_supported)
-        })
-    }
+fn is_supported(place: &Place) -> bool {
+    RULES.iter().find_map(|rule| rule(place)).unwrap_or(true)
+}
 
-    /// The rest of the age or value that `before` plainly leads up to, straight from the chart.
-    pub fn expected_value(&self, before: &str) -> Option<String> {
-        // A stand-in digit makes the place where the value would go a word that rules can look at.
-        let (value, begun) = self.read(before, "0", |passage| {
-            let place = passage.added_places().next()?;
-            let value = age::expected(&place).or_else(|| measures::expected(&place))?;
-            (!place.word().gap.is_empty()).then(|| (value, place.typed().to_owned()))
-        })?;
-        value.strip_prefix(&begun).filter(|rest| !rest.is_empty()).map(str::to_owned)
-    }
+/// The rest of the age or value that `before` plainly leads up to, straight from the chart.
+pub fn expected_value(known: &Known, before: &str) -> Option<String> {
+    // A stand-in digit makes the place where the value would go a word that rules can look at.
+    let (value, begun) = read(known, before, "0", |passage| {
+        let place = passage.added_places().next()?;
+        let value = age::expected(&place).or_else(|| measures::expected(&place))?;
+        (!place.word().gap.is_empty()).then(|| (value, place.typed().to_owned()))
+    })?;
+    value.strip_prefix(&begun).filter(|rest| !rest.is_empty()).map(str::to_owned)
+}
 
-    fn read<T>(&self, before: &str, addition: &str, conclude: impl FnOnce(&Passage) -> T) -> T {
-        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(NOTE_BYTES))..];
-        let text = format!("{before}{addition}");
-        let words = words(&text);
-        let first_added = words.partition_point(|word| word.bytes.end <= before.len());
-        let note = Wording::of(&words[..first_added]);
-        conclude(&Passage {
-            known: &self.known,
-            text: &text,
-            typed: before.len(),
-            words: &words,
-            first_added,
-            note,
-        })
-    }
+fn read<T>(known: &Known, before: &str, addition: &str, conclude: impl FnOnce(&Passage) -> T) -> T {
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(NOTE_BYTES))..];
+    let text = format!("{before}{addition}");
+    conclude(&Passage::new(known, &text, &words(&text), before.len()))
 }

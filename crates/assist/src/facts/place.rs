@@ -6,7 +6,10 @@ use crate::words::{Word, Wording};
 /// Letters from which a word counts as clearly begun.
 const CLEARLY_BEGUN: usize = 3;
 
-const RELATIVES: &str = "mother father mom dad parent parents husband wife spouse partner son daughter sister brother \
+/// Bounds the work on text without sentence ends.
+const LONGEST_SENTENCE: usize = 80;
+
+pub const RELATIVES: &str = "mother father mom dad parent parents husband wife spouse partner son daughter sister brother \
     sibling grandmother grandfather grandson granddaughter aunt uncle cousin niece nephew friend boyfriend \
     girlfriend roommate neighbor caregiver donor";
 
@@ -18,7 +21,7 @@ pub struct Passage<'a> {
     pub typed: usize,
     pub words: &'a [Word<'a>],
     /// The first word that the addition has a part in.
-    pub first_added: usize,
+    first_added: usize,
     /// The words before that one.
     pub note: Wording,
 }
@@ -30,9 +33,23 @@ pub struct Place<'a> {
     index: usize,
 }
 
-impl Passage<'_> {
+impl<'a> Passage<'a> {
+    pub fn new(known: &'a Known, text: &'a str, words: &'a [Word<'a>], typed: usize) -> Self {
+        let first_added = words.partition_point(|word| word.bytes.end <= typed);
+        Self { known, text, typed, words, first_added, note: Wording::of(&words[..first_added]) }
+    }
+
     pub fn added_places(&self) -> impl Iterator<Item = Place<'_>> {
-        (self.first_added..self.words.len()).map(|index| Place { passage: self, known: self.known, index })
+        self.places_from(self.typed)
+    }
+
+    /// The words that end after this offset.
+    pub fn places_from(&self, byte: usize) -> impl Iterator<Item = Place<'_>> {
+        (self.words.partition_point(|word| word.bytes.end <= byte)..self.words.len()).map(|index| Place {
+            passage: self,
+            known: self.known,
+            index,
+        })
     }
 
     pub fn typed_words(&self) -> &[Word<'_>] {
@@ -57,7 +74,11 @@ impl<'a> Place<'a> {
 
     /// The sentence's earlier words, nearest first.
     pub fn backwards(&self) -> impl Iterator<Item = Self> + use<'a> {
-        std::iter::successors(self.previous(), Self::previous)
+        std::iter::successors(self.previous(), Self::previous).take(LONGEST_SENTENCE)
+    }
+
+    pub fn forwards(&self) -> impl Iterator<Item = Self> + use<'a> {
+        std::iter::successors(self.next(), Self::next).take(LONGEST_SENTENCE)
     }
 
     /// The words before this one, nearest first, whatever the sentence.

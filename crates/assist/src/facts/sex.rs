@@ -3,7 +3,7 @@ use notewright_chart::Sex;
 use super::{Place, Verdict};
 use crate::words::Word;
 
-const PRONOUNS: &str = "she her hers herself he him his himself";
+pub const PRONOUNS: &str = "she her hers herself he him his himself";
 const FEMALE: &str = "she her hers herself female woman lady girl gentlewoman mrs ms miss yof";
 const MALE: &str = "he him his himself male man gentleman boy mr yom";
 
@@ -30,7 +30,7 @@ fn is_the_notes_only_sex(place: &Place, stated: Sex) -> bool {
     so_far.peek().is_some() && so_far.all(|sex| sex == stated)
 }
 
-fn sex_of(word: &Word) -> Option<Sex> {
+pub fn sex_of(word: &Word) -> Option<Sex> {
     // "MS" and "MR" are conditions and scans; "ms" and "miss" are no titles.
     if word.is_among("ms mr miss") && (word.is_all_capitals() || !word.is_capitalized()) {
         None

@@ -6,7 +6,7 @@ use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Sex};
 use notewright_model::decoder::Decoder;
 use notewright_model::{Instructions, Model, tiny};
 
-use super::FactRule;
+use super::{Known, allows, expected_value};
 
 fn chart() -> Chart {
     let measurement = |name: &str, value: &str, unit: &str| Measurement {
@@ -21,7 +21,8 @@ fn chart() -> Chart {
         route: Some("PO".into()),
         frequency: Some("daily".into()),
     };
-    let earlier = "Seen by Dr. Quenneville. Left knee is sore. Stopped warfarin. Furosemide 20 mg. Sodium 129.";
+    let earlier =
+        "Seen by Dr. Quenneville. Left knee is sore. Stopped warfarin. Furosemide 20 mg. Sodium 129.";
     Chart {
         name: Some("Ilse Varga".into()),
         sex: Some(Sex::Female),
@@ -35,27 +36,39 @@ fn chart() -> Chart {
     }
 }
 
-fn rule(chart: &Chart) -> FactRule {
+fn known(chart: &Chart) -> Known {
     let folder = tempfile::tempdir().unwrap();
-    tiny::write_checkpoint(folder.path(), &[" the", " lungs", " brown", " she", " her", " he", " no"]).unwrap();
+    tiny::write_checkpoint(folder.path(), &[" the", " lungs", " brown", " she", " her", " he", " no"])
+        .unwrap();
     let model = Model::new(Arc::new(Decoder::load(folder.path(), Instructions::best()).unwrap()));
-    FactRule::new(chart, &DrugNames::built_in(), model)
+    Known::new(chart, &DrugNames::built_in(), model)
 }
 
 #[track_caller]
 fn check(chart: &Chart, allowed: &[&str], refused: &[&str]) {
-    let rule = rule(chart);
-    let allows = |case: &&&str| case.split_once('|').is_some_and(|(before, addition)| rule.allows(before, addition));
+    let known = known(chart);
+    let allows = |case: &&&str| {
+        case.split_once('|').is_some_and(|(before, addition)| allows(&known, before, addition))
+    };
     let wrongly_refused: Vec<_> = allowed.iter().filter(|case| !allows(case)).collect();
     let wrongly_allowed: Vec<_> = refused.iter().filter(allows).collect();
-    assert!(wrongly_refused.is_empty() && wrongly_allowed.is_empty(), "refused {wrongly_refused:#?}, allowed {wrongly_allowed:#?}");
+    assert!(
+        wrongly_refused.is_empty() && wrongly_allowed.is_empty(),
+        "refused {wrongly_refused:#?}, allowed {wrongly_allowed:#?}"
+    );
 }
 
 #[test]
 fn age() {
     check(
         &chart(),
-        &["The patient is a |46-year-old woman", "The patient is a 4|6", "aged |46", "A pleasant |46 yo F", "Her son is a 12|-year-old"],
+        &[
+            "The patient is a |46-year-old woman",
+            "The patient is a 4|6",
+            "aged |46",
+            "A pleasant |46 yo F",
+            "Her son is a 12|-year-old",
+        ],
         &[
             "The patient is a |47-year-old",
             "The patient is a 4|-year-old",
@@ -67,7 +80,11 @@ fn age() {
             "lost |46",
         ],
     );
-    check(&Chart::default(), &["The patient is a 71|-year-old"], &["The patient is a |71-year-old", "The patient is a 7|1"]);
+    check(
+        &Chart::default(),
+        &["The patient is a 71|-year-old"],
+        &["The patient is a |71-year-old", "The patient is a 7|1"],
+    );
 }
 
 #[test]
@@ -75,7 +92,14 @@ fn sex() {
     check(
         &chart(),
         &["Today |she denies pain in her chest", "A 46-year-old |female", "Her husband and |her"],
-        &["Today |he denies", "Today h|is", "A 46-year-old |man", "46 yo |M", "Her husband is a |woman", "I saw |Mr."],
+        &[
+            "Today |he denies",
+            "Today h|is",
+            "A 46-year-old |man",
+            "46 yo |M",
+            "Her husband is a |woman",
+            "I saw |Mr.",
+        ],
     );
     check(
         &Chart::default(),
@@ -88,7 +112,13 @@ fn sex() {
 fn names() {
     check(
         &chart(),
-        &["Ms. |Varga", "Discussed with Dr. |Quenneville", "Seen by Dr. Oka|for", "Done. |Lungs are clear", "Placed a |Foley"],
+        &[
+            "Ms. |Varga",
+            "Discussed with Dr. |Quenneville",
+            "Seen by Dr. Oka|for",
+            "Done. |Lungs are clear",
+            "Placed a |Foley",
+        ],
         &[
             "Discussed with Dr. |Brown",
             "Discussed with Dr. B|rown",
@@ -108,7 +138,15 @@ fn dates() {
     check(
         &chart(),
         &["She |may go home", "Return in Janu|ary"],
-        &["Admitted on |03/04/2020", "Admitted in |March", "Admitted in |May", "Return on |Monday", "Since |2019", "On 3/|4", "On March |3"],
+        &[
+            "Admitted on |03/04/2020",
+            "Admitted in |March",
+            "Admitted in |May",
+            "Return on |Monday",
+            "Since |2019",
+            "On 3/|4",
+            "On March |3",
+        ],
     );
 }
 
@@ -209,14 +247,21 @@ fn sides() {
 fn numbers_in_phrases() {
     check(
         &chart(),
-        &["Alert and |oriented x3", "Normal |S1 and S2", "Has |type 2 diabetes", "PLAN:\n|1.", "Tender at |L4", "closed with |3-0 Vicryl"],
+        &[
+            "Alert and |oriented x3",
+            "Normal |S1 and S2",
+            "Has |type 2 diabetes",
+            "PLAN:\n|1.",
+            "Tender at |L4",
+            "closed with |3-0 Vicryl",
+        ],
         &["Return in |2 weeks", "PLAN:\n|4.1", "weighs about |seventy"],
     );
 }
 
 #[test]
 fn expects_the_age_and_the_latest_value() {
-    let rule = rule(&chart());
+    let known = known(&chart());
     let cases = [
         ("The patient is a ", Some("46-year-old")),
         ("Ms. Varga is a 4", Some("6-year-old")),
@@ -233,6 +278,6 @@ fn expects_the_age_and_the_latest_value() {
         ("Sodium ", None),
     ];
     for (before, expected) in cases {
-        assert_eq!(rule.expected_value(before).as_deref(), expected, "{before}");
+        assert_eq!(expected_value(&known, before).as_deref(), expected, "{before}");
     }
 }

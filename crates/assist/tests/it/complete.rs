@@ -40,7 +40,8 @@ fn goes_on_from_anywhere_in_a_word() {
 
 #[test]
 fn stops_where_it_grows_unsure_and_is_silent_until_the_letters_decide() {
-    let scripts = ["aches", "bruising", "cramps", "pain", "swelling"].map(|word| format!("Denies leg {word}"));
+    let scripts =
+        ["aches", "bruising", "cramps", "pain", "swelling"].map(|word| format!("Denies leg {word}"));
     let scripts: Vec<_> = scripts.iter().map(|script| (script.as_str(), 0.2)).collect();
     check(&scripts, "Denies |", "leg");
     check(&scripts, "Denies leg |", "");
@@ -99,7 +100,12 @@ fn a_patients_own_text_is_offered_to_that_patient_alone() {
 #[test]
 fn any_text_gets_the_answer_that_a_fresh_note_gives() {
     let assistant = random_network();
-    let config = ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let config = ProptestConfig {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    };
     proptest!(config, |(text in r"( walks with a cane| walker|\r\n|\PC|[ 4.é]){0,14}", cuts in [any::<usize>(); 3])| {
         let mut used = assistant.open("Progress", &Chart::default()).unwrap();
         // Moving backwards only, since moving on past a suggestion rightly changes the next one.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use notewright_assist::Assistant;
 use notewright_chart::DrugNames;
 use notewright_model::decoder::Decoder;
-use notewright_model::{Instructions, LanguageModel, Model, Reader, Token, Vocabulary, tiny};
+use notewright_model::{Instructions, LanguageModel, Model, Priority, Reader, Token, Vocabulary, tiny};
 
 struct Scripted {
     decoder: Decoder,
@@ -18,7 +18,8 @@ struct ScriptedReader(Arc<Scripted>);
 pub fn assistant(scripts: &[(&str, f32)]) -> Assistant {
     let all: String = scripts.iter().map(|(script, _)| format!("{script} ")).collect();
     let words = all.split(|sign: char| !sign.is_alphabetic()).filter(|word| !word.is_empty());
-    let words: Vec<_> = words.flat_map(|word| [format!(" {word}"), format!(" {}", word.to_lowercase())]).collect();
+    let words: Vec<_> =
+        words.flat_map(|word| [format!(" {word}"), format!(" {}", word.to_lowercase())]).collect();
     let folder = tempfile::tempdir().unwrap();
     tiny::write_checkpoint(folder.path(), &words.iter().map(String::as_str).collect::<Vec<_>>()).unwrap();
     let scripted = Scripted {
@@ -37,7 +38,7 @@ impl LanguageModel for Scripted {
         2048
     }
 
-    fn reader(self: Arc<Self>) -> Box<dyn Reader> {
+    fn reader(self: Arc<Self>, _: Priority) -> Box<dyn Reader> {
         Box::new(ScriptedReader(self))
     }
 }
@@ -46,7 +47,8 @@ impl Reader for ScriptedReader {
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
         let vocabulary = self.0.vocabulary();
         let predict = |branch: &&[Token]| {
-            let bytes: Vec<u8> = trunk.iter().chain(*branch).flat_map(|&token| vocabulary.bytes(token)).copied().collect();
+            let bytes: Vec<u8> =
+                trunk.iter().chain(*branch).flat_map(|&token| vocabulary.bytes(token)).copied().collect();
             let text = String::from_utf8_lossy(&bytes);
             let note = text.rsplit_once(" note.\n\n").map_or("", |(_, note)| note);
             let mut weights = vec![1e-6; vocabulary.size()];

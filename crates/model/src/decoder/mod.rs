@@ -16,12 +16,14 @@ use config::Config;
 use network::Network;
 use tree::Tree;
 
-use crate::{Instructions, LanguageModel, ModelError, Reader, Token, Vocabulary};
+use crate::{Instructions, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary};
 
 /// Each token in the window costs every keystroke time and every open note memory.
 const LONGEST_WINDOW: usize = 2048;
 /// Enough to reuse each weight well, and few enough for the inputs to stay in the processor's cache.
 const ROWS_PER_PASS: usize = 144;
+/// The last product is several layers' worth, and a keystroke may be waiting for it to end.
+const STATES_PER_PRODUCT: usize = 24;
 
 pub struct Decoder {
     network: Network,
@@ -30,6 +32,7 @@ pub struct Decoder {
 
 struct CachedReader {
     decoder: Arc<Decoder>,
+    priority: Priority,
     tree: Tree,
     caches: Vec<HeadCache>,
     /// Each slot's state after the last layer.
@@ -56,9 +59,9 @@ impl LanguageModel for Decoder {
         self.network.config.max_position_embeddings.min(LONGEST_WINDOW)
     }
 
-    fn reader(self: Arc<Self>) -> Box<dyn Reader> {
+    fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader> {
         let caches = self.network.empty_caches();
-        Box::new(CachedReader { decoder: self, tree: Tree::default(), caches, states: Vec::new() })
+        Box::new(CachedReader { decoder: self, priority, tree: Tree::default(), caches, states: Vec::new() })
     }
 }
 
@@ -67,17 +70,19 @@ impl Reader for CachedReader {
         self.roll_back_to(trunk);
         let ends = self.tree.grow(trunk, branches);
         let network = &self.decoder.network;
-        // Entering the thread pool once spares each of the hundreds of products a wake-up.
-        rayon::scope(|_| {
+        self.priority.run(|| {
             for slots in self.tree.slots()[self.states.len()..].chunks(ROWS_PER_PASS) {
                 let numbers = self.states.len()..self.states.len() + slots.len();
                 let ancestries: Vec<_> = numbers.map(|number| self.tree.ancestry(number)).collect();
-                self.states.extend(network.read(slots, &ancestries, &mut self.caches));
+                self.states.extend(network.read(slots, &ancestries, &mut self.caches, self.priority));
             }
             let probabilities = |ends: &[usize]| {
                 network.probabilities(ends.iter().map(|&end| self.states[end].clone()).collect())
             };
-            ends.chunks(ROWS_PER_PASS).flat_map(probabilities).collect()
+            ends.chunks(STATES_PER_PRODUCT)
+                .inspect(|_| self.priority.give_way())
+                .flat_map(probabilities)
+                .collect()
         })
     }
 }

@@ -7,9 +7,9 @@ use super::checkpoint::Checkpoint;
 use super::config::Config;
 use super::linear::{Linear, Product};
 use super::tree::{Ancestry, Slot};
-use crate::ModelError;
 use crate::kernels::Instructions;
 use crate::kernels::math::{rms_norm, silu, softmax};
+use crate::{ModelError, Priority};
 
 pub struct Network {
     pub config: Config,
@@ -91,7 +91,13 @@ impl Network {
     }
 
     /// Appends `slots` to the caches and returns their states after the last layer.
-    pub fn read(&self, slots: &[Slot], ancestries: &[Ancestry], caches: &mut [HeadCache]) -> Vec<Vec<f32>> {
+    pub fn read(
+        &self,
+        slots: &[Slot],
+        ancestries: &[Ancestry],
+        caches: &mut [HeadCache],
+        priority: Priority,
+    ) -> Vec<Vec<f32>> {
         let embed =
             |slot: &Slot| self.embed_tokens.channel(slot.token as usize)[..self.config.hidden_size].to_vec();
         let turns = |slot: &Slot| {
@@ -101,6 +107,7 @@ impl Network {
             slots.par_iter().map(|slot| (embed(slot), turns(slot))).unzip();
         let mut update = None;
         for (layer, caches) in self.layers.iter().zip(caches.chunks_mut(self.config.key_value_heads())) {
+            priority.give_way();
             let projected = self.add_norm_apply(&mut states, update, &layer.input_layernorm, &layer.qkv_proj);
             let attended = self.attend(layer, &projected, &turns, ancestries, caches);
             let gate_up = self.add_norm_apply(

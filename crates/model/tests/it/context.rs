@@ -1,5 +1,5 @@
 use notewright_chart::{Chart, Measurement, Medication, Note, Sex};
-use notewright_model::{Instructions, LanguageModel, Model, context};
+use notewright_model::{Instructions, LanguageModel, Model, Priority, context};
 
 use crate::tiny_decoder;
 
@@ -55,7 +55,9 @@ fn a_long_lab_list_cannot_push_out_the_last_note() {
 #[test]
 fn a_note_longer_than_the_window_is_still_read() {
     let chart = Chart { notes: vec![note(&"é long chart ".repeat(900))], ..Chart::default() };
-    let mut predictor = Model::new(tiny_decoder(Instructions::best()).0).open("Progress", &chart).unwrap();
+    let mut predictor = Model::new(tiny_decoder(Instructions::best()).0)
+        .open("Progress", &chart, Priority::Keystroke)
+        .unwrap();
     let trunk = predictor.encode(&"one two three four five six. ".repeat(80)).unwrap();
     assert!(predictor.forgotten(&trunk) > 0);
     let next = &predictor.predict(&trunk, &[&[]]).unwrap()[0];

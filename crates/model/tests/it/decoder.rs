@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use notewright_model::decoder::Decoder;
 use notewright_model::tiny::{self, HEADS, HIDDEN, KEY_VALUE_HEADS, LAYERS};
-use notewright_model::{Instructions, LanguageModel, Token};
+use notewright_model::{Instructions, LanguageModel, Priority, Token};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -76,7 +76,7 @@ fn every_instruction_set_is_close_to_plain_floats() {
     let exact = exact_probabilities(&tiny_decoder(Instructions::best()).1, &tokens);
     for instructions in Instructions::available() {
         let branches: Vec<_> = (1..=tokens.len()).map(|end| &tokens[1..end]).collect();
-        let ours = tiny_decoder(instructions).0.reader().predict(&tokens[..1], &branches);
+        let ours = tiny_decoder(instructions).0.reader(Priority::Keystroke).predict(&tokens[..1], &branches);
         let worst = exact.iter().zip(&ours).map(|(exact, ours)| divergence(exact, ours)).fold(0.0, f64::max);
         assert!(worst < 0.015, "{instructions:?}: {worst}");
     }
@@ -89,14 +89,14 @@ fn a_used_cache_gives_exactly_what_a_fresh_one_does() {
     let tokens = |lengths| vec(1..4_u32, lengths);
     let edits = vec((0..4_usize, tokens(0..4), vec(tokens(0..5), 1..6)), 1..12);
     proptest!(seeded(24), |(start in tokens(50..70), edits in edits)| {
-        let (mut trunk, mut used) = (start, decoder.clone().reader());
+        let (mut trunk, mut used) = (start, decoder.clone().reader(Priority::Keystroke));
         for (deleted, typed, branches) in edits {
             trunk.truncate(trunk.len() - deleted);
             trunk.extend(typed);
             let branches: Vec<_> = branches.iter().map(Vec::as_slice).collect();
             let predicted = used.predict(&trunk, &branches);
             let whole = [&trunk, branches[branches.len() - 1]].concat();
-            let fresh = decoder.clone().reader().predict(&whole, &[&[]]);
+            let fresh = decoder.clone().reader(Priority::Keystroke).predict(&whole, &[&[]]);
             prop_assert!(predicted.last() == fresh.last());
         }
     });

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use notewright_model::decoder::Decoder;
-use notewright_model::{Instructions, LanguageModel, Token};
+use notewright_model::{Instructions, LanguageModel, Priority, Token};
 use safetensors::SafeTensors;
 
 use crate::divergence;
@@ -33,7 +33,7 @@ fn agrees_with_transformers_on_real_notes() {
             let exact: Vec<f32> =
                 bytes(note, "probabilities").as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect();
             let branches: Vec<_> = (1..=tokens.len()).map(|end| &tokens[1..end]).collect();
-            let ours = decoder.clone().reader().predict(&tokens[..1], &branches);
+            let ours = decoder.clone().reader(Priority::Keystroke).predict(&tokens[..1], &branches);
             divergences
                 .extend(exact.chunks(ours[0].len()).zip(&ours).map(|(exact, ours)| divergence(exact, ours)));
         }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use notewright_assist::Outlines;
 use notewright_chart::{Chart, Note, Window};
 use notewright_learn::Corpus;
 use notewright_model::Vocabulary;
@@ -27,7 +28,10 @@ impl Learn {
         let workspace = Workspace::open(folder)?;
         let _lock = workspace.lock_learning()?;
         let corpus = StoredCorpus::of(&workspace)?;
-        ensure!(corpus.patients() > 0, "the workspace has no notes to learn from; run `notewright import` on some");
+        ensure!(
+            corpus.patients() > 0,
+            "the workspace has no notes to learn from; run `notewright import` on some"
+        );
         let model_folder = self.model.folder()?;
         let assistant = crate::assistant::unlearned(&workspace, &model_folder)?;
         let fit = notewright_learn::fit(&assistant, &corpus, &mut progress()?)?;
@@ -36,9 +40,10 @@ impl Learn {
             vocabulary_fingerprint: vocabulary.fingerprint(),
             vocabulary_size: vocabulary.size().try_into()?,
             fit: serde_json::to_string(&fit)?,
+            outlines: String::new(),
             tokenizer: std::fs::read(model_folder.join("tokenizer.json"))?,
         };
-        let phrases = store_phrases(&corpus, vocabulary, &lesson)?;
+        let phrases = count_and_store(&corpus, vocabulary, lesson)?;
         println!("Learned what follows {phrases} phrases, each from three patients or more.");
         match fit.scores {
             Some(scores) => println!(
@@ -46,28 +51,36 @@ impl Learn {
                  A suggestion shows from a confidence of {:.2}.",
                 scores.held_out_patients, scores.mixed_loss, scores.network_loss, fit.threshold
             ),
-            None => println!("Too few patients have notes to hold some out, so the default gate and threshold stand."),
+            None => println!(
+                "Too few patients have notes to hold some out, so the default gate and threshold stand."
+            ),
         }
         Ok(())
     }
 }
 
 /// Runs `remove`, which takes a patient out of the workspace, and counts the phrases again without them.
-pub fn without_patient<T>(workspace: &mut Workspace, remove: impl FnOnce(&mut Workspace) -> anyhow::Result<T>) -> anyhow::Result<T> {
+pub fn without_patient<T>(
+    workspace: &mut Workspace,
+    remove: impl FnOnce(&mut Workspace) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
     let _lock = workspace.lock_learning()?;
     let Some(lesson) = workspace.learned()?.lesson()? else { return remove(workspace) };
     // The phrases go first, so that an interruption cannot leave them behind.
+    let lesson = Lesson { outlines: serde_json::to_string(&Outlines::default())?, ..lesson };
     workspace.learned()?.replace(&lesson, [])?;
     let removed = remove(workspace);
     let vocabulary = Vocabulary::new(&lesson.tokenizer, lesson.vocabulary_size as usize, 0)?;
-    store_phrases(&StoredCorpus::of(workspace)?, &vocabulary, &lesson)?;
+    count_and_store(&StoredCorpus::of(workspace)?, &vocabulary, lesson)?;
     removed
 }
 
-fn store_phrases(corpus: &StoredCorpus, vocabulary: &Vocabulary, lesson: &Lesson) -> anyhow::Result<usize> {
-    let entries = notewright_learn::count_phrases(vocabulary, corpus, &mut progress()?)?.entries();
+fn count_and_store(corpus: &StoredCorpus, vocabulary: &Vocabulary, lesson: Lesson) -> anyhow::Result<usize> {
+    let counts = notewright_learn::count_site(vocabulary, corpus, &mut progress()?)?;
+    let lesson = Lesson { outlines: serde_json::to_string(&counts.outlines)?, ..lesson };
+    let entries = counts.phrases.entries();
     let count = entries.len();
-    corpus.workspace.learned()?.replace(lesson, entries)?;
+    corpus.workspace.learned()?.replace(&lesson, entries)?;
     Ok(count)
 }
 
@@ -103,7 +116,9 @@ impl Corpus for StoredCorpus<'_> {
 
     fn notes(&self, patient: usize, byte_limit: usize) -> anyhow::Result<Vec<Note>> {
         let notes = self.workspace.notes_newest_first(self.patients[patient], byte_limit)?.into_iter();
-        Ok(notes.map(|note| Note { note_type: note.note_type, text: note.text, time: Some(note.chart_time) }).collect())
+        Ok(notes
+            .map(|note| Note { note_type: note.note_type, text: note.text, time: Some(note.chart_time) })
+            .collect())
     }
 
     fn chart(&self, patient: usize, note: &Note) -> anyhow::Result<Chart> {

@@ -1,0 +1,197 @@
+//! Check: what in a note differs from the chart, or is very unlikely. Each kind has its own file.
+
+mod age;
+mod allergies;
+mod doses;
+mod measures;
+mod reading;
+mod sex;
+mod sides;
+mod stopped_drugs;
+mod unlikely;
+mod wrong_drug;
+
+use std::ops::Range;
+
+use notewright_chart::{Chart, DrugMention};
+use notewright_model::ModelError;
+
+use crate::chart_row::{ChartRow, Section};
+use crate::facts::{Known, Passage, Place};
+use crate::sections::{NoteSection, sections, title_has};
+use crate::words::words;
+pub(crate) use measures::measure_of;
+pub use reading::{Reading, WordSurprise};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub bytes: Range<usize>,
+    pub kind: FindingKind,
+    pub message: String,
+    /// Empty where the finding rests on the note alone.
+    pub evidence: Vec<ChartRow>,
+    /// Replacements for `bytes`, best first.
+    pub suggestions: Vec<String>,
+    /// How far the model's evidence is above what it takes to show it, in nats; negative for a finding
+    /// that only an evaluation asks for. None where a rule decided.
+    pub margin: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FindingKind {
+    Age,
+    Sex,
+    Lab,
+    Vital,
+    Drug,
+    Dose,
+    Allergy,
+    Side,
+    Stale,
+    Unlikely,
+}
+
+/// Asked between pieces of work; false ends the work early.
+pub type KeepGoing<'a> = &'a dyn Fn() -> bool;
+
+/// A note under review.
+struct Review<'a> {
+    chart: &'a Chart,
+    known: &'a Known,
+    passage: Passage<'a>,
+    drugs: Vec<DrugMention>,
+    sections: Vec<NoteSection>,
+}
+
+const RULES: [fn(&Review) -> Vec<Finding>; 7] = [
+    age::check,
+    sex::check,
+    measures::check,
+    allergies::check,
+    stopped_drugs::check,
+    doses::check,
+    sides::check,
+];
+
+/// In the order of the text, and never overlapping. None if it was ended early.
+pub fn check(
+    chart: &Chart,
+    known: &Known,
+    reading: &mut Reading,
+    text: &str,
+    least_margin: f32,
+    keep_going: KeepGoing,
+) -> Result<Option<Vec<Finding>>, ModelError> {
+    let words = words(text);
+    let passage = Passage::new(known, text, &words, 0);
+    let review =
+        Review { chart, known, passage, drugs: known.drugs.mentions(text), sections: sections(text) };
+    let mut findings: Vec<Finding> = Vec::new();
+    // A rule's finding says more than the model's about the same words, so the first one stays.
+    let mut add = |finding: Finding| {
+        let at = findings.partition_point(|other| other.bytes.end <= finding.bytes.start);
+        let is_free = findings.get(at).is_none_or(|next| finding.bytes.end <= next.bytes.start);
+        if is_free && finding.margin.is_none_or(|margin| margin >= least_margin) {
+            findings.insert(at, finding);
+        }
+    };
+    RULES.iter().flat_map(|rule| rule(&review)).for_each(&mut add);
+
+    reading.start(text)?;
+    let mut suspects = wrong_drug::suspects(&review).peekable();
+    let mut read_to = 0;
+    // The model reads the note once, and tries replacements as it passes each doubtful word.
+    while read_to < text.len() {
+        if !keep_going() {
+            return Ok(None);
+        }
+        let stop = suspects.peek().map_or(text.len(), |drug| drug.bytes.start);
+        let reached = reading.advance(stop)?;
+        for word in review.places_within(read_to..reached) {
+            unlikely::judge(&review, reading, &word)?.into_iter().for_each(&mut add);
+        }
+        read_to = reached;
+        if let Some(drug) = suspects.next_if(|drug| drug.bytes.start <= reached) {
+            wrong_drug::judge(&review, reading, drug)?.into_iter().for_each(&mut add);
+        }
+    }
+    Ok(Some(findings))
+}
+
+impl FindingKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Age => "age",
+            Self::Sex => "sex",
+            Self::Lab => "lab",
+            Self::Vital => "vital",
+            Self::Drug => "drug",
+            Self::Dose => "dose",
+            Self::Allergy => "allergy",
+            Self::Side => "side",
+            Self::Stale => "stale",
+            Self::Unlikely => "unlikely",
+        }
+    }
+}
+
+impl Finding {
+    fn new(bytes: Range<usize>, kind: FindingKind, message: String) -> Self {
+        Self { bytes, kind, message, evidence: Vec::new(), suggestions: Vec::new(), margin: None }
+    }
+
+    fn resting_on(self, evidence: impl IntoIterator<Item = ChartRow>) -> Self {
+        Self { evidence: evidence.into_iter().collect(), ..self }
+    }
+
+    fn suggesting(mut self, suggestions: impl IntoIterator<Item = String>) -> Self {
+        for suggestion in suggestions {
+            if !self.suggestions.contains(&suggestion) {
+                self.suggestions.push(suggestion);
+            }
+        }
+        self
+    }
+}
+
+impl Review<'_> {
+    fn row(&self, section: Section, index: usize) -> ChartRow {
+        ChartRow::new(self.chart, section, index)
+    }
+
+    fn places(&self) -> impl Iterator<Item = Place<'_>> {
+        self.passage.added_places()
+    }
+
+    /// The words that end within `bytes` or at its end.
+    fn places_within(&self, bytes: Range<usize>) -> impl Iterator<Item = Place<'_>> {
+        self.passage.places_from(bytes.start).take_while(move |place| place.word().bytes.end <= bytes.end)
+    }
+
+    /// Each drug that the note names, with its first and last word.
+    fn placed_drugs(&self) -> impl Iterator<Item = (&DrugMention, Place<'_>, Place<'_>)> {
+        self.drugs.iter().filter_map(|drug| {
+            let words = || self.places_within(drug.bytes.clone());
+            Some((drug, words().next()?, words().last()?))
+        })
+    }
+
+    /// Whether the heading above `place` has one of these words.
+    fn is_under(&self, place: &Place, heading_words: &str) -> bool {
+        let above = self.sections.partition_point(|section| section.body.start <= place.word().bytes.start);
+        let title = above.checked_sub(1).map_or("", |index| &self.sections[index].title);
+        title_has(title, heading_words)
+    }
+}
+
+/// `replacement` in the letter case of `original`.
+fn cased_like(original: &str, replacement: &str) -> String {
+    if original.chars().nth(1).is_some() && !original.contains(char::is_lowercase) {
+        return replacement.to_uppercase();
+    }
+    let mut letters = replacement.chars();
+    match letters.next().filter(|_| original.starts_with(char::is_uppercase)) {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => replacement.to_owned(),
+    }
+}

@@ -1,0 +1,190 @@
+//! The model's reading of a note: how surprising each token was, and how other words would have fared.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use notewright_model::{ModelError, Predictor, Token};
+
+use super::KeepGoing;
+use crate::words::words;
+
+/// Tokens read in one pass.
+const STRIDE: usize = 96;
+const PREDICTIONS: usize = 5;
+/// Bounds what is remembered of replacements from one check to the next.
+const MOST_REMEMBERED: usize = 20_000;
+
+/// Keeps its results, so that checking again costs only what follows the first change.
+pub struct Reading {
+    predictor: Predictor,
+    text: String,
+    tokens: Vec<Token>,
+    /// The first of `tokens` that belongs to the note.
+    first: usize,
+    /// Where in the text each of the note's tokens ends.
+    ends: Vec<usize>,
+    /// For as many of the note's tokens as have been read.
+    scores: Vec<Score>,
+    /// Surprise at a branch's last token, by the length of its trunk.
+    tried: HashMap<(usize, Vec<Token>), f32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WordSurprise {
+    pub bytes: Range<usize>,
+    pub nats: f32,
+    /// The likeliest tokens at the word's start, with their probabilities.
+    pub predictions: Vec<(String, f32)>,
+}
+
+struct Score {
+    nats: f32,
+    likeliest: Vec<(Token, f32)>,
+}
+
+impl Reading {
+    pub fn new(predictor: Predictor) -> Self {
+        Self {
+            predictor,
+            text: String::new(),
+            tokens: Vec::new(),
+            first: 0,
+            ends: Vec::new(),
+            scores: Vec::new(),
+            tried: HashMap::new(),
+        }
+    }
+
+    /// None if it was ended early.
+    pub fn surprise(
+        &mut self,
+        text: &str,
+        keep_going: KeepGoing,
+    ) -> Result<Option<Vec<WordSurprise>>, ModelError> {
+        self.start(text)?;
+        while self.advance(text.len())? < text.len() {
+            if !keep_going() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(words(text).into_iter().filter_map(|word| self.word(word.bytes)).collect()))
+    }
+
+    pub(crate) fn start(&mut self, text: &str) -> Result<(), ModelError> {
+        let tokens = self.predictor.encode(text)?;
+        let vocabulary = self.predictor.model().vocabulary();
+        let (mut ends, mut rest) = (Vec::new(), text.as_bytes());
+        for piece in tokens.iter().skip(1).rev().map(|&token| vocabulary.bytes(token)) {
+            // The tokenizer drops bytes that it has no token for.
+            let Some(end) = (1..=rest.len())
+                .rev()
+                .find(|&end| rest[..end].ends_with(piece) || piece.ends_with(&rest[..end]))
+            else {
+                break;
+            };
+            ends.push(end);
+            rest = &rest[..end.saturating_sub(piece.len())];
+        }
+        ends.reverse();
+        let first = tokens.len() - ends.len();
+        let unchanged = tokens.iter().zip(&self.tokens).take_while(|(new, old)| new == old).count();
+        self.scores.truncate(if first == self.first { unchanged.saturating_sub(first) } else { 0 });
+        let has_room = self.tried.len() < MOST_REMEMBERED;
+        self.tried.retain(|(trunk, _), _| has_room && *trunk <= unchanged);
+        (self.text, self.tokens, self.first, self.ends) = (text.to_owned(), tokens, first, ends);
+        Ok(())
+    }
+
+    /// Reads a stride of the tokens that end by `stop`. Returns how far into the text all has been read.
+    pub(super) fn advance(&mut self, stop: usize) -> Result<usize, ModelError> {
+        let wanted = self.token_at(stop);
+        let (trunk, unread) = self.tokens.split_at(self.first + self.scores.len());
+        let count = wanted.saturating_sub(self.scores.len()).min(STRIDE).min(self.predictor.longest_branch());
+        if count > 0 {
+            let branches: Vec<_> = (0..count).map(|length| &unread[..length]).collect();
+            let score = |position: usize, next: &[f32]| Score {
+                nats: nats(next[unread[position] as usize]),
+                likeliest: likeliest(next),
+            };
+            self.scores.extend(self.predictor.conclude(trunk, &branches, score)?);
+        }
+        Ok(if self.scores.len() >= wanted { stop } else { self.ends[self.scores.len() - 1] })
+    }
+
+    /// None until the word has been read.
+    pub(super) fn word(&self, bytes: Range<usize>) -> Option<WordSurprise> {
+        let scores = self.scores.get(self.token_at(bytes.start)..=self.token_at(bytes.end - 1))?;
+        let spell =
+            |token| String::from_utf8_lossy(self.predictor.model().vocabulary().bytes(token)).into_owned();
+        let predictions = scores
+            .first()?
+            .likeliest
+            .iter()
+            .map(|&(token, probability)| (spell(token), probability))
+            .collect();
+        Some(WordSurprise { bytes, nats: scores.iter().map(|score| score.nats).sum(), predictions })
+    }
+
+    /// The surprise, in nats, at each replacement for `bytes` together with the text from there to `end`.
+    pub(crate) fn try_out(
+        &mut self,
+        bytes: Range<usize>,
+        replacements: &[&str],
+        end: usize,
+    ) -> Result<Vec<f32>, ModelError> {
+        let encode = |replacement| {
+            self.predictor
+                .encode(&[&self.text[..bytes.start], replacement, &self.text[bytes.end..end]].concat())
+        };
+        let variants = replacements.iter().copied().map(encode).collect::<Result<Vec<_>, _>>()?;
+        let shared_with = |variant: &Vec<Token>| {
+            variant.iter().zip(&self.tokens).take_while(|(one, other)| one == other).count()
+        };
+        let shared =
+            variants.iter().map(shared_with).fold(self.first + self.token_at(bytes.start), usize::min);
+        let longest = self.predictor.longest_branch();
+        let paths: Vec<&[Token]> =
+            variants.iter().map(|variant| &variant[shared..variant.len().min(shared + longest)]).collect();
+        let key = |path: &[Token], step: usize| (shared, path[..=step].to_vec());
+
+        // For each branch that has to be read, the tokens after it whose surprise is wanted.
+        let mut wanted: BTreeMap<&[Token], Vec<Token>> = BTreeMap::new();
+        for path in &paths {
+            for step in (0..path.len()).filter(|&step| !self.tried.contains_key(&key(path, step))) {
+                wanted.entry(&path[..step]).or_default().push(path[step]);
+            }
+        }
+        if !wanted.is_empty() {
+            let (branches, followers): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
+            let score = |number: usize, next: &[f32]| -> Vec<_> {
+                let scored =
+                    |&token| ((shared, [branches[number], &[token]].concat()), nats(next[token as usize]));
+                followers[number].iter().map(scored).collect()
+            };
+            self.tried.extend(
+                self.predictor.conclude(&self.tokens[..shared], &branches, score)?.into_iter().flatten(),
+            );
+        }
+        Ok(paths.iter().map(|path| (0..path.len()).map(|step| self.tried[&key(path, step)]).sum()).collect())
+    }
+
+    /// Which of the note's tokens holds this byte.
+    fn token_at(&self, byte: usize) -> usize {
+        self.ends.partition_point(|&end| end <= byte)
+    }
+}
+
+fn nats(probability: f32) -> f32 {
+    -probability.max(1e-20).ln()
+}
+
+fn likeliest(probabilities: &[f32]) -> Vec<(Token, f32)> {
+    let mut best = vec![(0, 0.0); PREDICTIONS];
+    for (&probability, token) in probabilities.iter().zip(0..) {
+        if probability > best[PREDICTIONS - 1].1 {
+            best.pop();
+            best.insert(best.partition_point(|&(_, other)| other >= probability), (token, probability));
+        }
+    }
+    best
+}

@@ -1,0 +1,62 @@
+//! The paper's method: a word of very low likelihood, with the model's replacements.
+//!
+//! Most surprising words are merely rare. One counts only where the model expected a particular word,
+//! and the passage, with the words that follow, is far likelier with that one.
+
+use notewright_model::ModelError;
+
+use super::{Finding, FindingKind, Reading, Review};
+use crate::facts::{self, Place};
+
+/// Nats from which a word is looked at.
+const SURPRISING: f32 = 13.0;
+/// How sure the model must have been of another word.
+const EXPECTED: f32 = 0.25;
+/// How many nats likelier the passage must become.
+const THRESHOLD: f32 = 20.0;
+const FOLLOWING_WORDS: usize = 3;
+
+pub fn judge(review: &Review, reading: &mut Reading, place: &Place) -> Result<Option<Finding>, ModelError> {
+    let word = place.word();
+    let Some(surprise) = reading.word(word.bytes.clone()).filter(|surprise| surprise.nats >= SURPRISING)
+    else {
+        return Ok(None);
+    };
+    // Names, abbreviations and drugs are rare by nature, and a word that is used again is meant.
+    let is_plain = !word.is_number() && !word.is_capitalized() && word.gap == " " && word.text.len() > 2;
+    let is_drug = review.drugs.iter().any(|drug| drug.bytes.contains(&word.bytes.start));
+    let is_repeated = || review.passage.words.iter().filter(|other| other.lower == word.lower).count() > 1;
+    if !is_plain || is_drug || review.known.history.has(place.phrase(0, 0)) || is_repeated() {
+        return Ok(None);
+    }
+    let before = &review.passage.text[..word.bytes.start];
+    let is_word = |text: &&str| {
+        text.len() > 1 && text.chars().all(char::is_alphabetic) && !word.lower.starts_with(*text)
+    };
+    let predicted = surprise
+        .predictions
+        .iter()
+        .filter_map(|(text, probability)| Some((text.strip_prefix(' ').filter(is_word)?, *probability)));
+    let (replacements, probabilities): (Vec<_>, Vec<_>) =
+        predicted.filter(|(text, _)| facts::allows(review.known, before, text)).take(3).unzip();
+    if probabilities.first().is_none_or(|likeliest| *likeliest < EXPECTED) {
+        return Ok(None);
+    }
+    let end = review
+        .passage
+        .places_from(word.bytes.end)
+        .take(FOLLOWING_WORDS)
+        .last()
+        .map_or(word.bytes.end, |last| last.word().bytes.end);
+    let nats = reading.try_out(word.bytes.clone(), &[word.text, replacements[0]], end)?;
+    let message = format!(
+        "{:.2} {:.2} {:.2} {}",
+        nats[0] - nats[1],
+        surprise.nats,
+        probabilities[0],
+        review.known.is_ordinary_word(&word.lower)
+    );
+    let finding = Finding::new(word.bytes.clone(), FindingKind::Unlikely, message)
+        .suggesting(replacements.into_iter().map(str::to_owned));
+    Ok(Some(Finding { margin: Some(nats[0] - nats[1] - THRESHOLD), ..finding }))
+}

@@ -43,7 +43,7 @@ pub(crate) fn pair_blood_pressures(vitals: Vec<Measurement>) -> Vec<Measurement>
         let start = paired.len();
         paired.push(Measurement {
             name: BLOOD_PRESSURE.to_owned(),
-            value: format!("{}/{}", systolic.value, diastolic.value),
+            value: [systolic, diastolic].map(|it| it.value.strip_suffix(".0").unwrap_or(&it.value)).join("/"),
             abnormal: systolic.abnormal || diastolic.abnormal,
             ..(*systolic).clone()
         });

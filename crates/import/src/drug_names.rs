@@ -130,11 +130,11 @@ fn for_each_row(
     mut on_row: impl FnMut(Place, &[&str]) -> Result<()>,
 ) -> Result<()> {
     for_each_line(file, limits::ROW_BYTES, |place, line| match &line.split('|').collect::<Vec<_>>()[..] {
-        fields if fields.len() >= least => on_row(place, fields),
+        fields if (least..20).contains(&fields.len()) => on_row(place, fields),
         fields => Err(Error::row(
             &file.path,
             place,
-            format!("it has {} fields where RRF has {least} or more", fields.len()),
+            format!("it has {} fields where RRF has {least} to 19", fields.len()),
         )),
     })
 }

@@ -69,15 +69,22 @@ pub fn dose(amount: &str, unit: &str) -> Option<String> {
         .then(|| if amount.ends_with(unit) { amount.to_owned() } else { [amount, unit].join(" ") })
 }
 
+/// For text with a decimal point, if any.
+pub fn number(text: &str) -> Option<f64> {
+    let grouped = || text.replace([',', '\u{a0}', '\u{202f}'], "").parse().ok();
+    text.parse().ok().or_else(grouped).filter(|number: &f64| number.is_finite())
+}
+
 pub fn out_of_range(value: &str, low: Option<f64>, high: Option<f64>) -> bool {
-    let Ok(number) = value.trim_start_matches(['<', '>', '=']).parse::<f64>() else { return false };
+    let Some(number) = number(value.trim_start_matches(['<', '>', '='])) else { return false };
     // "<5" may lie inside a range that ends at 3, and ">60" inside one that starts at 90.
     let below = low.is_some_and(|low| number < low) && !value.starts_with('>');
     below || (high.is_some_and(|high| number > high) && !value.starts_with('<'))
 }
 
 pub fn is_abnormal_flag(flag: &str) -> bool {
-    let flags = "a aa h hh hu l ll lu h> l< < > * abn abnormal high low critical true yes y t 1";
+    let flags = "a aa h hh hu l ll lu h> l< < > * abn abnormal high low critical panic true yes y t 1 1.0";
+    let flag = flag.trim_end_matches(['.', '!']).split(' ').next().unwrap_or_default();
     !flag.is_empty() && flags.split(' ').any(|known| flag.eq_ignore_ascii_case(known))
 }
 

@@ -36,7 +36,9 @@ const CONCEPT_COLUMNS: &str = "note_class_concept_id drug_concept_id route_conce
 
 pub fn recognize(table: &Table) -> Option<Role> {
     let &(name, _, part) = TABLES.iter().find(|(name, columns, _)| {
-        let by_name = table.name() == name.replace('_', "") && table.has("person_id");
+        let by_name = table.name() == name.replace('_', "")
+            && table.has("person_id")
+            && (table.has_column_ending("conceptid") || table.has("note_date year_of_birth death_date"));
         columns.iter().all(|names| table.has(names)) || by_name
     })?;
     Some(Role { format: FORMAT, table: name, part })
@@ -241,8 +243,8 @@ fn read_measurements(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Res
                     format!("{sign}{as_written}")
                 }
             }
-            Some(_) => format!("{sign}{}", row.quantity(number)?),
-            None => facts::without_snomed_tag(concepts.name(row, coded, source_value)?).to_owned(),
+            _ if !row.text(number)?.is_empty() => format!("{sign}{}", row.quantity(number)?),
+            _ => facts::without_snomed_tag(concepts.name(row, coded, source_value)?).to_owned(),
         };
         let code = concepts.get(row, concept)?.map_or("", |concept| &concept.code);
         let name = facts::vital_name(code).or(facts::vital_name(label));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::mpsc::{Receiver, SyncSender};
 
 use jiff::tz::TimeZone;
-use notewright_chart::{Entry, Fact, Patient};
+use notewright_chart::{Entry, Patient};
 use notewright_store::{Export, Row, RowKey};
 
 use crate::error::{Error, Place, Result};
@@ -129,7 +129,9 @@ impl<'a> Sink<'a> {
     pub fn read(&mut self, table: &Table, mut item_of: impl FnMut(&Cells) -> Result<Item>) -> Result<()> {
         table.read(self.context, |cells| {
             let item = cells.not_data.map_or_else(|| item_of(cells), |reason| Ok(Item::skipped(reason)))?;
-            self.push(&table.file.path, cells.place, item)
+            self.push(&table.file.path, cells.place, item)?;
+            self.weigh(cells.byte_count());
+            Ok(())
         })
     }
 
@@ -144,11 +146,13 @@ impl<'a> Sink<'a> {
         {
             self.add_prefix(id);
         }
-        if let Item::Row(Row { entry: Entry { fact: Fact::Note(note), .. }, .. }) = &item {
-            self.text_bytes += note.text.len();
-        }
         self.items.push((place, item));
         Ok(())
+    }
+
+    /// Counts the size of the last item's source, which bounds the memory that a batch takes.
+    pub fn weigh(&mut self, bytes: usize) {
+        self.text_bytes += bytes;
     }
 
     pub fn merge(&mut self, mut replaced: String, mut survivor: String) -> Result<()> {

@@ -24,7 +24,7 @@ pub fn sort_out(files: Vec<SourceFile>, alone: bool) -> Result<(Vec<SourceFile>,
         ["readme", "license", "licence", "changelog", "sha256sums"]
             .contains(&file.stem.to_lowercase().as_str())
     };
-    let (mut notes, others): (Vec<_>, Vec<_>) =
+    let (mut notes, mut others): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| !file.folders.is_empty() && !is_about_the_export(file));
     if let Some(loose) = others.iter().find(|file| alone && notes.is_empty() && !is_about_the_export(file)) {
         return Err(loose.error(
@@ -42,15 +42,15 @@ pub fn sort_out(files: Vec<SourceFile>, alone: bool) -> Result<(Vec<SourceFile>,
             notes.iter_mut().for_each(|note| drop(note.folders.remove(0)));
         }
     }
-    if let Some(deep) =
-        notes.iter().find(|note| note.folders[1..].iter().any(|folder| !DATE.is_match(folder)))
-    {
+    let is_deep = |note: &SourceFile| note.folders[1..].iter().any(|folder| !DATE.is_match(folder));
+    if let Some(deep) = notes.iter().find(|note| alone && is_deep(note)) {
         return Err(deep.error(format!(
             "it is unclear whether folder {} or {} is the patient. Import a folder that holds one folder of files per patient",
             quoted(&deep.folders[0]),
             quoted(&deep.folders[1]),
         )));
     }
+    others.extend(notes.extract_if(.., |note| is_deep(note)));
     Ok((notes, others))
 }
 
@@ -67,12 +67,12 @@ pub fn read(files: &[SourceFile], sink: &mut Sink) -> Result<()> {
             let parsed = time::parse(spelled.trim(), sink.context.options.date_order);
             parsed.map_err(|cause| file.error(format!("{} in its name {cause}", quoted(&parts[1]))))
         });
-        let note = facts::note(&note_type(&name), &file.read_text("the note", limits::ROW_BYTES)?);
+        let text = file.read_text("the note", limits::ROW_BYTES)?;
         let time = time.transpose()?.map(|time| time.moment);
         if time.is_none() {
             sink.remark(UNDATED_NOTES);
         }
-        let item = match note {
+        let item = match facts::note(&note_type(&name), &text) {
             Some(note) => Item::row(
                 patient,
                 key,
@@ -81,6 +81,7 @@ pub fn read(files: &[SourceFile], sink: &mut Sink) -> Result<()> {
             None => Item::retraction(patient, key, NO_TEXT),
         };
         sink.push(&file.path, Place::row(1), item)?;
+        sink.weigh(text.len());
     }
     Ok(())
 }

@@ -19,7 +19,7 @@ pub enum Error {
     Disk,
     #[error("the workspace keeps time in the zone {0}, which this computer does not know")]
     UnknownTimeZone(String),
-    #[error("patient id {id} is already in use and may be another person: {doubt}")]
+    #[error("patient id {} is already in use and may be another person: {doubt}", id.escape_debug())]
     Collision { id: String, doubt: &'static str },
     #[error("the workspace's database failed: {0}")]
     Database(rusqlite::Error),

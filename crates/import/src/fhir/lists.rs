@@ -89,7 +89,7 @@ fn medication(
     let medication = Medication {
         name: drug_name(resource),
         dose: dose(dosage),
-        route: some(name(&dosage["route"])),
+        route: some(facts::without_snomed_tag(name(&dosage["route"]))),
         frequency: frequency(dosage),
     };
     if medication.name.is_empty() {

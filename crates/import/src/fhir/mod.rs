@@ -13,7 +13,7 @@ mod patients;
 mod spool;
 mod walk;
 
-use notewright_chart::Entry;
+use notewright_chart::{Entry, Fact};
 use notewright_store::{Row, RowKey};
 use serde_json::Value;
 
@@ -140,6 +140,12 @@ impl Reader<'_, '_> {
     }
 
     fn push(&mut self, origin: Origin, item: Item) -> Result<()> {
-        self.sink.push(&self.files[origin.file].path, origin.place, item)
+        let bytes = match &item {
+            Item::Row(Row { entry: Entry { fact: Fact::Note(note), .. }, .. }) => note.text.len(),
+            _ => origin.bytes,
+        };
+        self.sink.push(&self.files[origin.file].path, origin.place, item)?;
+        self.sink.weigh(bytes);
+        Ok(())
     }
 }

@@ -54,6 +54,7 @@ pub fn read(resource: &Resource) -> Result<Reading, String> {
     let time = resource.time("effectiveDateTime effectiveInstant effectivePeriod/end effectivePeriod/start effectiveTiming/event/0")?;
     let issued =
         resource.time("issued")?.or(resource.time_in(&resource.index.issue_time_of_report_on(value))?);
+    let issued = if time.or(issued).is_none() { resource.time("meta/lastUpdated")? } else { issued };
     Ok(facts::event(time, issued, fact).map_or(Reading::Skipped(NO_TIME), Reading::Entry))
 }
 

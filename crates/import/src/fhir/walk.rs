@@ -23,6 +23,8 @@ pub struct Origin {
     pub place: Place,
     /// Counts all resources, the same in each pass.
     pub ordinal: u64,
+    /// Of the resource's JSON.
+    pub bytes: usize,
 }
 
 pub enum Found {
@@ -45,7 +47,7 @@ pub fn recognize(head: &[u8]) -> bool {
 pub fn walk(files: &[SourceFile], on_found: &mut dyn FnMut(Origin, Found) -> Result<()>) -> Result<()> {
     let mut ordinal = 0;
     for (index, file) in files.iter().enumerate() {
-        let origin = Origin { file: index, root: file.root, place: Place::default(), ordinal };
+        let origin = Origin { file: index, root: file.root, place: Place::default(), ordinal, bytes: 0 };
         let mut walker = Walker { file, origin, on_found };
         if matches!(file.extension.as_str(), "ndjson" | "jsonl") {
             for_each_line(file, limits::RESOURCE_BYTES, |line, text| {
@@ -110,6 +112,7 @@ impl Walker<'_> {
             let entries: Vec<BundleEntry> = entry.map_or(Ok(Vec::new()), |entries| self.parse(entries))?;
             return entries.into_iter().try_for_each(|entry| self.entry(entry));
         }
+        self.origin.bytes = raw.get().len();
         if !USED.split(' ').any(|used| used == resource_type) {
             let name: String = resource_type.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
             return self.found(Found::Unused(format!("{name} is not a resource that a chart uses").into()));

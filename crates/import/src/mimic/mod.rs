@@ -47,9 +47,10 @@ pub fn recognize(table: &Table) -> Option<Role> {
         let fits = match *own {
             // Plain tables may have these names too.
             "patients" => {
-                table.has("subject_id") && (table.has("row_id") || !table.has("sex birth_date name"))
+                table.has("subject_id")
+                    && (table.has("row_id") || !table.has("sex birth_date date_of_birth name"))
             }
-            "prescriptions" => table.has("subject_id") && table.has("row_id hadm_id drug"),
+            "prescriptions" => table.has("subject_id") && !table.has("dose start medication"),
             "admissions" => table.has("hadm_id"),
             _ => *part == Part::Dictionary || table.has("subject_id row_id hadm_id"),
         };

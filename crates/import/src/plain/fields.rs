@@ -160,10 +160,18 @@ impl Shape {
 
     pub fn column(&self, table: &Table, options: &Options, field: &str) -> Column {
         let headers = self.fields.iter().find(|(name, _)| *name == field).map_or("", |(_, headers)| headers);
-        let mut named = self.named_by_user(options).filter(|named| named.field == field);
-        let told =
-            named.find_map(|named| Some(table.column(&normalize(&named.header))).filter(|it| it.exists()));
-        told.unwrap_or_else(|| if headers.is_empty() { Column::default() } else { table.column(headers) })
+        let told = |field: &str| {
+            let named = self.named_by_user(options).filter(|named| named.field == field);
+            named.map(|named| table.column(&normalize(&named.header))).find(|column| column.exists())
+        };
+        match (told(field), field) {
+            (Some(column), _) => column,
+            (None, _) if headers.is_empty() => Column::default(),
+            (None, "start") => told("date").or_else(|| told("time")).unwrap_or_else(|| table.column(headers)),
+            // A date that the user has named is not overruled by a guess such as "created_at".
+            (None, "time") if told("date").is_some() => table.column("time"),
+            (None, _) => table.column(headers),
+        }
     }
 
     pub fn required(&self, table: &Table, options: &Options, field: &str) -> Result<Column> {

@@ -115,9 +115,14 @@ impl Plan {
 
     pub fn read(&self, sink: &mut Sink) -> Result<()> {
         for group in &self.exports {
+            // A folder of documentation beside an export is no patient.
+            let same_path = self.exports.iter().filter(|other| other.anchor.root == group.anchor.root);
+            let is_beside_an_export = group.tables.is_empty() && same_path.count() > 1;
             let export = Export {
                 format: self.format_of(group),
-                rows_bring_patients: group.format == plain::FORMAT && !group.lists_patients,
+                rows_bring_patients: group.format == plain::FORMAT
+                    && !group.lists_patients
+                    && !is_beside_an_export,
                 same_patients: sink.context.options.same_patients,
             };
             sink.send(Message::BeginExport { export, first_file: group.anchor.path.clone() })?;

@@ -48,7 +48,11 @@ impl<'a> Recognizer<'a> {
             "txt" | "text" | "md" => match self.table(self.delimited(file, &file.head()?)) {
                 products @ Content::Products(_) => products,
                 // A note may well have a line such as "Patient, Date".
-                Content::Table(role, table) if table.is_rectangular() => Content::Table(role, table),
+                Content::Table(role, table)
+                    if table.is_more_than_prose(&|name| self.known_columns.contains(name)) =>
+                {
+                    Content::Table(role, table)
+                }
                 _ => Content::Text,
             },
             "csv" | "tsv" | "tab" | "psv" | "dat" | "json" | "jsonl" | "ndjson" | "" => {

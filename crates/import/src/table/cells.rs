@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use csv::ByteRecord;
 use notewright_store::RowKey;
 
-use super::habits::{self, Comma};
+use super::habits::{self, Mark};
 use super::{Column, Context, Table};
 use crate::error::{Error, Place, Result, quoted};
+use crate::facts;
 use crate::source::NOT_UTF8;
 use crate::time::{self, Misspelled, Moment, Spelled};
 
@@ -31,6 +32,10 @@ impl<'a> Cells<'a> {
         not_data: Option<&'static str>,
     ) -> Cells<'a> {
         Cells { place, not_data, table, context, record, text: str::from_utf8(record.as_slice()).ok() }
+    }
+
+    pub fn byte_count(&self) -> usize {
+        self.record.as_slice().len()
     }
 
     /// Trimmed, and otherwise as written: "NA" may be sodium.
@@ -69,6 +74,10 @@ impl<'a> Cells<'a> {
             let cause = "is an id that a spreadsheet has rounded; export the column as text";
             return Err(self.error(column, format!("{} {cause}", quoted(id))));
         }
+        if id.contains([',', '\u{a0}']) && facts::number(id).is_some() {
+            let cause = "is an id that a spreadsheet has formatted as an amount; export the column as text";
+            return Err(self.error(column, format!("{} {cause}", quoted(id))));
+        }
         // A column of whole numbers with a gap in it becomes one of decimals in pandas.
         Ok(id.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(id))
     }
@@ -82,25 +91,32 @@ impl<'a> Cells<'a> {
     }
 
     pub fn is_true(&self, column: Column) -> Result<bool> {
-        let flag = self.id(column)?;
-        Ok(!flag.is_empty()
-            && ["1", "true", "t", "yes", "y", "x"].iter().any(|yes| flag.eq_ignore_ascii_case(yes)))
+        let flag = self.text(column)?;
+        if flag.is_empty() {
+            return Ok(false);
+        }
+        // A retraction that is not understood must not pass for none.
+        match (flag.to_lowercase().as_str(), self.number(column)?) {
+            ("true" | "t" | "yes" | "y" | "x", _) | (_, Some(1.0 | -1.0)) => Ok(true),
+            ("false" | "f" | "no" | "n" | "none" | "-", _) | (_, Some(0.0)) => Ok(false),
+            _ => Err(self
+                .error(column, format!("{} is neither yes nor no; expected 1, 0 or nothing", quoted(flag)))),
+        }
     }
 
-    /// A result or a dose as written, except that a decimal comma becomes a point.
+    /// A result or a dose as written, but with a decimal point where the table has decimal commas.
     pub fn quantity(&self, column: Column) -> Result<Cow<'a, str>> {
         let text = self.text(column)?;
-        Ok(match habits::comma_in(text) {
-            Comma::Decimal => text.replace('.', "").replace(',', ".").into(),
-            Comma::DecimalOrThousands if self.table.habits()?.decimal_comma() => {
-                text.replace(',', ".").into()
-            }
+        let in_points = || text.replace(habits::THOUSANDS_MARKS, "").replace(',', ".").into();
+        Ok(match habits::mark_in(text) {
+            Mark::DecimalComma => in_points(),
+            Mark::DecimalOrThousands if self.table.habits()?.decimal_comma() => in_points(),
             _ => text.into(),
         })
     }
 
     pub fn number(&self, column: Column) -> Result<Option<f64>> {
-        Ok(self.quantity(column)?.parse().ok())
+        Ok(facts::number(&self.quantity(column)?))
     }
 
     pub fn time(&self, column: Column) -> Result<Option<Moment>> {

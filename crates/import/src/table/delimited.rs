@@ -32,10 +32,13 @@ impl Layout {
 /// The header is the line, among the first, that holds most known column names; on a tie the first.
 pub fn find_header(head: &[u8], is_known: &dyn Fn(&str) -> bool) -> (Vec<String>, Layout) {
     let (mut best_score, mut best) = ((0, 0), (Vec::new(), b',', 0..0));
-    let mut start = 0;
+    let (mut start, mut quotes) = (0, 0);
     for line in head.split(|byte| matches!(byte, b'\n' | b'\r')).take(60) {
         let end = start + line.len();
-        for delimiter in [b',', b';', b'\t', b'|'] {
+        // Below a likely header, a line inside a quoted note is no candidate.
+        let delimiters: &[u8] = if best_score.0 >= 2 && quotes % 2 == 1 { b"" } else { b",;\t|" };
+        quotes += line.iter().filter(|byte| **byte == b'"').count();
+        for &delimiter in delimiters {
             let headers = split_header(line, delimiter);
             let known = headers.iter().filter(|header| is_known(&normalize(header))).count();
             let score = (known, headers.iter().filter(|header| !header.is_empty()).count().min(2));
@@ -106,6 +109,11 @@ pub fn read(table: &Table, layout: &Layout, on_record: OnRecord) -> Result<()> {
                 Some("empty row")
             } else if repeats_header(&record, table) {
                 Some("repeats the header")
+            } else if [&b"total"[..], b"totals", b"grand total"]
+                .iter()
+                .any(|it| record[0].eq_ignore_ascii_case(it))
+            {
+                Some("a spreadsheet's total")
             } else if named_width > 1 && record[0].trim_ascii().contains(&b' ') && filled().count() == 1 {
                 footer.get_or_insert(place);
                 Some("a line of text below the table")
@@ -113,7 +121,7 @@ pub fn read(table: &Table, layout: &Layout, on_record: OnRecord) -> Result<()> {
                 return Err(Error::row(
                     path,
                     footer,
-                    format!("it has 1 field where the header has {named_width}"),
+                    format!("the header has {named_width} fields but this row has 1"),
                 ));
             } else if !layout.quoting && filled().count() > width {
                 // Drugs@FDA's own Products.txt has such a row.
@@ -121,7 +129,10 @@ pub fn read(table: &Table, layout: &Layout, on_record: OnRecord) -> Result<()> {
             } else if record.len() < named_width
                 || record.iter().skip(width).any(|it| !it.trim_ascii().is_empty())
             {
-                return fail(format!("it has {} fields where the header has {named_width}", record.len()));
+                return fail(format!(
+                    "the header has {named_width} fields but this row has {}",
+                    record.len()
+                ));
             } else {
                 None
             };

@@ -14,24 +14,29 @@ pub struct Habits {
     decimal_points: u64,
 }
 
-#[derive(PartialEq)]
-pub enum Comma {
+/// Where decimals follow a comma.
+pub const THOUSANDS_MARKS: [char; 3] = ['.', '\u{a0}', '\u{202f}'];
+
+/// The last comma or point of the number with which a cell starts.
+pub enum Mark {
     /// As in "4,1" or "1.234,5".
-    Decimal,
-    /// As in "1,025".
+    DecimalComma,
+    DecimalPoint,
+    /// As in "1,025" or "5.000".
     DecimalOrThousands,
-    Other,
+    None,
 }
 
-pub fn comma_in(text: &str) -> Comma {
-    let Some((whole, fraction)) = text.split_once(',') else { return Comma::Other };
-    let whole = whole.trim_start_matches(['<', '>', '=', '-', ' ']);
-    let fraction = fraction.split(' ').next().unwrap_or_default();
+pub fn mark_in(text: &str) -> Mark {
+    let Some(at) = text.bytes().rposition(|byte| matches!(byte, b',' | b'.')) else { return Mark::None };
+    let whole = text[..at].trim_start_matches(['<', '>', '=', '-', ' ']);
+    let fraction = text[at + 1..].split(' ').next().unwrap_or_default();
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    match (whole.split('.').all(is_digits) && is_digits(fraction), fraction.len()) {
-        (false, _) => Comma::Other,
-        (true, 3) if whole.len() <= 3 && whole != "0" => Comma::DecimalOrThousands,
-        (true, _) => Comma::Decimal,
+    match (is_digits(fraction), fraction.len(), text.as_bytes()[at]) {
+        (true, 3, _) if whole.len() <= 3 && whole != "0" && is_digits(whole) => Mark::DecimalOrThousands,
+        (true, _, b'.') if is_digits(whole) => Mark::DecimalPoint,
+        (true, _, b',') if whole.split(THOUSANDS_MARKS).all(is_digits) => Mark::DecimalComma,
+        _ => Mark::None,
     }
 }
 
@@ -48,8 +53,11 @@ impl Habits {
         {
             Some(DateOrder::DayFirst) => self.day_first += 1,
             Some(DateOrder::MonthFirst) => self.month_first += 1,
-            None if comma_in(cell) == Comma::Decimal => self.decimal_commas += 1,
-            None => self.decimal_points += u64::from(cell.contains('.') && cell.parse::<f64>().is_ok()),
+            None => match mark_in(cell) {
+                Mark::DecimalComma => self.decimal_commas += 1,
+                Mark::DecimalPoint => self.decimal_points += 1,
+                Mark::DecimalOrThousands | Mark::None => {}
+            },
         }
     }
 }

@@ -115,11 +115,12 @@ impl Table {
         self.file.error(format!("the header row ({}) lacks {what}", headers.join(", ")))
     }
 
-    /// Whether the first rows are as wide as the header, as lines of prose are not.
-    pub fn is_rectangular(&self) -> bool {
+    /// Whether a text file is a table: its header has known names, and its first row is as wide.
+    pub fn is_more_than_prose(&self, is_known: &dyn Fn(&str) -> bool) -> bool {
         let first_row =
             self.read_records(&mut |_, _, not_data| not_data.map_or(Err(Error::Stopped), |_| Ok(())));
-        self.names.len() > 1 && matches!(first_row, Err(Error::Stopped))
+        self.names.iter().filter(|name| is_known(name)).count() > 2
+            && matches!(first_row, Err(Error::Stopped))
     }
 
     /// The file's name without numbering, or its folder's if the file is one part of many.

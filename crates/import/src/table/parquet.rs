@@ -82,7 +82,9 @@ fn open(file: &SourceFile) -> Result<Box<dyn FileReader>> {
 /// The row reader panics on some damaged pages and on types that it does not know.
 fn guarded<T>(read: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T, String> {
     match catch_unwind(AssertUnwindSafe(read)) {
-        Ok(result) => result.map_err(|cause| format!("the Parquet file is truncated or damaged ({cause})")),
+        Ok(result) => {
+            result.map_err(|cause| format!("the Parquet file is truncated, damaged or unsupported ({cause})"))
+        }
         Err(_) => Err("the Parquet file is damaged, or has a type of column that cannot be read".to_owned()),
     }
 }

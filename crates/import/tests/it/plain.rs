@@ -48,6 +48,21 @@ fn text_files_take_patient_time_and_type_from_their_path() {
 }
 
 #[test]
+fn prose_is_not_taken_for_a_table_nor_documentation_for_a_patient() {
+    let site = Site::with(&[("17/note1.txt", "Patient, stable\nHome, soon\n")]);
+    assert_eq!(site.counts(), [1, 1, 0, 0]);
+    let site =
+        Site::with(&[("notes.csv", "mrn,text\n17,\"Results:\nTest,Date,Value,Unit\nK,today,4,mEq/L\"\n")]);
+    assert_eq!(site.counts(), [1, 1, 0, 0]);
+    let site = Site::with(&[
+        ("hosp/PATIENTS.csv", "SUBJECT_ID\n7\n"),
+        ("docs/guide.txt", "How to."),
+        ("docs/old/guide.txt", "How not to."),
+    ]);
+    assert_eq!(site.counts(), [1, 0, 0, 0]);
+}
+
+#[test]
 fn an_undated_note_counts_from_its_import_and_is_imported_once() {
     let files = [("17/letter.txt", "Dear colleague.")];
     let mut site = Site::with(&files);

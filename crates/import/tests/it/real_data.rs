@@ -63,7 +63,8 @@ fn mtsamples_authors_saw_their_labs_and_drugs_but_not_their_notes() {
         let chart = workspace.chart(patient, note.chart_time, Default::default()).unwrap();
         seen = [seen[0] + chart.notes.len(), seen[1] + chart.medications.len(), seen[2] + chart.labs.len()];
     }
-    assert_eq!(seen, [0, 8_677, 856]);
+    // Nine labs repeat another exactly.
+    assert_eq!(seen, [0, 8_677, 847]);
 }
 
 #[test]

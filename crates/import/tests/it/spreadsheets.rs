@@ -44,6 +44,21 @@ fn titles_empty_rows_and_footers() {
 }
 
 #[test]
+fn a_mark_before_three_digits_is_read_as_the_rest_of_the_table_shows() {
+    let doses = |rows: &str| Site::with(&[("meds.csv", format!("patient;drug;dose\n{rows}Total;;9\n"))]);
+    doses("7;A;5.000\n7;B;12,5\n7;C;1\u{a0}250,5\n").check(
+        "7",
+        "2031-06-01",
+        &["drug A 5000", "drug B 12.5", "drug C 1250.5"],
+    );
+    doses("7;A;5,000\n7;B;12.5\n7;C;1.025\n").check(
+        "7",
+        "2031-06-01",
+        &["drug A 5,000", "drug B 12.5", "drug C 1.025"],
+    );
+}
+
+#[test]
 fn date_spellings() {
     check(with_dates("3/14/2031 3:30 PM", "3/4/2031 6:00 AM"));
     check(with_dates("14/03/2031 15:30", "04/03/2031 06:00"));

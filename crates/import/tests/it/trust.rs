@@ -55,9 +55,10 @@ fn a_bad_row_is_named_and_nothing_is_imported() {
         site.check_refusal(&export(&format!("{FIRST}{row}")), &["NOTEEVENTS.csv, row 3 (line 4)", cause]);
     };
     check("2,7,,2150-13-45,,,Echo,,Text.\n", "CHARTDATE: \"2150-13-45\" is not a valid date");
-    check("2,7,,2150-06-15\n", "4 fields where the header has 9");
-    check("2,7,,2150-06-15,,,Echo,,Text, unquoted.\n", "10 fields");
+    check("2,7,,2150-06-15\n", "9 fields but this row has 4");
+    check("2,7,,2150-06-15,,,Echo,,Text, unquoted.\n", "this row has 10");
     check("2,7,,2150-06-15,,,Echo,,\"Never closed.\n3,7,,2150-06-15,,,Echo,,Swallowed.\n", "never closed");
+    check("2,7,,2150-06-15,,,Echo,maybe,Text.\n", "ISERROR: \"maybe\" is neither yes nor no");
     check("2,1.23E+11,,2150-06-15,,,Echo,,Text.\n", "spreadsheet has rounded");
     site.check_refusal(
         &[PATIENTS, ("NOTEEVENTS.csv", "ROW_ID,SUBJECT_ID,CHARTDATE\n")],

@@ -69,13 +69,17 @@ pub fn patients_age<'a>(review: &Review, place: Place<'a>) -> Option<StatedAge<'
     let is_introduced =
         lead().any(|word| word.is("this")) || lead().any(|word| word.is("patient pt") && word.precedes("is"));
     let is_elsewhere = lead().take(2).take_while(|word| !word.is("a an is")).any(|word| word.is(ELSEWHERE))
-        || (place.follows("a an")
+        || place.previous().is_some_and(|to| {
+            to.is("to or and") && to.previous().is_some_and(|from| from.word().is_number())
+        })
+        || (place.previous().is_some_and(|article| article.is("a an") && !article.word().gap.contains(','))
             && lead().skip(1).take(2).any(|word| word.is("has have had with born to than like")));
-    let describes_another =
-        stated.last.forwards().take(3).take_while(|word| !word.is("with who whose and here")).any(|word| {
-            word.is(RELATIVES) && !word.precedes("of") && !word.word().gap.contains([',', '('])
-                || word.is("children kids twins")
-        });
+    let describes_another = stated
+        .last
+        .forwards()
+        .take(3)
+        .take_while(|word| !word.is("with who whose and here"))
+        .any(|word| word.is(RELATIVES) && !word.precedes("of") && !word.word().gap.contains([',', '(']));
     let is_anothers = place.is_about_someone_else() || review.is_under(&place, "family fh fhx");
     let is_decade = stated.unit.is_none();
     (!describes_another && (is_decade || !is_elsewhere) && (is_introduced || !is_anothers)).then_some(stated)

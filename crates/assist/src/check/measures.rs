@@ -6,9 +6,10 @@ use super::{Finding, FindingKind, Review};
 use crate::chart_row::Section;
 use crate::facts::{DRUG_UNITS, Place, is_part_of_a_name, measure_before};
 
-/// Near a value, these make it a goal, a limit or a plan.
-const NOT_A_RESULT: &str = "goal goals target keep maintain aim if unless until hold when whenever above below over under \
-    than greater less least about around approximately normal range parameters";
+/// Before a measure's name or its value, these make it a goal or a plan.
+const GOALS: &str = "goal goals target keep maintain aim if unless until hold whenever parameters";
+/// Directly before a value, these make it a limit or an estimate.
+const LIMITS: &str = "above below over under than about around approximately";
 /// These make it a value of a time that the chart need not cover.
 const EARLIER: &str = "yesterday baseline prior previous previously last ago admission initial initially outside home \
     usual usually peak peaked nadir from preoperative preop";
@@ -50,14 +51,15 @@ fn judge(review: &Review, charted: &[Charted], place: Place) -> Option<Finding> 
     let stated = place.word().text;
     let nearby = || lead.iter().copied().chain(trailing_words(place));
     let has_shape = numbers(stated)?.len() == numbers(&latest.measurement.value)?.len();
-    let is_limit = place.word().gap.contains(['<', '≤', '≥', '~'])
+    let is_limit = place.follows(LIMITS)
+        || place.word().gap.contains(['<', '≤', '≥', '~'])
         || (place.word().gap.contains('>') && !is_arrow(&place));
     let is_relative = place.is_about_someone_else() || review.is_under(&place, "family");
     if !has_shape
         || is_limit
         || is_relative
         || is_dose_or_time(&place)
-        || lead.iter().any(|word| word.is(NOT_A_RESULT))
+        || lead.iter().any(|word| word.is(GOALS))
     {
         return None;
     }
@@ -105,7 +107,11 @@ pub fn measure_of(place: Place) -> Option<(MeasureKey, Vec<Place>)> {
             None => break,
         }
     }
-    let (key, links) = measure_before(&first)?;
+    let (mut key, links) = measure_before(&first)?;
+    // One value for this pair is the INR.
+    if key.as_str() == "pt inr" {
+        key = MeasureKey::of_chart_name("INR");
+    }
     let mut lead: Vec<_> = first.backwards().take(links + 1).collect();
     // Words before the name count as far back as its clause goes.
     let name = *lead.last()?;
@@ -155,7 +161,7 @@ fn is_dose_or_time(place: &Place) -> bool {
 fn is_copied(review: &Review, place: &Place, results: &[&Charted]) -> bool {
     let gives_latest =
         || review.passage.words.iter().any(|word| word.is_number() && agrees(word.text, results[0]));
-    review.known.history.has(place.phrase(2, 0)) && !gives_latest()
+    [place.phrase(2, 0), place.phrase(1, 1)].iter().any(|phrase| review.known.history.has(phrase)) && !gives_latest()
 }
 
 fn is_same_day(result: &Measurement, latest: &Measurement) -> bool {

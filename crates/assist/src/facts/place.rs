@@ -10,7 +10,7 @@ const CLEARLY_BEGUN: usize = 3;
 const LONGEST_SENTENCE: usize = 80;
 
 pub const RELATIVES: &str = "mother father mom dad parent parents husband wife spouse partner son daughter sister brother \
-    sibling grandmother grandfather grandson granddaughter aunt uncle cousin niece nephew friend boyfriend \
+    sibling siblings children kids twins sons daughters sisters brothers grandmother grandfather grandson granddaughter aunt uncle cousin niece nephew friend boyfriend \
     girlfriend roommate neighbor caregiver donor";
 
 /// The note so far with an addition at its end.

@@ -1,12 +1,8 @@
-use std::sync::Arc;
-
-use notewright_assist::{Assistant, OpenNote};
-use notewright_chart::{Chart, DrugNames, Measurement, Note, Sex};
-use notewright_model::decoder::Decoder;
-use notewright_model::{Instructions, Model, tiny};
+use notewright_assist::OpenNote;
+use notewright_chart::{Chart, Measurement, Note, Sex};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
+use crate::random_network;
 use crate::scripted::assistant;
 
 fn suggest(note: &mut OpenNote, text_with_cursor: &str) -> String {
@@ -20,13 +16,6 @@ fn check(scripts: &[(&str, f32)], text_with_cursor: &str, expected: &str) {
     let chart = Chart { sex: Some(Sex::Female), age: Some(46), labs: vec![potassium], ..Chart::default() };
     let mut note = assistant(scripts).open("Progress", &chart).unwrap();
     assert_eq!(suggest(&mut note, text_with_cursor), expected);
-}
-
-fn random_network() -> Assistant {
-    let folder = tempfile::tempdir().unwrap();
-    tiny::write_checkpoint(folder.path(), &[" walks", " with", " cane", " daily", " walker"]).unwrap();
-    let decoder = Decoder::load(folder.path(), Instructions::best()).unwrap();
-    Assistant::new(Model::new(Arc::new(decoder)), DrugNames::built_in())
 }
 
 #[test]
@@ -100,13 +89,7 @@ fn a_patients_own_text_is_offered_to_that_patient_alone() {
 #[test]
 fn any_text_gets_the_answer_that_a_fresh_note_gives() {
     let assistant = random_network();
-    let config = ProptestConfig {
-        cases: 40,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    };
-    proptest!(config, |(text in r"( walks with a cane| walker|\r\n|\PC|[ 4.é]){0,14}", cuts in [any::<usize>(); 3])| {
+    proptest!(crate::seeded(40), |(text in r"( walks with a cane| walker|\r\n|\PC|[ 4.é]){0,14}", cuts in [any::<usize>(); 3])| {
         let mut used = assistant.open("Progress", &Chart::default()).unwrap();
         // Moving backwards only, since moving on past a suggestion rightly changes the next one.
         let mut cursors = cuts.map(|cut| text.floor_char_boundary(cut % (text.len() + 1)));

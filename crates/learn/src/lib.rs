@@ -14,6 +14,7 @@ use notewright_model::{ModelError, Priority};
 use serde::{Deserialize, Serialize};
 
 pub use phrases::{Counts, count_site};
+pub use typist::{Retyped, Shown, retype};
 
 /// One patient in so many is held out, up to `MOST_HELD_OUT`.
 const HELD_OUT_SHARE: usize = 5;
@@ -118,7 +119,7 @@ pub fn fit<C: Corpus>(assistant: &Assistant, corpus: &C, progress: Progress) -> 
         let start =
             random.usize(..=note.text.len().min(GATE_BYTES_PER_NOTE).saturating_sub(RETYPED_BYTES_PER_NOTE));
         let mut open = assistant.open(&note.note_type, &note.chart)?;
-        shown.extend(typist::retype(&mut open, &note.text, start..start + RETYPED_BYTES_PER_NOTE)?);
+        shown.extend(retype(&mut open, &note.text, start..start + RETYPED_BYTES_PER_NOTE)?.shown);
     }
     Ok(Fit { gate, threshold: threshold::for_target_precision(shown), scores: Some(scores) })
 }

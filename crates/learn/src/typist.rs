@@ -5,14 +5,21 @@ use std::ops::Range;
 use notewright_assist::{OpenNote, first_word};
 use notewright_model::ModelError;
 
+#[derive(Default)]
+pub struct Retyped {
+    pub characters: usize,
+    pub keystrokes: usize,
+    pub shown: Vec<Shown>,
+}
+
 pub struct Shown {
     pub confidence: f32,
     pub taken: bool,
 }
 
 /// Retypes `bytes` of `text`, with what precedes them already in place.
-pub fn retype(note: &mut OpenNote, text: &str, bytes: Range<usize>) -> Result<Vec<Shown>, ModelError> {
-    let mut shown = Vec::new();
+pub fn retype(note: &mut OpenNote, text: &str, bytes: Range<usize>) -> Result<Retyped, ModelError> {
+    let mut retyped = Retyped::default();
     let mut cursor = text.floor_char_boundary(bytes.start);
     while cursor < bytes.end.min(text.len()) {
         let (before, rest) = text.split_at(cursor);
@@ -22,11 +29,13 @@ pub fn retype(note: &mut OpenNote, text: &str, bytes: Range<usize>) -> Result<Ve
                 .into_iter()
                 .find(|part| is_right(part, rest))
                 .map(str::len);
-            shown.push(Shown { confidence: suggestion.confidence, taken: taken.is_some() });
+            retyped.shown.push(Shown { confidence: suggestion.confidence, taken: taken.is_some() });
         }
         cursor = text.ceil_char_boundary(cursor + taken.unwrap_or(1));
+        retyped.characters += text[before.len()..cursor].chars().count();
+        retyped.keystrokes += 1;
     }
-    Ok(shown)
+    Ok(retyped)
 }
 
 fn is_right(offer: &str, rest: &str) -> bool {

@@ -164,7 +164,8 @@ impl Workspace {
         Ok(notes)
     }
 
-    fn demographics(&self, patient: PatientKey) -> Result<Patient> {
+    /// Empty for a patient who is no longer stored.
+    pub fn demographics(&self, patient: PatientKey) -> Result<Patient> {
         let mut statement = self
             .connection
             .prepare_cached(&format!("SELECT {PATIENT_COLUMNS} FROM patients WHERE key = ?"))?;

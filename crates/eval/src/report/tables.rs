@@ -1,0 +1,98 @@
+//! Words each figure once, for both forms of the report.
+
+use crate::{CheckScores, CompleteScores, DraftScores, Estimate, KindScores, Report, RougeScores};
+
+pub struct Section {
+    pub title: &'static str,
+    /// Each table's first row is its header.
+    pub tables: Vec<Vec<Vec<String>>>,
+    pub remarks: Vec<String>,
+    pub plot: Option<String>,
+}
+
+pub fn sections(report: &Report) -> Vec<Section> {
+    let Report { check: checked, draft: drafted, complete: completed, .. } = report;
+    let sections =
+        [checked.as_ref().map(check), drafted.as_ref().map(draft), completed.as_ref().map(complete)];
+    sections.into_iter().flatten().collect()
+}
+
+fn check(scores: &CheckScores) -> Section {
+    let untouched = vec![
+        row("Untouched notes", [format!("{} words", scores.words)]),
+        row("False alarms per 1,000 words", [number(scores.false_alarms, 2)]),
+        row("Words per second", [number(scores.words_per_second, 0)]),
+    ];
+    let mut errors = vec![row("Error", ["Planted", "Found", "Fixed in the first three"])];
+    errors.extend(scores.errors.iter().map(|KindScores { kind, planted, found, fixed }| {
+        row(kind.label(), [planted.to_string(), percent(*found), percent(*fixed)])
+    }));
+    Section {
+        title: "Check",
+        tables: vec![untouched, errors],
+        remarks: vec![
+            "Every finding in an untouched note counts as false, though it may be a real error.".into(),
+        ],
+        plot: super::plot::figure(scores),
+    }
+}
+
+fn draft(scores: &DraftScores) -> Section {
+    let rouge = |label, it: &RougeScores| row(label, [it.rouge1, it.rouge2].map(|f| scaled(f, 100.0, 1, "")));
+    let overlap = vec![
+        row("Against the true note", ["ROUGE-1", "ROUGE-2"]),
+        rouge("Draft", &scores.draft),
+        rouge("The patient's last note", &scores.last_note),
+        rouge("The most similar training note", &scores.similar_note),
+    ];
+    let contents = vec![
+        row("What a draft holds", [""]),
+        row("Words", [number(scores.words_per_draft, 0)]),
+        row("Headings and linking words", [percent(scores.word_shares.structure)]),
+        row("From the chart", [percent(scores.word_shares.chart)]),
+        row("Carried from an earlier note", [percent(scores.word_shares.carried)]),
+        row("Blanks", [number(scores.blanks_per_draft, 1)]),
+    ];
+    let remarks = vec![
+        format!(
+            "ROUGE is the mean F score, out of 100, {} WordNet's exceptions. It rewards shared words, true or not.",
+            if scores.has_wordnet_exceptions { "with" } else { "without" }
+        ),
+        format!(
+            "Test notes that follow an earlier one: {}. For any other, the last note scores zero.",
+            scores.notes_with_an_earlier_note
+        ),
+    ];
+    Section { title: "Draft", tables: vec![overlap, contents], remarks, plot: None }
+}
+
+fn complete(scores: &CompleteScores) -> Section {
+    let table = vec![
+        row("Retyped", [format!("{} characters", scores.characters)]),
+        row("Keystrokes saved", [percent(scores.saved)]),
+        row("Suggestions that were taken", [percent(scores.precision)]),
+        row("Keystrokes with a suggestion", [percent(scores.coverage)]),
+    ];
+    let remarks =
+        vec!["The simulated typist takes every right suggestion at once; a person saves less.".into()];
+    Section { title: "Complete", tables: vec![table], remarks, plot: None }
+}
+
+fn row<const CELLS: usize>(label: &str, cells: [impl Into<String>; CELLS]) -> Vec<String> {
+    std::iter::once(label.to_owned()).chain(cells.map(Into::into)).collect()
+}
+
+fn number(estimate: Option<Estimate>, decimals: usize) -> String {
+    scaled(estimate, 1.0, decimals, "")
+}
+
+fn percent(estimate: Option<Estimate>) -> String {
+    scaled(estimate, 100.0, 1, "%")
+}
+
+fn scaled(estimate: Option<Estimate>, scale: f64, decimals: usize, unit: &str) -> String {
+    let Some(Estimate { value, interval }) = estimate else { return "n/a".into() };
+    let figure = |value: f64| format!("{:.decimals$}", value * scale);
+    let interval = interval.map(|[low, high]| format!(" ({} to {})", figure(low), figure(high)));
+    format!("{}{unit}{}", figure(value), interval.unwrap_or_default())
+}

@@ -1,0 +1,2 @@
+mod rouge;
+mod site;

@@ -1,0 +1,119 @@
+//! Whole evaluations of an invented site, with a tiny model.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::sync::Arc;
+
+use notewright_assist::Assistant;
+use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Sex};
+use notewright_eval::{ErrorKind, Report, Rouge, Settings, Site, Split, evaluate};
+use notewright_learn::{Corpus, count_site};
+use notewright_model::decoder::Decoder;
+use notewright_model::memory::Phrases;
+use notewright_model::{Instructions, Model, tiny};
+
+const DRUGS: [&str; 3] = ["warfarin", "metformin", "lisinopril"];
+const STOCK: &str = "STORY: Sleeps well and walks daily.\n\nLUNGS: Clear.\n\nOUTLOOK: Good.";
+const OTHER_STOCK: &str = "ZEBRA: Quickly vexed by jumping.\n\nYAK: Fuzzy.\n\nGNU: Brisk.";
+
+struct Ward {
+    patients: usize,
+    /// What most notes end in. The test patients' end in `STOCK`.
+    training_stock: &'static str,
+}
+
+impl Corpus for Ward {
+    type Error = Box<dyn Error>;
+
+    fn patients(&self) -> usize {
+        self.patients
+    }
+
+    fn notes(&self, patient: usize, _: usize) -> Result<Vec<Note>, Self::Error> {
+        let is_test = Split::of(&self.patient_id(patient)?, 0) == Split::Test;
+        let (age, drug, stock) =
+            (20 + patient, DRUGS[patient % 3], if is_test { STOCK } else { self.training_stock });
+        let text = format!("The patient is a {age}-year-old woman on {drug}. Potassium 4.1.\n\n{stock}");
+        Ok(vec![Note { note_type: stock[..5].into(), text, time: None }; 2])
+    }
+
+    fn chart(&self, patient: usize, _: &Note) -> Result<Chart, Self::Error> {
+        Ok(Chart {
+            sex: Some(Sex::Female),
+            age: Some(20 + patient as u32),
+            medications: vec![Medication { name: DRUGS[patient % 3].into(), ..Default::default() }],
+            labs: vec![Measurement { name: "Potassium".into(), value: "4.1".into(), ..Default::default() }],
+            ..Default::default()
+        })
+    }
+}
+
+impl Site for Ward {
+    fn patient_id(&self, patient: usize) -> Result<String, Self::Error> {
+        Ok(patient.to_string())
+    }
+}
+
+/// Evaluates an assistant that has learned from every patient, as the served one has.
+fn check(ward: &Ward, change: impl FnOnce(&mut Settings)) -> Result<Report, Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    tiny::write_checkpoint(
+        folder.path(),
+        &["The", " patient", " woman", " Sleeps", " well", " walks", " daily"],
+    )?;
+    let network = Arc::new(Decoder::load(folder.path(), Instructions::best())?);
+    let mut assistant = Assistant::new(Model::new(network), DrugNames::built_in());
+    let counts = count_site(assistant.model.vocabulary(), ward, &mut |_, _, _| {})?;
+    let entries: HashMap<_, _> = counts.phrases.entries().collect();
+    assistant.model.phrases = Some(Arc::new(Phrases::new(entries, assistant.model.vocabulary().size())?));
+    assistant.outlines = Arc::new(counts.outlines);
+    let (model, rouge) = ("<tiny>".into(), Rouge::default());
+    let mut settings =
+        Settings { model, seed: 0, most_notes: 5, check: false, draft: false, complete: false, rouge };
+    change(&mut settings);
+    evaluate(&assistant, ward, &settings, &mut |_, _, _| {})
+}
+
+#[test]
+fn errors_of_every_kind_are_planted_and_the_plain_ones_found() {
+    let report =
+        check(&Ward { patients: 70, training_stock: STOCK }, |settings| settings.check = true).unwrap();
+    assert_eq!((report.test_notes, report.test_patients), (5, 5));
+    let scores = report.check.as_ref().unwrap();
+    for errors in &scores.errors {
+        assert_eq!(errors.planted, 5, "{errors:?}");
+        if [ErrorKind::Age, ErrorKind::Sex, ErrorKind::Lab].contains(&errors.kind) {
+            assert_eq!(
+                [errors.found, errors.fixed].map(|share| share.unwrap().value),
+                [1.0; 2],
+                "{errors:?}"
+            );
+        }
+    }
+    let page = report.html();
+    assert!(page.contains("<polyline") && page.contains("&lt;tiny>") && !page.contains("<tiny>"));
+}
+
+#[test]
+fn what_only_test_patients_wrote_is_unknown_to_the_assistant_and_the_baseline() {
+    let [familiar, unfamiliar] = [STOCK, OTHER_STOCK].map(|training_stock| {
+        let both = |it: &mut Settings| (it.draft, it.complete, it.most_notes) = (true, true, 2);
+        let report = check(&Ward { patients: 70, training_stock }, both).unwrap();
+        let (draft, complete) = (report.draft.unwrap(), report.complete.unwrap());
+        assert_eq!(draft.last_note.rouge1.unwrap().value, 0.0);
+        // An outline that was learned has these three headings and no other word.
+        assert_eq!(draft.words_per_draft.unwrap().value == 3.0, training_stock == STOCK);
+        [complete.saved, draft.similar_note.rouge1].map(|figure| figure.unwrap().value)
+    });
+    assert!(
+        familiar.iter().zip(unfamiliar).all(|(familiar, other)| *familiar > other + 0.1),
+        "{familiar:?} {unfamiliar:?}"
+    );
+}
+
+#[test]
+fn a_site_without_a_test_patient_is_refused() {
+    let error =
+        check(&Ward { patients: 2, training_stock: STOCK }, |settings| settings.seed = 2).unwrap_err();
+    assert!(error.to_string().contains("none of the 2 patients"), "{error}");
+}

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Context;
-use notewright_assist::{Assistant, OpenNote};
+use notewright_assist::{
+    Assistant, Extent, Finding, KeepGoing, OpenNote, Piece, Reviewer, Stop, WordSurprise,
+};
 use notewright_chart::{Chart, DrugNames};
 use notewright_learn::Fit;
 use notewright_model::decoder::Decoder;
@@ -67,11 +69,42 @@ impl notewright_server::Assistant for Served<Assistant> {
     ) -> Result<Box<dyn notewright_server::OpenNote>, AssistantError> {
         Ok(Box::new(Served(self.0.open(note_type, chart)?)))
     }
+
+    fn reviewer(
+        &self,
+        note_type: &str,
+        chart: &Chart,
+    ) -> Result<Box<dyn notewright_server::Reviewer>, AssistantError> {
+        Ok(Box::new(Served(self.0.reviewer(note_type, chart)?)))
+    }
 }
 
 impl notewright_server::OpenNote for Served<OpenNote> {
     fn complete(&mut self, before: &str, after: &str) -> Result<String, AssistantError> {
         Ok(self.0.complete(before, after)?.map(|suggestion| suggestion.text).unwrap_or_default())
+    }
+}
+
+impl notewright_server::Reviewer for Served<Reviewer> {
+    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
+        Ok(self.0.check(text, keep_going)?)
+    }
+
+    fn surprise(
+        &mut self,
+        text: &str,
+        keep_going: KeepGoing,
+    ) -> Result<Option<Vec<WordSurprise>>, AssistantError> {
+        Ok(self.0.surprise(text, keep_going)?)
+    }
+
+    fn draft(
+        &mut self,
+        before: &str,
+        extent: Extent,
+        emit: &mut dyn FnMut(Piece) -> bool,
+    ) -> Result<Stop, AssistantError> {
+        Ok(self.0.draft(before, extent, emit)?)
     }
 }
 

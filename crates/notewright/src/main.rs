@@ -2,8 +2,11 @@
 
 mod assistant;
 mod commands;
+mod corpus;
 mod download;
 mod model_folder;
+mod output;
+mod progress;
 mod ward;
 
 use std::path::PathBuf;
@@ -25,7 +28,7 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     match arguments.command.run(arguments.workspace) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE

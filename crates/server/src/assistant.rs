@@ -1,5 +1,6 @@
 //! All that the server knows of a model.
 
+use notewright_assist::{Extent, Finding, KeepGoing, Piece, Stop, WordSurprise};
 use notewright_chart::Chart;
 
 /// The server logs these, so they must hold no patient text.
@@ -9,10 +10,33 @@ pub type AssistantError = Box<dyn std::error::Error + Send + Sync>;
 pub trait Assistant: Send + Sync {
     /// Reads the chart, blocking until it is done.
     fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn OpenNote>, AssistantError>;
+
+    fn reviewer(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn Reviewer>, AssistantError>;
 }
 
 /// One note's model state. The server may drop it at any time and open the note again.
 pub trait OpenNote: Send {
     /// What to insert between `before` and `after`; empty when unsure. Blocks.
     fn complete(&mut self, before: &str, after: &str) -> Result<String, AssistantError>;
+}
+
+/// One note's state for checking and drafting, which the server may also drop at any time. Calls block.
+pub trait Reviewer: Send {
+    /// None if `keep_going` ended it.
+    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError>;
+
+    /// None if `keep_going` ended it.
+    fn surprise(
+        &mut self,
+        text: &str,
+        keep_going: KeepGoing,
+    ) -> Result<Option<Vec<WordSurprise>>, AssistantError>;
+
+    /// Hands each piece of what follows `before` to `emit`, which returns false to cancel.
+    fn draft(
+        &mut self,
+        before: &str,
+        extent: Extent,
+        emit: &mut dyn FnMut(Piece) -> bool,
+    ) -> Result<Stop, AssistantError>;
 }

@@ -12,5 +12,5 @@ mod server;
 pub mod wire;
 
 pub use access::Token;
-pub use assistant::{Assistant, AssistantError, OpenNote};
+pub use assistant::{Assistant, AssistantError, OpenNote, Reviewer};
 pub use server::{Error, Server};

@@ -77,7 +77,11 @@ impl From<Error> for Problem {
 }
 
 impl From<DraftConflict> for Problem {
-    fn from(_: DraftConflict) -> Self {
-        Self::new(StatusCode::CONFLICT, "The draft was changed or deleted since that revision.")
+    fn from(conflict: DraftConflict) -> Self {
+        let error = match conflict {
+            DraftConflict::Changed => "The draft was changed or deleted since that revision.",
+            DraftConflict::Signed => "The note is signed, and cannot be changed or deleted.",
+        };
+        Self::new(StatusCode::CONFLICT, error)
     }
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::limits::REQUEST_BYTES;
 use crate::problem::Problem;
 
-/// A JSON body.
+/// A JSON body. An empty one has no fields.
 pub struct Body<T>(pub T);
 
 /// The `{id}` of a path: up to 64 letters, digits and hyphens.
@@ -19,10 +19,14 @@ pub struct Id(pub String);
 /// Refuses a field whose parts hold more than `limit` code points together.
 pub fn check_length(field: &str, parts: &[&str], limit: usize) -> Result<(), Problem> {
     if parts.iter().map(|part| part.chars().count()).sum::<usize>() > limit {
-        let error = format!("The {field} is longer than the limit of {limit} characters.");
-        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error));
+        return Err(too_long(field, limit));
     }
     Ok(())
+}
+
+pub fn too_long(field: &str, limit: usize) -> Problem {
+    let error = format!("The {field} is longer than the limit of {limit} characters.");
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error)
 }
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
@@ -30,7 +34,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
         let bytes = read_within_limit(request.into_body()).await?;
-        let mut json = serde_json::Deserializer::from_slice(&bytes);
+        let mut json = serde_json::Deserializer::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         let value = serde_path_to_error::deserialize(&mut json)
             .map_err(|error| describe(&error.path().to_string(), error.inner()))?;
         json.end().map_err(|error| describe(".", &error))?;

@@ -1,17 +1,23 @@
 //! Notes typed in the editor.
 
-use jiff::Timestamp;
-use notewright_chart::Patient;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use jiff::civil::DateTime;
+use jiff::{SignedDuration, Timestamp};
+use notewright_chart::{Entry, Fact, Note, Patient};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
-use crate::columns::read_patient;
-use crate::{PatientKey, Result, Workspace};
+use crate::columns::{Columns, from_seconds, read_patient};
+use crate::entries::{Entries, Label};
+use crate::{PatientKey, Result, RowKey, Workspace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Draft {
     pub patient: PatientKey,
     pub note_type: String,
     pub text: String,
+    /// The editor's marks on the text, as a JSON list.
+    pub marks: String,
+    /// On the hospital's clock. Only `sign_draft` sets it.
+    pub signed: Option<DateTime>,
     /// Counts the saves. A draft on its way in carries the revision that it was edited from: 0 if new.
     pub revision: u32,
 }
@@ -24,11 +30,16 @@ pub struct DraftSummary {
     /// The text's first 120 characters.
     pub excerpt: String,
     pub saved: Timestamp,
+    pub is_signed: bool,
 }
 
-/// Someone else has changed or deleted the draft since that revision. Nothing was written.
+/// Why nothing was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DraftConflict;
+pub enum DraftConflict {
+    /// Someone else has changed or deleted the draft since that revision.
+    Changed,
+    Signed,
+}
 
 /// A draft follows its patient when two records are merged.
 const DRAFTS_AND_PATIENTS: &str = "drafts JOIN patients first ON first.key = drafts.patient
@@ -42,20 +53,49 @@ impl Workspace {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let revision = match read(&transaction, id)? {
             None if draft.revision == 0 => 1,
-            Some(stored) if stored.patient != draft.patient => return Ok(Err(DraftConflict)),
-            Some(stored) if stored.text == draft.text && stored.note_type == draft.note_type => {
+            Some(stored) if stored.patient != draft.patient => return Ok(Err(DraftConflict::Changed)),
+            Some(stored) if stored.signed.is_some() => return Ok(Err(DraftConflict::Signed)),
+            Some(stored) if stored == (Draft { revision: stored.revision, ..draft.clone() }) => {
                 return Ok(Ok(stored.revision));
             }
             Some(stored) if stored.revision == draft.revision => stored.revision + 1,
-            _ => return Ok(Err(DraftConflict)),
+            _ => return Ok(Err(DraftConflict::Changed)),
         };
         let saved = Timestamp::now().as_millisecond();
         transaction.execute(
-            "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?)",
-            params![id, draft.patient.0, revision, saved, draft.note_type, draft.text],
+            "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+            params![id, draft.patient.0, revision, saved, draft.note_type, draft.text, draft.marks],
         )?;
         transaction.commit()?;
         Ok(Ok(revision))
+    }
+
+    /// Makes a draft that is still at `revision` read-only, and adds it to its patient's record.
+    /// Returns the time of signing. Signing again changes nothing.
+    pub fn sign_draft(&mut self, id: &str, revision: u32) -> Result<Result<DateTime, DraftConflict>> {
+        self.connection.pragma_update(None, "synchronous", "FULL")?;
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let Some(draft) = read(&transaction, id)?.filter(|draft| draft.revision == revision) else {
+            return Ok(Err(DraftConflict::Changed));
+        };
+        if let Some(signed) = draft.signed {
+            return Ok(Ok(signed));
+        }
+        // A de-identified record may lie in the future. The note must follow what its author saw.
+        let (seen, now) = (self.default_time(draft.patient)?, self.now()?);
+        let time = if seen > now { seen.saturating_add(SignedDuration::from_secs(1)) } else { now };
+        let note = Note { note_type: draft.note_type, text: draft.text, time: None };
+        let entry = Entry::at(time, Fact::Note(note));
+        let columns = Columns::of(&entry);
+        let (patient, key) = (draft.patient.0, RowKey::of("signed in the editor", id));
+        let mut entries = Entries::new(&self.connection)?;
+        entries
+            .insert(Label { id: None, patient, key, digest: columns.digest(), version: None }, &columns)?;
+        entries.save_tallies()?;
+        let update = "UPDATE drafts SET signed = ?, marks = '[]' WHERE id = ?";
+        transaction.execute(update, params![columns.known, id])?;
+        transaction.commit()?;
+        Ok(Ok(from_seconds(columns.known)))
     }
 
     /// A draft, with its patient's id in the export.
@@ -74,7 +114,7 @@ impl Workspace {
         };
         let mut statement = self.connection.prepare_cached(&format!(
             "SELECT p.id, p.name, p.sex, p.birth, p.death, p.record_number,
-                    drafts.id, note_type, substr(text, 1, 120), saved
+                    drafts.id, note_type, substr(text, 1, 120), saved, signed IS NOT NULL
              FROM {DRAFTS_AND_PATIENTS} WHERE {filter} ORDER BY saved DESC, drafts.rowid DESC LIMIT ?2"
         ))?;
         let summaries = statement.query_map(params![patient.map(|key| key.0), most], |row| {
@@ -84,27 +124,36 @@ impl Workspace {
                 note_type: row.get(7)?,
                 excerpt: row.get(8)?,
                 saved: Timestamp::from_millisecond(row.get(9)?).unwrap_or_default(),
+                is_signed: row.get(10)?,
             })
         })?;
         Ok(summaries.collect::<Result<_, _>>()?)
     }
 
-    /// Deletes a draft that is still at `revision`. One that is gone already is no conflict.
+    /// Deletes an unsigned draft that is still at `revision`. One that is gone already is no conflict.
     pub fn delete_draft(&mut self, id: &str, revision: u32) -> Result<Result<(), DraftConflict>> {
-        self.connection.execute("DELETE FROM drafts WHERE id = ? AND revision = ?", params![id, revision])?;
-        Ok(if read(&self.connection, id)?.is_some() { Err(DraftConflict) } else { Ok(()) })
+        let delete = "DELETE FROM drafts WHERE id = ? AND revision = ? AND signed IS NULL";
+        self.connection.execute(delete, params![id, revision])?;
+        Ok(match read(&self.connection, id)? {
+            None => Ok(()),
+            Some(Draft { signed: None, .. }) => Err(DraftConflict::Changed),
+            Some(_) => Err(DraftConflict::Signed),
+        })
     }
 }
 
 fn read(connection: &Connection, id: &str) -> Result<Option<Draft>> {
-    let query =
-        format!("SELECT p.key, note_type, text, revision FROM {DRAFTS_AND_PATIENTS} WHERE drafts.id = ?");
+    let query = format!(
+        "SELECT p.key, note_type, text, revision, marks, signed FROM {DRAFTS_AND_PATIENTS} WHERE drafts.id = ?"
+    );
     let draft = connection.prepare_cached(&query)?.query_row([id], |row| {
         Ok(Draft {
             patient: PatientKey(row.get(0)?),
             note_type: row.get(1)?,
             text: row.get(2)?,
             revision: row.get(3)?,
+            marks: row.get(4)?,
+            signed: row.get::<_, Option<i64>>(5)?.map(from_seconds),
         })
     });
     Ok(draft.optional()?)

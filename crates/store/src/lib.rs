@@ -1,6 +1,7 @@
 //! The SQLite workspace and its migrations. Knows nothing of export formats or models.
 
 mod columns;
+mod dot_phrases;
 mod drafts;
 mod entries;
 mod error;

@@ -1,4 +1,3 @@
-use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -9,10 +8,22 @@ use notewright_chart::{Measurement, Sex, Window};
 use notewright_server::wire::ChartBody;
 use notewright_store::Workspace;
 
+use crate::output;
+
 #[derive(clap::Args)]
 pub struct Chart {
     /// The patient's id in the export
     patient: String,
+    #[command(flatten)]
+    when: ChartOptions,
+    /// Print the chart as the HTTP interface takes it
+    #[arg(long)]
+    json: bool,
+}
+
+/// Which of an imported patient's charts to use.
+#[derive(clap::Args)]
+pub struct ChartOptions {
     /// As in 2031-03-04T15:30, on the hospital's clock unless it names a zone [default: now, or the
     /// record's end if that lies in the future]
     #[arg(long, value_name = "TIME")]
@@ -20,9 +31,6 @@ pub struct Chart {
     /// How far back to look: recent, all, or a length such as 24h or 365d
     #[arg(long, default_value = "recent")]
     window: Window,
-    /// Print the chart as the HTTP interface takes it
-    #[arg(long)]
-    json: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -33,26 +41,29 @@ enum Time {
 
 impl Chart {
     pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let workspace = Workspace::open(folder)?;
-        let patient =
-            workspace.patient(&self.patient)?.context("the workspace has no patient with this id")?;
+        let (id, at, chart) = self.when.read(&Workspace::open(folder)?, &self.patient)?;
+        if self.json {
+            output::json(&ChartBody::from(chart))
+        } else {
+            output::text(&describe(&id, at, &chart))
+        }
+    }
+}
+
+impl ChartOptions {
+    /// The patient's present id, which differs after a merge, with the chart's time and the chart.
+    pub fn read(
+        &self,
+        workspace: &Workspace,
+        id: &str,
+    ) -> anyhow::Result<(String, DateTime, notewright_chart::Chart)> {
+        let patient = workspace.patient(id)?.context("the workspace has no patient with this id")?;
         let at = match self.at {
             Some(Time::Instant(instant)) => workspace.wall_clock(instant)?,
             Some(Time::WallClock(time)) => time,
             None => workspace.default_time(patient.key)?,
         };
-        let chart = workspace.chart(patient.key, at, self.window)?;
-        let text = if self.json {
-            serde_json::to_string(&ChartBody::from(chart))? + "\n"
-        } else {
-            // An export's text must not be able to give the terminal commands.
-            describe(&patient.patient.id, at, &chart)
-                .replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
-        };
-        match io::stdout().write_all(text.as_bytes()) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => Ok(written?),
-        }
+        Ok((patient.patient.id, at, workspace.chart(patient.key, at, self.window)?))
     }
 }
 

@@ -1,16 +1,21 @@
 //! One module per command.
 
 mod chart;
+mod check;
 mod complete;
 mod demo;
 mod download;
+mod draft;
+mod eval;
 mod forget;
 mod import;
 mod learn;
+mod note_options;
 mod serve;
 mod status;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,16 +31,22 @@ pub enum Command {
     Forget(forget::Forget),
     /// Adapt the assistant to the imported notes
     Learn(learn::Learn),
+    /// Measure Check, Draft and Complete on patients set aside for testing
+    Eval(eval::Eval),
     /// Serve the editor and the HTTP interface
     Serve(serve::Serve),
     /// Print the suggestion for a text
     Complete(complete::Complete),
+    /// List what in a note differs from the chart
+    Check(check::Check),
+    /// Write the rest of a note from the chart, with blanks for what it cannot tell
+    Draft(draft::Draft),
     /// Fetch the pretrained model, unless it is here already, and print its folder
     Download(download::Download),
 }
 
 impl Command {
-    pub fn run(self, workspace: Option<PathBuf>) -> anyhow::Result<()> {
+    pub fn run(self, workspace: Option<PathBuf>) -> anyhow::Result<ExitCode> {
         let folder = |default: &str| match &workspace {
             Some(folder) => anyhow::Ok(folder.clone()),
             None => Ok(crate::data_folder()?.join(default)),
@@ -47,9 +58,13 @@ impl Command {
             Self::Chart(command) => command.run(&folder("workspace")?),
             Self::Forget(command) => command.run(&folder("workspace")?),
             Self::Learn(command) => command.run(&folder("workspace")?),
+            Self::Eval(command) => command.run(&folder("workspace")?),
             Self::Serve(command) => command.run(&folder("workspace")?),
             Self::Complete(command) => command.run(&folder("workspace")?),
+            Self::Check(command) => return command.run(&folder("workspace")?),
+            Self::Draft(command) => command.run(&folder("workspace")?),
             Self::Download(command) => command.run(),
-        }
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }

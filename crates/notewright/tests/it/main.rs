@@ -1,1 +1,5 @@
+mod eval;
+mod learning;
 mod records;
+mod review;
+mod site;

@@ -4,6 +4,8 @@ mod drafts;
 mod notes;
 mod page;
 mod patients;
+mod phrases;
+mod review;
 
 use std::sync::Arc;
 
@@ -28,7 +30,8 @@ pub struct Services {
 }
 
 pub fn router(services: Services, token: Token) -> Router {
-    let private = (notes::routes().merge(patients::routes()).merge(drafts::routes()))
+    let private = (notes::routes().merge(review::routes()).merge(phrases::routes()))
+        .merge(patients::routes().merge(drafts::routes()))
         .route_layer(middleware::from_fn_with_state(token, access::require_token));
     let (api, mut description) = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(health))
@@ -52,7 +55,7 @@ pub fn router(services: Services, token: Token) -> Router {
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "Notewright", description = "Completes clinical notes from the patient's chart."),
+    info(title = "Notewright", description = "Completes, checks and drafts clinical notes from the patient's chart."),
     security(("token" = [])),
     components(schemas(Problem))
 )]

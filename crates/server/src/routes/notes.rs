@@ -31,6 +31,9 @@ struct NewNote {
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10")]
     at: Option<DateTime>,
     chart: Option<ChartBody>,
+    /// Whether to read the chart for completion now, and not at the first keystroke. The default is
+    /// true, except after a note that was only checked or drafted.
+    warm: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -67,7 +70,7 @@ async fn open_note(
         }
         _ => return Err(Problem::bad_request("Give either `patient` or `chart`.")),
     };
-    Ok(Json(OpenedNote { id: services.notes.open(note.note_type, chart).await? }))
+    Ok(Json(OpenedNote { id: services.notes.open(note.note_type, chart, note.warm).await? }))
 }
 
 /// Suggests what to insert at the cursor.

@@ -3,13 +3,18 @@
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::sync::{Arc, Barrier, Mutex};
+use std::time::Duration;
 
+use notewright_assist::{
+    ChartRow, Extent, Finding, FindingKind, KeepGoing, Origin, Piece, Section, Stop, WordSurprise,
+};
 use notewright_chart::{Chart, Window};
-use notewright_server::{Assistant, AssistantError, OpenNote, Server, Token};
+use notewright_server::{Assistant, AssistantError, OpenNote, Reviewer, Server, Token};
 use notewright_store::Workspace;
 use serde_json::{Value, json};
 
 pub const AUTHORIZATION: &str = "Authorization: Bearer secret";
+const MOMENT: Duration = Duration::from_millis(1);
 
 pub struct Client {
     pub address: SocketAddr,
@@ -57,13 +62,24 @@ impl Client {
     }
 
     pub fn exchange(&self, request: &str, headers: &[&str], body: &str) -> Reply {
-        let mut stream = TcpStream::connect(self.address).unwrap();
-        let head = format!("{request} HTTP/1.1\r\nConnection: close\r\n{}\r\n\r\n", headers.join("\r\n"));
-        stream.write_all([&head, body].concat().as_bytes()).unwrap();
         let mut text = String::new();
-        stream.read_to_string(&mut text).unwrap();
+        self.connect(request, headers, body).read_to_string(&mut text).unwrap();
         let (head, body) = text.split_once("\r\n\r\n").unwrap();
         Reply { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+    }
+
+    /// Sends a request, and leaves its reply unread.
+    pub fn begin(&self, request: &str, body: Value) -> TcpStream {
+        let length = format!("Content-Length: {}", body.to_string().len());
+        self.connect(request, &["Host: localhost", AUTHORIZATION, &length], &body.to_string())
+    }
+
+    fn connect(&self, request: &str, headers: &[&str], body: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+        let head = format!("{request} HTTP/1.1\r\nConnection: close\r\n{}\r\n\r\n", headers.join("\r\n"));
+        stream.write_all([&head, body].concat().as_bytes()).unwrap();
+        stream
     }
 
     /// Opens a note and returns its path.
@@ -110,6 +126,14 @@ impl Assistant for Echo {
         let label = format!("{note_type}:{}", chart.age.unwrap_or(0));
         Ok(Box::new(EchoNote { label, model: self.0.clone(), _state: self.0.states.clone() }))
     }
+
+    fn reviewer(&self, _: &str, _: &Chart) -> Result<Box<dyn Reviewer>, AssistantError> {
+        Ok(Box::new(EchoReviewer {
+            model: self.0.clone(),
+            has_drafted: false,
+            _state: self.0.states.clone(),
+        }))
+    }
 }
 
 impl OpenNote for EchoNote {
@@ -125,4 +149,65 @@ impl OpenNote for EchoNote {
         }
         Ok(format!("{} {before}|{after}", self.label))
     }
+}
+
+/// Work on "endless" goes on until it is told to stop; a check of it first meets the test at `pause`.
+struct EchoReviewer {
+    model: Arc<Model>,
+    has_drafted: bool,
+    _state: Arc<()>,
+}
+
+impl Reviewer for EchoReviewer {
+    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
+        if text == "fail" {
+            return Err("scripted failure".into());
+        }
+        if text.starts_with("endless") && !self.has_drafted {
+            self.model.pause.wait();
+            while keep_going() {
+                std::thread::sleep(MOMENT);
+            }
+            return Ok(None);
+        }
+        let finding = |start| Finding {
+            bytes: start..text.len(),
+            kind: FindingKind::Lab,
+            message: "Differs.".into(),
+            evidence: vec![row()],
+            suggestions: vec!["right".into()],
+            margin: None,
+        };
+        Ok(Some(text.find("wrong").map(finding).into_iter().collect()))
+    }
+
+    fn surprise(&mut self, text: &str, _: KeepGoing) -> Result<Option<Vec<WordSurprise>>, AssistantError> {
+        Ok(Some(vec![WordSurprise {
+            bytes: 0..text.len(),
+            nats: 2.0,
+            predictions: vec![(" a".into(), 0.5)],
+        }]))
+    }
+
+    fn draft(
+        &mut self,
+        before: &str,
+        extent: Extent,
+        emit: &mut dyn FnMut(Piece) -> bool,
+    ) -> Result<Stop, AssistantError> {
+        if before == "fail" {
+            return Err("scripted failure".into());
+        }
+        self.has_drafted = true;
+        while emit(Piece { text: format!("<{before}>"), origin: Origin::Chart(row()) }) && before == "endless"
+        {
+            std::thread::sleep(MOMENT);
+        }
+        emit(Piece { text: "***".into(), origin: Origin::Blank });
+        Ok(if extent == Extent::Note { Stop::EndOfNote } else { Stop::EndOfSection })
+    }
+}
+
+fn row() -> ChartRow {
+    ChartRow { section: Section::Labs, index: 2, text: "row".into() }
 }

@@ -80,6 +80,68 @@ fn a_draft_follows_a_merged_patient_and_is_forgotten_with_them() {
 
     workspace.forget(workspace.patient("1001").unwrap().unwrap().key).unwrap();
     check(&client, None, &["1002: stays"]);
+    assert_no_telltale(&client);
+}
+
+#[test]
+fn marks_are_kept_and_must_lie_within_the_text() {
+    let client = Client::start();
+    save(&client, "a", "1001", "é😀", 0).ok();
+    let marks = |end| json!([{ "start": 1, "end": end, "kind": "chart", "label": "row" }]);
+    let mark = |end| {
+        let body = json!({ "patient": "1001", "note_type": "Progress", "text": "é😀", "revision": 1, "marks": marks(end) });
+        client.call("PUT /v1/drafts/a", body)
+    };
+    mark(3).error(400);
+    assert_eq!(mark(2).ok()["revision"], 2);
+    assert_eq!(client.call("GET /v1/drafts/a", Value::Null).ok()["marks"], marks(2));
+}
+
+#[test]
+fn signing_needs_the_present_revision_some_text_and_consent_to_blanks() {
+    let client = Client::start();
+    let sign = |body| client.call("POST /v1/drafts/a/sign", body);
+    sign(json!({ "revision": 1 })).error(404);
+    save(&client, "a", "1001", " \n", 0).ok();
+    sign(json!({ "revision": 1, "allow_blanks": true })).error(422);
+    save(&client, "a", "1001", "Plan: ***", 1).ok();
+    sign(json!({ "revision": 1, "allow_blanks": true })).error(409);
+    assert!(sign(json!({ "revision": 2 })).error(422).contains("blanks"));
+    assert_eq!(client.call("GET /v1/drafts/a", Value::Null).ok()["signed_at"], Value::Null);
+    sign(json!({ "revision": 2, "allow_blanks": true })).ok();
+}
+
+#[test]
+fn a_signed_note_is_read_only_joins_the_chart_from_then_on_and_is_forgotten() {
+    let client = Client::start();
+    let notes = |patient: &str, at: &Value| {
+        let chart = client.call("POST /v1/patients/chart", json!({ "patient": patient, "at": at })).ok();
+        chart["chart"]["notes"].as_array().unwrap().iter().filter(|note| note["text"] == "telltale").count()
+    };
+    // One record lies in the future, and the other is empty.
+    for patient in ["1001", "100"] {
+        save(&client, patient, patient, "telltale", 0).ok();
+        assert_eq!(notes(patient, &Value::Null), 0);
+        let sign = || client.call(&format!("POST /v1/drafts/{patient}/sign"), json!({ "revision": 1 })).ok();
+        let signed_at = sign()["signed_at"].clone();
+        assert_eq!(sign()["signed_at"], signed_at);
+        let earlier = signed_at.as_str().unwrap().parse::<jiff::civil::DateTime>().unwrap()
+            - jiff::SignedDuration::from_secs(1);
+        assert_eq!([&json!(earlier), &signed_at, &Value::Null].map(|at| notes(patient, at)), [0, 1, 1]);
+    }
+    assert!(save(&client, "1001", "1001", "changed", 1).error(409).contains("signed"));
+    client.call("POST /v1/drafts/1001/delete", json!({ "revision": 1 })).error(409);
+    check(&client, None, &["100: telltale", "1001: telltale"]);
+
+    let mut workspace = Workspace::open(client.folder.path()).unwrap();
+    assert_eq!(workspace.counts().unwrap().of(notewright_chart::Kind::Note), 6);
+    for patient in ["1001", "100"] {
+        workspace.forget(workspace.patient(patient).unwrap().unwrap().key).unwrap();
+    }
+    assert_no_telltale(&client);
+}
+
+fn assert_no_telltale(client: &Client) {
     for file in std::fs::read_dir(client.folder.path()).unwrap() {
         let path = file.unwrap().path();
         let bytes = std::fs::read(&path).unwrap();

@@ -3,5 +3,7 @@ mod client;
 mod drafts;
 mod notes;
 mod patients;
+mod phrases;
+mod review;
 mod ward;
 mod wire;

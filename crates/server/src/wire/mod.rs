@@ -1,10 +1,15 @@
 //! The chart as JSON, for the HTTP interface and the command line.
 
+mod review;
+
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, Culture, Measurement, Medication, Note, Sex};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
+
+pub use review::{Drafted, Findings};
+pub(crate) use review::{PieceBody, Surprises, stop_name};
 
 /// One patient's chart. A missing, null or empty list means unknown. Timed lists run oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -1,0 +1,144 @@
+//! Checking and drafting an open note.
+
+use std::convert::Infallible;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use notewright_assist::Extent;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::{Refusals, Services};
+use crate::assistant::Reviewer;
+use crate::limits::NOTE_CHARACTERS;
+use crate::open_notes::{DraftEvent, Purpose};
+use crate::problem::Problem;
+use crate::request::{Body, Id, check_length};
+use crate::wire::{Drafted, Findings, PieceBody, Surprises, or_default, stop_name};
+
+pub fn routes() -> OpenApiRouter<Services> {
+    OpenApiRouter::new().routes(routes!(check)).routes(routes!(surprise)).routes(routes!(draft))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NoteText {
+    text: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct DraftRequest {
+    /// The note so far.
+    #[serde(default, deserialize_with = "or_default")]
+    before: String,
+    /// note (the default) or section.
+    #[serde(default, deserialize_with = "extent")]
+    #[schema(value_type = Option<String>)]
+    extent: Option<Extent>,
+    /// Answer with a line of JSON for each piece, as it is written.
+    #[serde(default, deserialize_with = "or_default")]
+    stream: bool,
+}
+
+/// A streamed draft is any number of pieces, and then why it stopped or failed.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+enum DraftLine {
+    Piece { piece: PieceBody },
+    Stopped { stopped: &'static str },
+    Failed(Problem),
+}
+
+/// Finds what differs from the chart, or is very unlikely.
+#[utoipa::path(
+    post, path = "/v1/notes/{id}/check", params(("id" = String, Path)), request_body = NoteText,
+    responses(
+        (status = OK, body = Findings),
+        (status = CONFLICT, body = Problem, description = "A newer check of this note overtook this one."),
+        Refusals
+    )
+)]
+async fn check(
+    State(services): State<Services>,
+    Id(id): Id,
+    Body(NoteText { text }): Body<NoteText>,
+) -> Result<Json<Findings>, Problem> {
+    check_length("note", &[&text], NOTE_CHARACTERS)?;
+    let findings = services.notes.review(id, Purpose::Check, text.clone(), Reviewer::check).await?;
+    Ok(Json(Findings::new(&text, findings)))
+}
+
+/// Says how surprising each word is to the model, and what it expected there.
+#[utoipa::path(
+    post, path = "/v1/notes/{id}/surprise", params(("id" = String, Path)), request_body = NoteText,
+    responses(
+        (status = OK, body = Surprises),
+        (status = CONFLICT, body = Problem, description = "A newer request overtook this one."),
+        Refusals
+    )
+)]
+async fn surprise(
+    State(services): State<Services>,
+    Id(id): Id,
+    Body(NoteText { text }): Body<NoteText>,
+) -> Result<Json<Surprises>, Problem> {
+    check_length("note", &[&text], NOTE_CHARACTERS)?;
+    let words = services.notes.review(id, Purpose::Surprise, text.clone(), Reviewer::surprise).await?;
+    Ok(Json(Surprises::new(&text, words)))
+}
+
+/// Writes the rest of the note or of its last section. Hanging up cancels it.
+#[utoipa::path(
+    post, path = "/v1/notes/{id}/draft", params(("id" = String, Path)), request_body = DraftRequest,
+    responses(
+        (status = OK, content((Drafted = "application/json"), (DraftLine = "application/x-ndjson"))),
+        Refusals
+    )
+)]
+async fn draft(
+    State(services): State<Services>,
+    Id(id): Id,
+    Body(DraftRequest { before, extent, stream }): Body<DraftRequest>,
+) -> Result<Response, Problem> {
+    check_length("note", &[&before], NOTE_CHARACTERS)?;
+    let mut events = services.notes.draft(id, before, extent.unwrap_or(Extent::Note))?;
+    if stream {
+        let lines = futures_util::stream::poll_fn(move |context| {
+            let line = |event| Ok::<_, Infallible>(format!("{}\n", json!(DraftLine::from(event))));
+            events.poll_recv(context).map(|event| event.map(line))
+        });
+        let body = axum::body::Body::from_stream(lines);
+        return Ok(([(CONTENT_TYPE, "application/x-ndjson")], body).into_response());
+    }
+    let (mut pieces, mut stop) = (Vec::new(), None);
+    while let Some(event) = events.recv().await {
+        match event {
+            DraftEvent::Piece(piece) => pieces.push(piece),
+            DraftEvent::End(end) => stop = Some(end?),
+        }
+    }
+    Ok(Json(Drafted::new(pieces, stop)).into_response())
+}
+
+impl From<DraftEvent> for DraftLine {
+    fn from(event: DraftEvent) -> Self {
+        match event {
+            DraftEvent::Piece(piece) => Self::Piece { piece: piece.into() },
+            DraftEvent::End(Ok(stop)) => Self::Stopped { stopped: stop_name(stop) },
+            DraftEvent::End(Err(problem)) => Self::Failed(problem),
+        }
+    }
+}
+
+fn extent<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Extent>, D::Error> {
+    match Option::<String>::deserialize(input)?.as_deref() {
+        None => Ok(None),
+        Some("note") => Ok(Some(Extent::Note)),
+        Some("section") => Ok(Some(Extent::Section)),
+        Some(_) => Err(serde::de::Error::custom("expected note or section")),
+    }
+}

@@ -1,0 +1,166 @@
+//! Findings, surprises and drafts as JSON, for the HTTP interface and the command line.
+
+use std::ops::Range;
+
+use notewright_assist::{ChartRow, Finding, Origin, Piece, Section, Stop, WordSurprise};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+#[derive(Serialize, ToSchema)]
+pub struct Findings {
+    /// In the order of the text, and never overlapping.
+    findings: Vec<FindingBody>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FindingBody {
+    /// In code points.
+    start: usize,
+    /// Exclusive.
+    end: usize,
+    /// age, sex, lab, vital, drug, dose, allergy, side, stale or unlikely.
+    kind: &'static str,
+    message: String,
+    /// Replacements for the span, the best first.
+    suggestions: Vec<String>,
+    /// Empty where the finding rests on the note alone.
+    evidence: Vec<RowBody>,
+}
+
+/// A row of the open note's chart.
+#[derive(Serialize, ToSchema)]
+struct RowBody {
+    /// patient, medications, allergies, problems, labs, vitals or notes.
+    section: &'static str,
+    /// In that list, from 0. Medications count `orders` first.
+    index: usize,
+    /// The row in a few words.
+    text: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Surprises {
+    words: Vec<WordBody>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct WordBody {
+    /// In code points.
+    start: usize,
+    /// Exclusive.
+    end: usize,
+    /// Minus the natural logarithm of the word's probability.
+    nats: f32,
+    /// The five likeliest tokens at the word's start. A token may be only the beginning of a word.
+    predictions: Vec<Prediction>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Prediction {
+    text: String,
+    probability: f32,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Drafted {
+    /// All the pieces' text, joined.
+    text: String,
+    pieces: Vec<PieceBody>,
+    /// end_of_note, end_of_section or nothing_to_add. A dot phrase has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped: Option<&'static str>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct PieceBody {
+    text: String,
+    /// structure, chart, carried (from an earlier note) or blank.
+    origin: &'static str,
+    /// The row that a chart or carried piece comes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<RowBody>,
+}
+
+impl Findings {
+    pub fn new(text: &str, findings: Vec<Finding>) -> Self {
+        let code_points = code_points_in(text);
+        let findings = findings.into_iter().map(|finding| {
+            let Range { start, end } = code_points(finding.bytes);
+            FindingBody {
+                start,
+                end,
+                kind: finding.kind.name(),
+                message: finding.message,
+                suggestions: finding.suggestions,
+                evidence: finding.evidence.into_iter().map(Into::into).collect(),
+            }
+        });
+        Self { findings: findings.collect() }
+    }
+}
+
+impl Surprises {
+    pub fn new(text: &str, words: Vec<WordSurprise>) -> Self {
+        let code_points = code_points_in(text);
+        let words = words.into_iter().map(|WordSurprise { bytes, nats, predictions }| {
+            let Range { start, end } = code_points(bytes);
+            let predictions =
+                predictions.into_iter().map(|(text, probability)| Prediction { text, probability });
+            WordBody { start, end, nats, predictions: predictions.collect() }
+        });
+        Self { words: words.collect() }
+    }
+}
+
+impl Drafted {
+    pub fn new(pieces: Vec<Piece>, stop: Option<Stop>) -> Self {
+        Self {
+            text: pieces.iter().map(|piece| piece.text.as_str()).collect(),
+            pieces: pieces.into_iter().map(Into::into).collect(),
+            stopped: stop.map(stop_name),
+        }
+    }
+}
+
+pub(crate) fn stop_name(stop: Stop) -> &'static str {
+    match stop {
+        Stop::EndOfNote => "end_of_note",
+        Stop::EndOfSection => "end_of_section",
+        Stop::NothingToAdd => "nothing_to_add",
+        Stop::Cancelled => "cancelled",
+    }
+}
+
+impl From<Piece> for PieceBody {
+    fn from(Piece { text, origin }: Piece) -> Self {
+        let (origin, source) = match origin {
+            Origin::Structure => ("structure", None),
+            Origin::Chart(row) => ("chart", Some(row.into())),
+            Origin::Carried(row) => ("carried", Some(row.into())),
+            Origin::Blank => ("blank", None),
+        };
+        Self { text, origin, source }
+    }
+}
+
+impl From<ChartRow> for RowBody {
+    fn from(ChartRow { section, index, text }: ChartRow) -> Self {
+        let section = match section {
+            Section::Patient => "patient",
+            Section::Medications => "medications",
+            Section::Allergies => "allergies",
+            Section::Problems => "problems",
+            Section::Labs => "labs",
+            Section::Vitals => "vitals",
+            Section::Notes => "notes",
+        };
+        Self { section, index, text }
+    }
+}
+
+/// Turns ranges of bytes into ranges of code points.
+fn code_points_in(text: &str) -> impl Fn(Range<usize>) -> Range<usize> {
+    let starts: Vec<usize> = text.char_indices().map(|(start, _)| start).collect();
+    let before = move |byte| starts.partition_point(|&start| start < byte);
+    move |bytes| before(bytes.start)..before(bytes.end)
+}

@@ -74,6 +74,11 @@ impl<'w> Entries<'w> {
         Ok(())
     }
 
+    pub fn set_key(&self, id: i64, key: RowKey) -> Result<()> {
+        self.connection.execute("UPDATE entries SET source_key = ? WHERE id = ?", [key.number, id])?;
+        Ok(())
+    }
+
     pub fn under(&self, key: RowKey) -> Result<Vec<Old>> {
         let query = "SELECT id, patient, kind, digest, time, version FROM entries WHERE source_key = ?";
         let mut statement = self.connection.prepare_cached(query)?;
@@ -96,13 +101,14 @@ impl<'w> Entries<'w> {
         Ok(2 * old_words.intersection(&new_words).count() > old_words.len())
     }
 
-    /// Whether this note is stored under another key, as when a report follows its document.
-    pub fn holds_note(&self, patient: i64, note: &Columns, up_to_id: i64) -> Result<bool> {
+    /// The entry that holds this note under another key, as when a report follows its document.
+    pub fn same_note(&self, patient: i64, note: &Columns, up_to_id: i64) -> Result<Option<i64>> {
         let mut statement = self.connection.prepare_cached(
-            "SELECT 1 FROM entries WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 - 86400 AND ?3 + 86400
+            "SELECT id FROM entries WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 - 86400 AND ?3 + 86400
              AND id <= ?4 AND time = ?5 AND value = ?6",
         )?;
-        Ok(statement.exists(params![patient, note.kind, note.known, up_to_id, note.time, note.value])?)
+        let parameters = params![patient, note.kind, note.known, up_to_id, note.time, note.value];
+        Ok(statement.query_row(parameters, |row| row.get(0)).optional()?)
     }
 
     pub fn cohort_of(&self, id: i64) -> Result<Option<i64>> {

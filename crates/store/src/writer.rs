@@ -26,6 +26,8 @@ pub struct Writer<'w> {
     seen: NumberSet,
     /// Older entries whose key and time the current export gives to another patient.
     refiled: Vec<i64>,
+    /// Older notes that the current export repeats under another key, and that key.
+    repeated_as: FxHashMap<i64, RowKey>,
     /// For a key that several rows of the current export share, the last key that one of them got.
     successors: FxHashMap<(i64, RowKey), RowKey>,
 }
@@ -60,6 +62,7 @@ impl<'w> Writer<'w> {
         self.roster = Roster::new(export);
         self.seen = NumberSet::default();
         self.successors.clear();
+        self.repeated_as.clear();
         Ok(matches)
     }
 
@@ -82,8 +85,9 @@ impl<'w> Writer<'w> {
             Some(old) => self.compare(old, &new, digest, row.version)?,
             None if self.last_old_id > 0
                 && new.kind == Kind::Note as i64
-                && self.entries.holds_note(patient, &new, self.last_old_id)? =>
+                && let Some(id) = self.entries.same_note(patient, &new, self.last_old_id)? =>
             {
+                self.repeated_as.insert(id, key);
                 (Outcome::Repeated, Some(Evidence::SharedRow))
             }
             None => (Outcome::Added, None),
@@ -113,6 +117,10 @@ impl<'w> Writer<'w> {
             self.roster.weigh(patient_id.unwrap_or_default(), Some(Evidence::SharedRow), false);
             if old.kind == RETRACTED || is_older(version, old.version) {
                 return Ok(false);
+            }
+            // A note that was entered again word for word lives on as that copy.
+            if let Some(copy) = self.repeated_as.remove(&old.id) {
+                return self.entries.set_key(old.id, copy).map(|()| false);
             }
             self.delete(old.id)?;
         }
@@ -173,6 +181,7 @@ impl<'w> Writer<'w> {
             last_old_id: 0,
             seen: NumberSet::default(),
             refiled: Vec::new(),
+            repeated_as: FxHashMap::default(),
             successors: FxHashMap::default(),
         };
         writer.last_old_id = entries::last_id(connection)?;

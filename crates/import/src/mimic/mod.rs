@@ -52,7 +52,11 @@ pub fn recognize(table: &Table) -> Option<Role> {
             }
             "prescriptions" => table.has("subject_id") && !table.has("dose start medication"),
             "admissions" => table.has("hadm_id"),
-            _ => *part == Part::Dictionary || table.has("subject_id row_id hadm_id"),
+            _ => {
+                *part == Part::Dictionary
+                    || name.ends_with("events")
+                    || table.has("subject_id row_id hadm_id")
+            }
         };
         fits && (own.replace('_', "") == name || others.split_terminator(' ').any(|other| other == name))
     };

@@ -234,7 +234,10 @@ pub fn recognize(table: &Table, options: &Options) -> Option<Role> {
     let is_evident =
         |shape: &&Shape| table.has(shape.telltales) && (shape.name == "notes" || has(shape, "patient"));
     // A file called just "notes" that lacks a column is an error, not a table to pass over.
-    let is_called = |shape: &&Shape| shape.name == name || shape.name.strip_suffix('s') == Some(&name);
+    let is_called = |shape: &&Shape| {
+        [Some(shape.name), shape.name.strip_suffix('s')].contains(&Some(&name))
+            || (shape.name, &*name) == ("medications", "prescriptions")
+    };
     let complete = || SHAPES.iter().filter(is_complete);
     let shape = (SHAPES.iter().find(is_called))
         .or_else(|| complete().filter(|shape| shape.name != "patients").find(is_named))

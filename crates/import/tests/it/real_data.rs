@@ -7,10 +7,13 @@ use notewright_import::Summary;
 
 use crate::site::Site;
 
+fn data() -> PathBuf {
+    std::env::var_os("NOTEWRIGHT_DATA").expect("NOTEWRIGHT_DATA is not set").into()
+}
+
 fn import(folder: &str) -> (Site, Summary) {
-    let data = PathBuf::from(std::env::var_os("NOTEWRIGHT_DATA").expect("NOTEWRIGHT_DATA is not set"));
     let mut site = Site::new();
-    let summary = site.import_path(&data.join(folder)).unwrap();
+    let summary = site.import_path(&data().join(folder)).unwrap();
     (site, summary)
 }
 
@@ -63,19 +66,22 @@ fn mtsamples_authors_saw_their_labs_and_drugs_but_not_their_notes() {
         let chart = workspace.chart(patient, note.chart_time, Default::default()).unwrap();
         seen = [seen[0] + chart.notes.len(), seen[1] + chart.medications.len(), seen[2] + chart.labs.len()];
     }
-    // Nine labs repeat another exactly.
+    // Nine labs repeat the one before them exactly.
     assert_eq!(seen, [0, 8_677, 847]);
 }
 
 #[test]
 #[ignore = "needs NOTEWRIGHT_DATA"]
 fn fhir_examples_are_each_imported_or_explained() {
-    let (_, summary) = import("fhir-examples");
+    let (mut site, summary) = import("fhir-examples");
     let written =
         summary.entries.iter().chain([&summary.patients]).map(|it| it.added + it.updated + it.unchanged);
     // The bundles' entries, the other files, and the observations inside reports.
     assert_eq!(written.sum::<u64>() + summary.lookups + summary.left_out.values().sum::<u64>(), 666);
     assert!(summary.unread_files.is_empty() && summary.of(Kind::Medication).added > 0);
+    let counts = site.workspace.counts().unwrap();
+    site.import_path(&data().join("fhir-examples")).unwrap();
+    assert_eq!(site.workspace.counts().unwrap(), counts);
 }
 
 #[test]

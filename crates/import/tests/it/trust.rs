@@ -29,6 +29,18 @@ fn a_later_export_updates_and_retracts_and_an_older_one_does_not_undo_a_retracti
 }
 
 #[test]
+fn a_note_entered_again_outlives_the_retraction_of_the_first() {
+    let mut site = Site::with(&export("1,7,,2150-06-15,,,Echo,,EF 55%.\n"));
+    let later = export("2,7,,2150-06-15,,,Echo,,EF 55%.\n1,7,,2150-06-15,,,Echo,1,EF 55%.\n");
+    for _ in 0..2 {
+        site.import(&later).unwrap();
+        assert_eq!(site.counts(), [1, 1, 0, 0]);
+    }
+    site.import(&export("2,7,,2150-06-15,,,Echo,1,EF 55%.\n")).unwrap();
+    assert_eq!(site.counts(), [1, 0, 0, 0]);
+}
+
+#[test]
 fn rows_that_share_an_id_are_kept_unless_they_are_equal() {
     let files = export(&format!("{FIRST}{FIRST}1,7,,2150-06-15,,,Echo,,Part two.\n"));
     let mut site = Site::with(&files);
@@ -63,6 +75,10 @@ fn a_bad_row_is_named_and_nothing_is_imported() {
     site.check_refusal(
         &[PATIENTS, ("NOTEEVENTS.csv", "ROW_ID,SUBJECT_ID,CHARTDATE\n")],
         &["NOTEEVENTS.csv", "lacks a column text"],
+    );
+    site.check_refusal(
+        &[PATIENTS, ("LABEVENTS.csv", "1,7,,50971,2150-06-15\n")],
+        &["LABEVENTS.csv", "lacks a column subject_id"],
     );
     assert!(!site.workspace.reports_folder().exists());
 }

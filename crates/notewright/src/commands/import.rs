@@ -1,4 +1,4 @@
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -66,6 +66,6 @@ impl Import {
         };
         let summary = notewright_import::import(&mut workspace, &paths, &options, &show);
         bar.finish_and_clear();
-        Ok(write!(std::io::stdout(), "{}", summary.context("nothing was imported")?)?)
+        crate::output::text(&summary.context("nothing was imported")?.to_string())
     }
 }

@@ -161,7 +161,8 @@ fn is_dose_or_time(place: &Place) -> bool {
 fn is_copied(review: &Review, place: &Place, results: &[&Charted]) -> bool {
     let gives_latest =
         || review.passage.words.iter().any(|word| word.is_number() && agrees(word.text, results[0]));
-    [place.phrase(2, 0), place.phrase(1, 1)].iter().any(|phrase| review.known.history.has(phrase)) && !gives_latest()
+    [place.phrase(2, 0), place.phrase(1, 1)].iter().any(|phrase| review.known.history.has(phrase))
+        && !gives_latest()
 }
 
 fn is_same_day(result: &Measurement, latest: &Measurement) -> bool {

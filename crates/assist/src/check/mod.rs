@@ -168,6 +168,11 @@ impl Review<'_> {
         self.passage.places_from(bytes.start).take_while(move |place| place.word().bytes.end <= bytes.end)
     }
 
+    /// Where the next `count` words after `start` end.
+    fn end_of_words(&self, start: usize, count: usize) -> usize {
+        self.passage.places_from(start).take(count).last().map_or(start, |last| last.word().bytes.end)
+    }
+
     /// Each drug that the note names, with its first and last word.
     fn placed_drugs(&self) -> impl Iterator<Item = (&DrugMention, Place<'_>, Place<'_>)> {
         self.drugs.iter().filter_map(|drug| {

@@ -11,9 +11,9 @@ use crate::facts::{self, Place};
 /// Nats from which a word is looked at.
 const SURPRISING: f32 = 13.0;
 /// How sure the model must have been of another word.
-const EXPECTED: f32 = 0.25;
+const EXPECTED: f32 = 0.3;
 /// How many nats likelier the passage must become.
-const THRESHOLD: f32 = 20.0;
+const THRESHOLD: f32 = 12.0;
 const FOLLOWING_WORDS: usize = 3;
 
 pub fn judge(review: &Review, reading: &mut Reading, place: &Place) -> Result<Option<Finding>, ModelError> {
@@ -30,8 +30,9 @@ pub fn judge(review: &Review, reading: &mut Reading, place: &Place) -> Result<Op
         return Ok(None);
     }
     let before = &review.passage.text[..word.bytes.start];
+    // That "the" would fit says nothing against a word, and neither does a rare word's common start.
     let is_word = |text: &&str| {
-        text.len() > 1 && text.chars().all(char::is_alphabetic) && !word.lower.starts_with(*text)
+        text.len() > 3 && text.chars().all(char::is_alphabetic) && !word.lower.starts_with(*text)
     };
     let predicted = surprise
         .predictions
@@ -39,23 +40,14 @@ pub fn judge(review: &Review, reading: &mut Reading, place: &Place) -> Result<Op
         .filter_map(|(text, probability)| Some((text.strip_prefix(' ').filter(is_word)?, *probability)));
     let (replacements, probabilities): (Vec<_>, Vec<_>) =
         predicted.filter(|(text, _)| facts::allows(review.known, before, text)).take(3).unzip();
-    if probabilities.first().is_none_or(|likeliest| *likeliest < EXPECTED) {
+    // If the expected word comes next, this one only stands before it.
+    let is_put_off = replacements.first().is_some_and(|expected| place.precedes(expected));
+    if is_put_off || probabilities.first().is_none_or(|likeliest| *likeliest < EXPECTED) {
         return Ok(None);
     }
-    let end = review
-        .passage
-        .places_from(word.bytes.end)
-        .take(FOLLOWING_WORDS)
-        .last()
-        .map_or(word.bytes.end, |last| last.word().bytes.end);
+    let end = review.end_of_words(word.bytes.end, FOLLOWING_WORDS);
     let nats = reading.try_out(word.bytes.clone(), &[word.text, replacements[0]], end)?;
-    let message = format!(
-        "{:.2} {:.2} {:.2} {}",
-        nats[0] - nats[1],
-        surprise.nats,
-        probabilities[0],
-        review.known.is_ordinary_word(&word.lower)
-    );
+    let message = format!("\"{}\" is very unlikely here.", word.text);
     let finding = Finding::new(word.bytes.clone(), FindingKind::Unlikely, message)
         .suggesting(replacements.into_iter().map(str::to_owned));
     Ok(Some(Finding { margin: Some(nats[0] - nats[1] - THRESHOLD), ..finding }))

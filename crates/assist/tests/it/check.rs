@@ -186,7 +186,7 @@ fn a_drug_is_wrong_where_a_charted_one_fits_far_better() {
 
 #[test]
 fn a_very_unlikely_word_gets_the_models_replacement() {
-    let expecting = assistant(&[("She tolerated the procedure very well today.", 1.0)]);
+    let expecting = assistant(&[("She tolerated the procedure very well today.", 1.0), ("giraffe", 0.0)]);
     let cases = [
         "She tolerated the [unlikely:giraffe>procedure] very well today.",
         "She tolerated the procedure very well today.",

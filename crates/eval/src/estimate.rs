@@ -11,7 +11,7 @@ const FEWEST_PATIENTS: usize = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
     pub value: f64,
-    /// The central 95%; None with too few patients.
+    /// The central 95%; None with too few patients, or if all came out alike, which is no certainty.
     pub interval: Option<[f64; 2]>,
 }
 
@@ -33,6 +33,7 @@ impl Estimate {
             values.sort_by(f64::total_cmp);
             [values[RESAMPLES / 40], values[RESAMPLES - 1 - RESAMPLES / 40]]
         });
+        let interval = interval.filter(|[low, high]| low < high);
         (!patients.is_empty()).then(|| Self { value: quotient(patients.into_iter()), interval })
     }
 
@@ -71,6 +72,7 @@ mod tests {
     #[test]
     fn too_little_gives_no_figure() {
         assert_eq!(coin_tosses(4, 50), Some(Estimate { value: 0.5, interval: None }));
+        assert_eq!(Estimate::mean((0..9).map(|patient| (patient, 1.0))).unwrap().interval, None);
         assert_eq!(Estimate::ratio([(0, 0.0, 0.0)]), None);
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::{CheckScores, CompleteScores, DraftScores};
 
 pub const FORMAT_VERSION: u32 = 1;
-const INTERVALS: &str = "In brackets: 95% bootstrap intervals over patients.";
+const INTERVALS: &str = "In brackets: 95% bootstrap intervals over patients, where they can be estimated.";
 
 #[derive(Debug, Serialize)]
 pub struct Report {

@@ -40,7 +40,7 @@ pub fn figure(scores: &CheckScores) -> Option<String> {
     (!lines.is_empty()).then(|| {
         format!(
             r#"<figure>
-<svg viewBox="-64 -28 744 356" role="img" aria-label="Errors found against false alarms">
+<svg viewBox="-64 -28 776 356" role="img" aria-label="Errors found against false alarms">
 {grid}
 <line class="default" x1="{default_x:.1}" x2="{default_x:.1}" y1="-8" y2="{HEIGHT}"/>
 <text x="{default_x:.1}" y="-14" text-anchor="middle">default</text>

@@ -3,24 +3,19 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use notewright_assist::Outlines;
-use notewright_chart::{Chart, Note, Window};
 use notewright_learn::Corpus;
 use notewright_model::Vocabulary;
-use notewright_store::{Lesson, PatientKey, Workspace};
+use notewright_store::{Lesson, Workspace};
 
+use crate::corpus::StoredCorpus;
 use crate::model_folder::ModelOptions;
+use crate::progress::progress;
 
 #[derive(clap::Args)]
 pub struct Learn {
     #[command(flatten)]
     model: ModelOptions,
-}
-
-struct StoredCorpus<'a> {
-    workspace: &'a Workspace,
-    patients: Vec<PatientKey>,
 }
 
 impl Learn {
@@ -82,46 +77,4 @@ fn count_and_store(corpus: &StoredCorpus, vocabulary: &Vocabulary, lesson: Lesso
     let count = entries.len();
     corpus.workspace.learned()?.replace(&lesson, entries)?;
     Ok(count)
-}
-
-/// A bar on a terminal, and a line for each stage elsewhere.
-fn progress() -> anyhow::Result<impl FnMut(&'static str, usize, usize)> {
-    let style = ProgressStyle::with_template("{msg:38} {wide_bar} {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    Ok(move |stage: &'static str, done: usize, total: usize| {
-        if bar.message() != stage {
-            if bar.is_hidden() {
-                eprintln!("{stage}");
-            }
-            bar.reset();
-            bar.set_message(stage);
-        }
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-    })
-}
-
-impl<'a> StoredCorpus<'a> {
-    fn of(workspace: &'a Workspace) -> anyhow::Result<Self> {
-        Ok(Self { workspace, patients: workspace.patients_with_notes()? })
-    }
-}
-
-impl Corpus for StoredCorpus<'_> {
-    type Error = anyhow::Error;
-
-    fn patients(&self) -> usize {
-        self.patients.len()
-    }
-
-    fn notes(&self, patient: usize, byte_limit: usize) -> anyhow::Result<Vec<Note>> {
-        let notes = self.workspace.notes_newest_first(self.patients[patient], byte_limit)?.into_iter();
-        Ok(notes
-            .map(|note| Note { note_type: note.note_type, text: note.text, time: Some(note.chart_time) })
-            .collect())
-    }
-
-    fn chart(&self, patient: usize, note: &Note) -> anyhow::Result<Chart> {
-        Ok(self.workspace.chart(self.patients[patient], note.time.unwrap_or_default(), Window::default())?)
-    }
 }

@@ -1,0 +1,42 @@
+//! The workspace's notes, as learning and evaluation read them.
+
+use notewright_chart::{Chart, Note, Window};
+use notewright_eval::Site;
+use notewright_learn::Corpus;
+use notewright_store::{PatientKey, Workspace};
+
+pub struct StoredCorpus<'a> {
+    pub workspace: &'a Workspace,
+    patients: Vec<PatientKey>,
+}
+
+impl<'a> StoredCorpus<'a> {
+    pub fn of(workspace: &'a Workspace) -> anyhow::Result<Self> {
+        Ok(Self { workspace, patients: workspace.patients_with_notes()? })
+    }
+}
+
+impl Corpus for StoredCorpus<'_> {
+    type Error = anyhow::Error;
+
+    fn patients(&self) -> usize {
+        self.patients.len()
+    }
+
+    fn notes(&self, patient: usize, byte_limit: usize) -> anyhow::Result<Vec<Note>> {
+        let notes = self.workspace.notes_newest_first(self.patients[patient], byte_limit)?.into_iter();
+        Ok(notes
+            .map(|note| Note { note_type: note.note_type, text: note.text, time: Some(note.chart_time) })
+            .collect())
+    }
+
+    fn chart(&self, patient: usize, note: &Note) -> anyhow::Result<Chart> {
+        Ok(self.workspace.chart(self.patients[patient], note.time.unwrap_or_default(), Window::default())?)
+    }
+}
+
+impl Site for StoredCorpus<'_> {
+    fn patient_id(&self, patient: usize) -> anyhow::Result<String> {
+        Ok(self.workspace.demographics(self.patients[patient])?.id)
+    }
+}

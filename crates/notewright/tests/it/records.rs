@@ -4,46 +4,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+use crate::site::Site;
 
 const NOTES: &str = "patient,datetime,type,text,status\n\
     keep-1,2031-03-04 09:00,Progress,Sleeping well.,\n\
     zebra-2,2031-03-04 09:00,Zebra consult,Kicked by a zebra.,\n";
 
-struct Site(TempDir);
-
 impl Site {
     fn new() -> Site {
-        let site = Site(tempfile::tempdir().unwrap());
+        let site = Site::empty();
         site.check(&["import", &site.write("notes.csv", NOTES)], 0);
         site
-    }
-
-    fn workspace(&self) -> PathBuf {
-        self.0.path().join("workspace")
-    }
-
-    fn write(&self, name: &str, text: &str) -> String {
-        std::fs::write(self.0.path().join(name), text).unwrap();
-        self.0.path().join(name).to_str().unwrap().to_owned()
-    }
-
-    fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        command.env("NOTEWRIGHT_WORKSPACE", self.workspace()).env("TZ", "UTC");
-        command
-    }
-
-    /// Asserts the exit status, and gives what was printed.
-    #[track_caller]
-    fn check(&self, arguments: &[&str], status: i32) -> String {
-        let output = self.command(env!("CARGO_BIN_EXE_notewright")).args(arguments).output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn json(&self, arguments: &[&str]) -> Value {
-        serde_json::from_str(&self.check(&[arguments, &["--json"]].concat(), 0)).unwrap()
     }
 
     fn write_megabytes_of_notes(&self, megabytes: usize) -> String {

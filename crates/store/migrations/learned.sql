@@ -1,4 +1,4 @@
--- One row: what `learn` fitted, the site's orders of headings, and the tokenizer whose tokens the phrases are in.
+-- One row: what `learn` fitted, the site's outlines, and the tokenizer whose tokens the phrases are in.
 CREATE TABLE lesson (
     vocabulary_fingerprint INTEGER NOT NULL,
     vocabulary_size INTEGER NOT NULL,

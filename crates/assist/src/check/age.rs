@@ -49,7 +49,8 @@ pub struct StatedAge<'a> {
 pub fn check(review: &Review) -> Vec<Finding> {
     let Some(age) = review.chart.age else { return Vec::new() };
     let is_wrong = |stated: &StatedAge| {
-        !stated.years.contains(&age) && !(age > OLDEST_EXACT_AGE && *stated.years.end() >= OLDEST_EXACT_AGE)
+        let may_be_masked = age > OLDEST_EXACT_AGE && *stated.years.end() >= OLDEST_EXACT_AGE;
+        !stated.years.contains(&age) && !may_be_masked
     };
     let finding = |stated: StatedAge| {
         Finding::new(

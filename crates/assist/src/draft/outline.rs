@@ -10,6 +10,8 @@ use super::topic::Topic;
 use crate::facts::{self, Known};
 use crate::sections::{NoteSection, sections, title_has};
 
+/// A heading belongs to a site's outline if one patient in so many has it.
+const RAREST_HEADING: usize = 12;
 /// Fewer headings than this are no structure to follow.
 const FEWEST_HEADINGS: usize = 3;
 const MOST_HEADINGS: usize = 40;
@@ -33,7 +35,7 @@ const USUAL: [(&str, &str); 6] = [
     ("", "SUBJECTIVE, MEDICATIONS, ALLERGIES, VITAL SIGNS, PHYSICAL EXAMINATION, LABS, ASSESSMENT AND PLAN"),
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Heading {
     pub title: String,
     pub label: String,
@@ -42,42 +44,53 @@ pub struct Heading {
     pub space_before_body: Option<String>,
 }
 
-/// By note type and title, the headings that follow it in three patients' notes or more, commonest first.
-/// The empty title is the note's start, and None its end.
+/// The site's usual headings, by note type.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Outlines(BTreeMap<String, BTreeMap<String, Vec<Option<Heading>>>>);
+pub struct Outlines(BTreeMap<String, Vec<Heading>>);
 
-/// Counts patients for each note type, title and next heading.
+/// By note type, the headings of each patient's newest note of that type.
 #[derive(Default)]
-pub struct OutlineCounter(BTreeMap<(String, String, Option<Heading>), u32>);
+pub struct OutlineCounter(BTreeMap<String, Vec<Vec<Heading>>>);
 
 impl OutlineCounter {
+    /// `notes` are newest first.
     pub fn add_patient(&mut self, notes: &[Note]) {
-        let mut steps = BTreeSet::new();
-        for note in notes {
-            let headings = headings(&note.text);
-            let titles =
-                [String::new()].into_iter().chain(headings.iter().map(|heading| heading.title.clone()));
-            let followers = headings.iter().cloned().map(Some).chain((!headings.is_empty()).then_some(None));
-            steps.extend(
-                titles
-                    .zip(followers)
-                    .map(|(title, next)| (note.note_type.trim().to_lowercase(), title, next)),
-            );
+        let mut types = BTreeSet::new();
+        for note in notes.iter().filter(|note| types.insert(type_key(&note.note_type))) {
+            let mut headings = headings(&note.text);
+            let mut titles = BTreeSet::new();
+            headings.retain(|heading| titles.insert(heading.title.clone()));
+            self.0.entry(type_key(&note.note_type)).or_default().push(headings);
         }
-        steps.into_iter().for_each(|step| *self.0.entry(step).or_default() += 1);
     }
 
     pub fn finish(self) -> Outlines {
-        let mut steps: Vec<_> =
-            self.0.into_iter().filter(|(_, patients)| *patients >= FEWEST_PATIENTS).collect();
-        steps.sort_by_key(|(_, patients)| std::cmp::Reverse(*patients));
-        let mut outlines = Outlines::default();
-        for ((note_type, title, next), _) in steps {
-            outlines.0.entry(note_type).or_default().entry(title).or_default().push(next);
-        }
-        outlines
+        Outlines(
+            self.0
+                .into_iter()
+                .filter_map(|(note_type, all)| Some((note_type, most_typical(&all)?)))
+                .collect(),
+        )
     }
+}
+
+/// The outline that overlaps most with the others, without the headings that few patients have. A real
+/// note's is coherent, where the commonest headings together would hold synonyms.
+fn most_typical(outlines: &[Vec<Heading>]) -> Option<Vec<Heading>> {
+    let mut patients: BTreeMap<&str, usize> = BTreeMap::new();
+    outlines.iter().flatten().for_each(|heading| *patients.entry(&heading.title).or_default() += 1);
+    let fewest = (outlines.len() / RAREST_HEADING).max(FEWEST_PATIENTS as usize);
+    let usual_length = patients.values().sum::<usize>() as f32 / outlines.len() as f32;
+    let count = |heading: &Heading| patients[heading.title.as_str()];
+    let overlap = |outline: &Vec<Heading>| {
+        outline.iter().map(count).sum::<usize>() as f32 / (outline.len() as f32 + usual_length)
+    };
+    let common = outlines
+        .iter()
+        .map(|outline| outline.iter().filter(|heading| count(heading) >= fewest).cloned().collect());
+    common
+        .filter(|headings: &Vec<_>| headings.len() >= FEWEST_HEADINGS)
+        .max_by(|one, other| overlap(one).total_cmp(&overlap(other)))
 }
 
 /// The headings after those that are `typed`, none of them twice.
@@ -88,20 +101,13 @@ pub fn remaining(
     known: &Known,
     typed: &[&str],
 ) -> Vec<Heading> {
-    let note_type = note_type.trim().to_lowercase();
-    let is_enough = |headings: &Vec<Heading>| headings.len() >= FEWEST_HEADINGS;
-    let own = chart
-        .notes
-        .iter()
-        .rev()
-        .find(|note| note.note_type.trim().to_lowercase() == note_type)
-        .map(|note| headings(&note.text));
-    let site = || Some(outlines.walk(&note_type, &[])).filter(is_enough);
-    let mut headings = match (own.filter(is_enough), outlines.walk(&note_type, typed)) {
-        (Some(own), _) => after(own, typed),
-        (None, going_on) if !typed.is_empty() && !going_on.is_empty() => going_on,
-        (None, _) => after(site().unwrap_or_else(|| usual(&note_type)), typed),
-    };
+    let note_type = type_key(note_type);
+    let last_note = chart.notes.iter().rev().find(|note| type_key(&note.note_type) == note_type);
+    let own = last_note
+        .map(|note| headings(&note.text))
+        .filter(|headings: &Vec<_>| headings.len() >= FEWEST_HEADINGS);
+    let outline = own.or_else(|| outlines.0.get(&note_type).cloned()).unwrap_or_else(|| usual(&note_type));
+    let mut headings = after(outline, typed);
     // A heading can state a fact too, as "LEFT KNEE:" and "Warfarin:" do.
     let is_current =
         |label: &str| known.drugs.mentions(label).iter().all(|drug| known.is_ordered(&drug.ingredients));
@@ -115,22 +121,8 @@ pub fn remaining(
     headings
 }
 
-impl Outlines {
-    fn walk(&self, note_type: &str, typed: &[&str]) -> Vec<Heading> {
-        let mut headings: Vec<Heading> = Vec::new();
-        let mut title = typed.last().copied().unwrap_or_default();
-        while let Some(followers) = self.0.get(note_type).and_then(|by_title| by_title.get(title)) {
-            let is_new = |next: &Heading| {
-                !typed.contains(&next.title.as_str()) && headings.iter().all(|it| it.title != next.title)
-            };
-            let Some(Some(next)) = followers.iter().find(|next| next.as_ref().is_none_or(is_new)) else {
-                break;
-            };
-            title = &next.title;
-            headings.push(next.clone());
-        }
-        headings
-    }
+fn type_key(note_type: &str) -> String {
+    note_type.trim().to_lowercase()
 }
 
 /// What follows the last heading that the note already has, under that title or another for the same topic.

@@ -21,7 +21,8 @@ pub fn judge(place: &Place) -> Verdict {
     let title = place.previous().filter(is_title);
     let has_label = place.follows(ROLES) && word.gap.contains(':');
     let is_listed = is_personal_name(word.text);
-    if !word.is_capitalized() && !(is_listed && title.is_some()) {
+    let may_be_a_name = word.is_capitalized() || (is_listed && title.is_some());
+    if !may_be_a_name {
         return None;
     }
     let is_patients = place.known.name.has(place.phrase(0, 0));

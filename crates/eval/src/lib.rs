@@ -4,6 +4,7 @@ mod check;
 mod complete;
 mod draft;
 mod estimate;
+pub mod network;
 mod report;
 mod rouge;
 mod sample;
@@ -13,25 +14,26 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use notewright_assist::Assistant;
+use notewright_chart::Patient;
 use notewright_learn::{Corpus, Progress};
 use notewright_model::memory::Phrases;
 
 pub use check::{CheckScores, CurvePoint, ErrorKind, KindScores};
 pub use complete::CompleteScores;
-pub use draft::{DraftScores, RougeScores, WordShares};
+pub use draft::{DraftScores, RougeScores, TrainingNote, WordShares};
 pub use estimate::Estimate;
-pub use report::Report;
+pub use report::{Report, reproduction};
 pub use rouge::{Overlap, Rouge};
-use sample::Cohort;
+pub use sample::{Cohort, Example};
 pub use split::Split;
 
 /// Drug names to plant and similar notes come from this many training notes.
-const TRAINING_NOTES: usize = 2000;
+pub const TRAINING_NOTES: usize = 2000;
 
 /// A corpus whose patients can be split.
 pub trait Site: Corpus {
-    /// The id in the export, which is the same in every workspace.
-    fn patient_id(&self, patient: usize) -> Result<String, Self::Error>;
+    /// With the id in the export, which is the same in every workspace.
+    fn patient(&self, patient: usize) -> Result<Patient, Self::Error>;
 }
 
 pub struct Settings {
@@ -42,6 +44,7 @@ pub struct Settings {
     pub check: bool,
     pub draft: bool,
     pub complete: bool,
+    pub network: bool,
     pub rouge: Rouge,
 }
 
@@ -65,23 +68,21 @@ where
     S::Error: From<NoTestNotes>,
 {
     let seed = settings.seed;
-    let splits = (0..site.patients()).map(|patient| Ok(Split::of(&site.patient_id(patient)?, seed)));
-    let splits = splits.collect::<Result<Vec<_>, S::Error>>()?;
-    let cohort = |wanted: &[Split]| Cohort::new(site, |patient| wanted.contains(&splits[patient]));
-    let test = cohort(&[Split::Test]);
+    let cohort = |splits: &[Split]| Cohort::of(site, seed, splits);
+    let test = cohort(&[Split::Test])?;
     let examples = test.sample(settings.most_notes, seed, |example| example)?;
     if examples.is_empty() {
         return Err(NoTestNotes { patients: site.patients() }.into());
     }
     let has_learned = assistant.model.phrases.is_some();
     let mut assistant = assistant.clone();
-    if has_learned {
-        learn_only_from(&cohort(&[Split::Train, Split::Validation]), &mut assistant, progress)?;
+    if has_learned && (settings.check || settings.draft || settings.complete) {
+        learn_only_from(&cohort(&[Split::Train, Split::Validation])?, &mut assistant, progress)?;
     }
     let mut training = Vec::new();
-    if settings.check || settings.draft {
+    if settings.check || settings.draft || settings.network {
         progress("Reading training notes", 0, 1);
-        training = cohort(&[Split::Train]).sample(TRAINING_NOTES, seed, draft::TrainingNote::from)?;
+        training = cohort(&[Split::Train])?.sample(TRAINING_NOTES, seed, draft::TrainingNote::from)?;
     }
     let training_texts = training.iter().map(|note| note.text.as_str());
     Ok(Report {
@@ -100,6 +101,21 @@ where
             .transpose()?,
         complete: (settings.complete)
             .then(|| complete::score(&assistant, &examples, seed, progress))
+            .transpose()?,
+        network: (settings.network)
+            .then(|| {
+                let network = &assistant.model.network;
+                let attempts = network::attempts(network, &examples, progress)?;
+                let boilerplate = network::drafts_without_chart(network, &examples, progress)?;
+                network::score(
+                    &**network,
+                    &examples,
+                    &attempts,
+                    Some(&boilerplate),
+                    &training,
+                    &settings.rouge,
+                )
+            })
             .transpose()?,
     })
 }

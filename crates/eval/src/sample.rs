@@ -3,8 +3,7 @@
 use notewright_chart::{Chart, Note};
 use notewright_learn::Corpus;
 
-/// A sample is drawn from this much of each patient's latest text.
-const BYTES_PER_PATIENT: usize = 1 << 20;
+use crate::{Site, Split};
 
 pub struct Cohort<'a, C> {
     site: &'a C,
@@ -19,32 +18,53 @@ pub struct Example {
     pub chart: Chart,
 }
 
-impl<'a, C: Corpus> Cohort<'a, C> {
-    pub fn new(site: &'a C, is_member: impl Fn(usize) -> bool) -> Self {
-        Self { site, patients: (0..site.patients()).filter(|&patient| is_member(patient)).collect() }
+impl<'a, S: Site> Cohort<'a, S> {
+    /// The patients whom `seed` puts in one of `splits`.
+    pub fn of(site: &'a S, seed: u64, splits: &[Split]) -> Result<Self, S::Error> {
+        let mut patients = Vec::new();
+        for patient in 0..site.patients() {
+            patients.extend(splits.contains(&Split::of(&site.patient(patient)?.id, seed)).then_some(patient));
+        }
+        Ok(Self { site, patients })
     }
 
-    /// What `keep` makes of up to `most` random notes, spread over as many patients as possible.
-    /// A patient's notes stand together.
-    pub fn sample<T>(&self, most: usize, seed: u64, keep: impl Fn(Example) -> T) -> Result<Vec<T>, C::Error> {
+    /// What `keep` makes of the notes that `visit` finds.
+    pub fn sample<T>(&self, most: usize, seed: u64, keep: impl Fn(Example) -> T) -> Result<Vec<T>, S::Error> {
+        let mut sample = Vec::new();
+        self.visit(most, seed, |example, _| {
+            sample.push(keep(example));
+            Ok(())
+        })?;
+        Ok(sample)
+    }
+
+    /// Shows `see` up to `most` random notes, spread over as many patients as possible, each with the number
+    /// of patients done. A patient's notes come together.
+    pub fn visit(
+        &self,
+        most: usize,
+        seed: u64,
+        mut see: impl FnMut(Example, usize) -> Result<(), S::Error>,
+    ) -> Result<(), S::Error> {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut patients = self.patients.clone();
         random.shuffle(&mut patients);
-        let mut sample = Vec::new();
+        let mut left = most;
         for (number, &patient) in patients.iter().enumerate() {
-            let share = (most - sample.len()).div_ceil(patients.len() - number);
+            let share = left.div_ceil(patients.len() - number);
             if share == 0 {
                 break;
             }
-            let mut notes = self.site.notes(patient, BYTES_PER_PATIENT)?;
+            let mut notes = self.site.notes(patient, usize::MAX)?;
             random.shuffle(&mut notes);
             for note in notes.into_iter().take(share) {
                 let chart = self.site.chart(patient, &note)?;
                 let text = note.text.replace("\r\n", "\n");
-                sample.push(keep(Example { patient, note_type: note.note_type, text, chart }));
+                see(Example { patient, note_type: note.note_type, text, chart }, number)?;
+                left -= 1;
             }
         }
-        Ok(sample)
+        Ok(())
     }
 }
 

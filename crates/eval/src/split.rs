@@ -8,6 +8,14 @@ pub enum Split {
 }
 
 impl Split {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Validation => "validation",
+            Self::Test => "test",
+        }
+    }
+
     /// Eight in ten train. It depends on no other patient, so a later import moves nobody.
     pub fn of(patient_id: &str, seed: u64) -> Self {
         match patient_id.bytes().fold(mix(seed), |hash, byte| mix(hash ^ u64::from(byte))) % 10 {

@@ -66,8 +66,15 @@ struct HeldOutNote {
 }
 
 /// Fits the gate and the display threshold for the network of `assistant`, which has learned nothing.
-pub fn fit<C: Corpus>(assistant: &Assistant, corpus: &C, progress: Progress) -> Result<Fit, C::Error> {
-    let patients = phrases::shuffled_patients(corpus);
+/// A patient whom the network `was_trained_on` is held out last, since it would seem better than it is.
+pub fn fit<C: Corpus>(
+    assistant: &Assistant,
+    corpus: &C,
+    was_trained_on: impl Fn(usize) -> bool,
+    progress: Progress,
+) -> Result<Fit, C::Error> {
+    let mut patients = phrases::shuffled_patients(corpus);
+    patients.sort_by_cached_key(|&patient| was_trained_on(patient));
     let (held_out, seen) = patients.split_at((patients.len() / HELD_OUT_SHARE).min(MOST_HELD_OUT));
     if held_out.len() < FEWEST_HELD_OUT {
         return Ok(Fit { gate: Gate::default(), threshold: assistant.threshold, scores: None });

@@ -4,10 +4,7 @@ use std::collections::HashSet;
 
 use notewright_chart::{Chart, Measurement, Medication, Note, Sex};
 
-use crate::{ModelError, Vocabulary};
-
-/// No token is longer in practice; it bounds how much of a long note is tokenized to cut it.
-const MOST_BYTES_PER_TOKEN: usize = 16;
+use crate::{MOST_BYTES_PER_TOKEN, ModelError, Vocabulary};
 
 /// Each list has its own share of `budget` tokens, so that none can push out another.
 /// Earlier notes take the rest, which is at least a third.

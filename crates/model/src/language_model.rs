@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use crate::{Priority, Token, Vocabulary};
+use notewright_chart::Chart;
+
+use crate::{ModelError, Priority, Token, Vocabulary, context};
 
 /// A network that predicts the next token. Its weights are shared and read-only.
 pub trait LanguageModel: Send + Sync {
@@ -8,6 +10,16 @@ pub trait LanguageModel: Send + Sync {
 
     /// The most tokens that a trunk and a branch may hold together.
     fn window(&self) -> usize;
+
+    /// What it reads before a note. `opening` starts the true note, for a network that takes the paper's hint.
+    fn context(&self, note_type: &str, chart: &Chart, _opening: &str) -> Result<Context, ModelError> {
+        context::encode(self.vocabulary(), note_type, chart, self.window() / 2).map(Context::Text)
+    }
+
+    /// The token that follows a whole note.
+    fn end_of_note(&self) -> Token {
+        self.vocabulary().start()
+    }
 
     /// A reader with an empty cache. Each open note owns one, which keeps patients apart.
     fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader>;
@@ -19,4 +31,36 @@ pub trait Reader: Send {
     /// The result depends on the arguments alone; what was read before only makes it cheaper.
     /// `trunk` must not be empty. With no branches, it is only read ahead.
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>>;
+}
+
+pub enum Context {
+    /// Running text, which is cut into tokens together with the note.
+    Text(String),
+    Tokens(Vec<Token>),
+}
+
+impl Context {
+    /// The start token, the context and then `note`, with the place where the note's tokens begin.
+    pub fn followed_by(
+        &self,
+        vocabulary: &Vocabulary,
+        note: &str,
+    ) -> Result<(Vec<Token>, usize), ModelError> {
+        let mut tokens = vec![vocabulary.start()];
+        match self {
+            Self::Tokens(context) => {
+                tokens.extend(context.iter().copied().chain(vocabulary.encode(note)?));
+                Ok((tokens, 1 + context.len()))
+            }
+            Self::Text(context) => {
+                tokens.extend(vocabulary.encode(&format!("{context}{note}"))?);
+                let (mut start, mut bytes) = (tokens.len(), 0);
+                while bytes < note.len() && start > 1 {
+                    start -= 1;
+                    bytes += vocabulary.bytes(tokens[start]).len();
+                }
+                Ok((tokens, start))
+            }
+        }
+    }
 }

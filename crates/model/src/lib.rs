@@ -7,14 +7,15 @@ mod error;
 mod kernels;
 mod language_model;
 pub mod memory;
+pub mod paper_context;
 mod predictor;
 mod priority;
 pub mod tiny;
 mod vocabulary;
 
 pub use error::ModelError;
-pub use kernels::Instructions;
-pub use language_model::{LanguageModel, Reader};
+pub use kernels::{Instructions, math};
+pub use language_model::{Context, LanguageModel, Reader};
 pub use predictor::{Model, Predictor};
 pub use priority::Priority;
-pub use vocabulary::{Token, Vocabulary};
+pub use vocabulary::{MOST_BYTES_PER_TOKEN, Token, Vocabulary, byte_letters};

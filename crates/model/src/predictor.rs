@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::memory::experts::Experts;
 use crate::memory::{Example, Followers, Gate, Phrases, own_text};
-use crate::{LanguageModel, ModelError, Priority, Reader, Token, Vocabulary, context};
+use crate::{Context, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary, context};
 
 /// How much of a patient's earlier notes the memory of their text holds.
 const EARLIER_NOTE_BYTES: usize = 100_000;
@@ -26,7 +26,8 @@ pub struct Predictor {
     model: Model,
     reader: Box<dyn Reader>,
     priority: Priority,
-    context: String,
+    context: Context,
+    /// With the start token.
     context_tokens: usize,
     /// Earlier notes, which the memory holds even where the window cannot.
     earlier_notes: Vec<Token>,
@@ -44,7 +45,7 @@ impl Model {
 
     pub fn open(&self, note_type: &str, chart: &Chart, priority: Priority) -> Result<Predictor, ModelError> {
         let vocabulary = self.vocabulary();
-        let context = context::encode(vocabulary, note_type, chart, self.network.window() / 2)?;
+        let context = self.network.context(note_type, chart, "")?;
         let mut earlier = Vec::new();
         let mut left = EARLIER_NOTE_BYTES;
         for note in chart.notes.iter().rev() {
@@ -59,7 +60,7 @@ impl Model {
             model: self.clone(),
             reader: self.network.clone().reader(priority),
             priority,
-            context_tokens: vocabulary.encode(&context)?.len().min(self.network.window() / 2),
+            context_tokens: context.followed_by(vocabulary, "")?.1.min(self.network.window() / 2 + 1),
             context,
             earlier_notes: vocabulary.encode(&earlier.concat())?,
         })
@@ -78,10 +79,7 @@ impl Predictor {
 
     /// The chart and then `note`, cut into tokens together, as they are in running text.
     pub fn encode(&self, note: &str) -> Result<Vec<Token>, ModelError> {
-        let vocabulary = self.model.vocabulary();
-        let mut tokens = vocabulary.encode(&format!("{}{note}", self.context))?;
-        tokens.insert(0, vocabulary.start());
-        Ok(tokens)
+        Ok(self.context.followed_by(self.model.vocabulary(), note)?.0)
     }
 
     /// How many tokens after the chart the network no longer sees. It rises in large steps,
@@ -125,7 +123,7 @@ impl Predictor {
         let tokens = self.encode(note)?;
         let at_once = POSITIONS_AT_ONCE.min(self.longest_branch());
         let mut examples = Vec::new();
-        for start in (self.context_tokens + 1..tokens.len()).step_by(at_once) {
+        for start in (self.context_tokens..tokens.len()).step_by(at_once) {
             let (trunk, rest) = tokens.split_at(start);
             let branches: Vec<_> = (0..rest.len().min(at_once)).map(|length| &rest[..length]).collect();
             examples.extend(self.consult(trunk, &branches, |number, experts| experts.example(rest[number]))?);

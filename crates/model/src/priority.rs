@@ -39,7 +39,8 @@ impl Priority {
         rayon::scope(|_| work())
     }
 
-    pub(crate) fn give_way(self) {
+    /// Background work calls this between its steps.
+    pub fn give_way(self) {
         let start = Instant::now();
         while self == Self::Background && is_someone_typing() && start.elapsed() < LONGEST_PAUSE {
             std::thread::sleep(QUIET_FOR);

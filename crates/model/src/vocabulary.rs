@@ -7,6 +7,9 @@ use crate::ModelError;
 
 pub type Token = u32;
 
+/// No token is longer in practice; it bounds how much of a long note is tokenized to cut it.
+pub const MOST_BYTES_PER_TOKEN: usize = 16;
+
 /// A model's tokenizer, with each token's bytes and an index for finishing a half-typed token.
 pub struct Vocabulary {
     tokenizer: Tokenizer,
@@ -60,6 +63,18 @@ impl Vocabulary {
         &self.pieces[token as usize]
     }
 
+    /// The first `most` tokens of `text`, at a cost that does not grow with the rest.
+    pub fn encode_start(&self, text: &str, most: usize) -> Result<Vec<Token>, ModelError> {
+        let mut tokens = self.encode(&text[..text.floor_char_boundary(most * MOST_BYTES_PER_TOKEN)])?;
+        tokens.truncate(most);
+        Ok(tokens)
+    }
+
+    pub fn decode(&self, tokens: &[Token]) -> String {
+        let bytes: Vec<u8> = tokens.iter().flat_map(|&token| self.bytes(token)).copied().collect();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
     /// The tokens whose bytes begin with `prefix`, in byte order.
     pub fn starting_with(&self, prefix: &[u8]) -> &[Token] {
         let from_prefix =
@@ -80,7 +95,7 @@ impl Vocabulary {
 }
 
 /// How byte-level tokenizers spell each byte: unprintable ones take the characters from U+0100 on.
-pub(crate) fn byte_letters() -> impl Iterator<Item = char> {
+pub fn byte_letters() -> impl Iterator<Item = char> {
     let mut stand_ins = '\u{100}'..;
     (0..=u8::MAX).filter_map(move |byte| match byte {
         33..=126 | 161..=172 | 174..=255 => Some(char::from(byte)),

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use notewright_assist::{
     Assistant, Extent, Finding, KeepGoing, OpenNote, Piece, Reviewer, Stop, WordSurprise,
 };
@@ -11,9 +11,10 @@ use notewright_chart::{Chart, DrugNames};
 use notewright_learn::Fit;
 use notewright_model::decoder::Decoder;
 use notewright_model::memory::{PhraseSource, Phrases};
-use notewright_model::{Instructions, Model, ModelError};
+use notewright_model::{Instructions, LanguageModel, Model, ModelError};
 use notewright_server::AssistantError;
 use notewright_store::{Learned, Workspace};
+use notewright_train::{Hardware, Kind, PaperModel, Plan, Record};
 
 use crate::model_folder::ModelOptions;
 
@@ -29,7 +30,7 @@ struct StoredPhrases {
 
 /// With all that the workspace has learned.
 pub fn load(workspace: &Workspace, model: &ModelOptions) -> anyhow::Result<Served<Assistant>> {
-    let mut assistant = unlearned(workspace, &model.folder()?)?;
+    let mut assistant = unlearned(workspace, &model.folder(workspace)?)?;
     let learned = workspace.learned()?;
     let Some(lesson) = learned.lesson()? else { return Ok(Served(assistant)) };
     let vocabulary_fingerprint = lesson.vocabulary_fingerprint;
@@ -57,8 +58,17 @@ pub fn unlearned(workspace: &Workspace, model_folder: &Path) -> anyhow::Result<A
     for name in workspace.medication_names()? {
         drugs.add_ordered(&name);
     }
-    let decoder = Decoder::load(model_folder, Instructions::best())?;
-    Ok(Assistant::new(Model::new(Arc::new(decoder)), drugs))
+    let network: Arc<dyn LanguageModel> = match Record::read(model_folder)? {
+        Some(Record { scores: None, .. }) => bail!(
+            "{} holds a run that has not finished; repeat its `notewright train`",
+            model_folder.display()
+        ),
+        Some(Record { plan: Plan { network: Kind::Paper { .. }, .. }, .. }) => {
+            Arc::new(PaperModel::load(model_folder, &Hardware::Cpu.device()?)?)
+        }
+        _ => Arc::new(Decoder::load(model_folder, Instructions::best())?),
+    };
+    Ok(Assistant::new(Model::new(network), drugs))
 }
 
 impl notewright_server::Assistant for Served<Assistant> {

@@ -1,18 +1,19 @@
 //! The workspace's notes, as learning and evaluation read them.
 
-use notewright_chart::{Chart, Note, Window};
+use notewright_chart::{Chart, Note, Patient, Window};
 use notewright_eval::Site;
 use notewright_learn::Corpus;
 use notewright_store::{PatientKey, Workspace};
 
 pub struct StoredCorpus<'a> {
     pub workspace: &'a Workspace,
+    pub window: Window,
     patients: Vec<PatientKey>,
 }
 
 impl<'a> StoredCorpus<'a> {
     pub fn of(workspace: &'a Workspace) -> anyhow::Result<Self> {
-        Ok(Self { workspace, patients: workspace.patients_with_notes()? })
+        Ok(Self { workspace, window: Window::default(), patients: workspace.patients_with_notes()? })
     }
 }
 
@@ -31,12 +32,12 @@ impl Corpus for StoredCorpus<'_> {
     }
 
     fn chart(&self, patient: usize, note: &Note) -> anyhow::Result<Chart> {
-        Ok(self.workspace.chart(self.patients[patient], note.time.unwrap_or_default(), Window::default())?)
+        Ok(self.workspace.chart(self.patients[patient], note.time.unwrap_or_default(), self.window)?)
     }
 }
 
 impl Site for StoredCorpus<'_> {
-    fn patient_id(&self, patient: usize) -> anyhow::Result<String> {
-        Ok(self.workspace.demographics(self.patients[patient])?.id)
+    fn patient(&self, patient: usize) -> anyhow::Result<Patient> {
+        Ok(self.workspace.demographics(self.patients[patient])?)
     }
 }

@@ -7,6 +7,7 @@ mod download;
 mod model_folder;
 mod output;
 mod progress;
+mod trained_models;
 mod ward;
 
 use std::path::PathBuf;

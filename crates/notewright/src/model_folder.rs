@@ -1,22 +1,30 @@
-//! Which pretrained model to use, and where it is on this computer.
+//! Which model to use, and where it is on this computer.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use notewright_store::Workspace;
 
 use crate::download::{Hub, PinnedFile, Repository};
+use crate::trained_models;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct ModelOptions {
     /// A folder with config.json, tokenizer.json and model.safetensors, or SmolLM2-135M or SmolLM2-360M,
-    /// which are downloaded once [default: SmolLM2-360M]
+    /// which are downloaded once [default: the workspace's tuned model, else SmolLM2-360M]
     #[arg(long, env = "NOTEWRIGHT_MODEL", value_name = "DIR")]
     model: Option<PathBuf>,
 }
 
 impl ModelOptions {
-    /// The model's folder. Uses the network only for a named model that is not there yet.
-    pub fn folder(&self) -> anyhow::Result<PathBuf> {
+    /// The folder of the model that serves this workspace.
+    pub fn folder(&self, workspace: &Workspace) -> anyhow::Result<PathBuf> {
+        let tuned = trained_models::finished(workspace, trained_models::TUNED);
+        if self.model.is_none() && tuned.is_dir() { Ok(tuned) } else { self.pretrained() }
+    }
+
+    /// Uses the network only for a named model that is not there yet.
+    pub fn pretrained(&self) -> anyhow::Result<PathBuf> {
         let repository = match &self.model {
             None => &SMOLLM2_360M,
             Some(folder) if folder.is_dir() => return Ok(folder.clone()),
@@ -96,7 +104,7 @@ mod tests {
     fn a_folder_is_used_as_it_is() {
         let folder = tempfile::tempdir().unwrap();
         let options = ModelOptions { model: Some(folder.path().to_owned()) };
-        assert_eq!(options.folder().unwrap(), folder.path());
+        assert_eq!(options.pretrained().unwrap(), folder.path());
     }
 
     #[test]

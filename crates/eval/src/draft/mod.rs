@@ -7,10 +7,9 @@ use notewright_learn::Progress;
 use notewright_model::ModelError;
 use serde::Serialize;
 
+pub use self::similar::{Index, TrainingNote};
 use crate::sample::Example;
-use crate::{Estimate, Rouge};
-use similar::Index;
-pub use similar::TrainingNote;
+use crate::{Estimate, Overlap, Rouge};
 
 #[derive(Debug, Serialize)]
 pub struct DraftScores {
@@ -40,6 +39,15 @@ pub struct WordShares {
     pub carried: Option<Estimate>,
 }
 
+impl RougeScores {
+    /// From each note's patient and overlaps.
+    pub(crate) fn mean(scored: &[(usize, [Overlap; 2])]) -> Self {
+        let [rouge1, rouge2] = [0, 1]
+            .map(|order| Estimate::mean(scored.iter().map(|(patient, scores)| (*patient, scores[order].f))));
+        Self { rouge1, rouge2 }
+    }
+}
+
 pub fn score(
     assistant: &Assistant,
     examples: &[Example],
@@ -62,9 +70,7 @@ pub fn score(
             .iter()
             .map(|(it, pieces)| (it.patient, rouge.score(&candidate(it, pieces), &it.text)))
             .collect();
-        let [rouge1, rouge2] = [0, 1]
-            .map(|order| Estimate::mean(scored.iter().map(|(patient, scores)| (*patient, scores[order].f))));
-        RougeScores { rouge1, rouge2 }
+        RougeScores::mean(&scored)
     };
     let per_draft = |count: fn(&[Piece]) -> f64| {
         Estimate::mean(drafts.iter().map(|(example, pieces)| (example.patient, count(pieces))))

@@ -5,15 +5,23 @@ use super::tables::{Section, sections};
 
 impl Report {
     pub fn html(&self) -> String {
-        let summary = escaped(&self.summary().join(" "));
-        let sections: String = sections(self).iter().map(section).collect();
-        format!(
-            include_str!("page.html"),
-            style = include_str!("page.css"),
-            summary = summary,
-            sections = sections
+        page(
+            "Notewright evaluation",
+            &self.summary().join(" "),
+            &sections(self).iter().map(section).collect::<String>(),
         )
     }
+}
+
+pub fn page(title: &str, summary: &str, sections: &str) -> String {
+    let style = include_str!("page.css");
+    format!(
+        include_str!("page.html"),
+        title = title,
+        style = style,
+        summary = escaped(summary),
+        sections = sections
+    )
 }
 
 fn section(Section { title, tables, remarks, plot }: &Section) -> String {
@@ -22,7 +30,7 @@ fn section(Section { title, tables, remarks, plot }: &Section) -> String {
     format!("<section>\n<h2>{title}</h2>\n{tables}<p>{remarks}</p>\n{plot}</section>\n")
 }
 
-fn table(rows: &[Vec<String>]) -> String {
+pub fn table(rows: &[Vec<String>]) -> String {
     let row = |(number, cells): (usize, &Vec<String>)| {
         let tag = if number == 0 { "th" } else { "td" };
         let cell = |text: &String| match escaped(text).split_once(" (") {
@@ -34,6 +42,6 @@ fn table(rows: &[Vec<String>]) -> String {
     format!("<table>\n{}</table>\n", rows.iter().enumerate().map(row).collect::<String>())
 }
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;")
 }

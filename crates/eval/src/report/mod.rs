@@ -2,12 +2,14 @@
 
 mod html;
 mod plot;
+pub mod reproduction;
 mod tables;
 
 use std::fmt;
 
 use serde::Serialize;
 
+use crate::network::NetworkScores;
 use crate::{CheckScores, CompleteScores, DraftScores};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -28,6 +30,7 @@ pub struct Report {
     pub check: Option<CheckScores>,
     pub draft: Option<DraftScores>,
     pub complete: Option<CompleteScores>,
+    pub network: Option<NetworkScores>,
 }
 
 impl Report {
@@ -53,15 +56,19 @@ impl fmt::Display for Report {
         for section in tables::sections(self) {
             write!(out, "\n{}", section.title.to_uppercase())?;
             for table in &section.tables {
-                let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
-                for row in table {
-                    let padded = |(column, cell)| format!("  {cell:0$}", width(column).unwrap_or(0) + 1);
-                    write!(out, "\n{}", row.iter().enumerate().map(padded).collect::<String>().trim_end())?;
-                }
-                writeln!(out)?;
+                write!(out, "\n{}", aligned(table))?;
             }
             section.remarks.iter().try_for_each(|remark| writeln!(out, "  {remark}"))?;
         }
         Ok(())
     }
+}
+
+fn aligned(table: &[Vec<String>]) -> String {
+    let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
+    let padded = |(column, cell)| format!("  {cell:0$}", width(column).unwrap_or(0) + 1);
+    table
+        .iter()
+        .map(|row| row.iter().enumerate().map(padded).collect::<String>().trim_end().to_owned() + "\n")
+        .collect()
 }

@@ -1,5 +1,6 @@
 //! Words each figure once, for both forms of the report.
 
+use crate::network::{Demographics, NetworkScores, NoteScores};
 use crate::{CheckScores, CompleteScores, DraftScores, Estimate, KindScores, Report, RougeScores};
 
 pub struct Section {
@@ -14,7 +15,7 @@ pub fn sections(report: &Report) -> Vec<Section> {
     let Report { check: checked, draft: drafted, complete: completed, .. } = report;
     let sections =
         [checked.as_ref().map(check), drafted.as_ref().map(draft), completed.as_ref().map(complete)];
-    sections.into_iter().flatten().collect()
+    sections.into_iter().chain([report.network.as_ref().map(network)]).flatten().collect()
 }
 
 fn check(scores: &CheckScores) -> Section {
@@ -38,7 +39,6 @@ fn check(scores: &CheckScores) -> Section {
 }
 
 fn draft(scores: &DraftScores) -> Section {
-    let rouge = |label, it: &RougeScores| row(label, [it.rouge1, it.rouge2].map(|f| scaled(f, 100.0, 1, "")));
     let overlap = vec![
         row("Against the true note", ["ROUGE-1", "ROUGE-2"]),
         rouge("Draft", &scores.draft),
@@ -78,19 +78,77 @@ fn complete(scores: &CompleteScores) -> Section {
     Section { title: "Complete", tables: vec![table], remarks, plot: None }
 }
 
+fn network(scores: &NetworkScores) -> Section {
+    let all = &scores.all;
+    let predictions = vec![
+        row("On the first 500 tokens", [""]),
+        row("Log-perplexity", [number(all.log_perplexity, 2)]),
+        row("Next token right", [percent(all.accuracy)]),
+        row("Bits per byte", [number(all.bits_per_byte, 3)]),
+        row("ROUGE-1 without boilerplate", [scaled(scores.boilerplate_free_rouge1, 100.0, 1, "")]),
+        row("Share that is boilerplate", [percent(scores.boilerplate_share)]),
+    ];
+    let overlap = vec![
+        row("Against the true note", ["ROUGE-1", "ROUGE-2"]),
+        rouge("Beam-2 draft", &all.rouge),
+        rouge("The patient's last note", &scores.last_note),
+        rouge("The most similar training note", &scores.similar_note),
+    ];
+    let stated = |label, it: &Demographics| {
+        row(
+            label,
+            [percent(it.sex), it.texts_with_sex.to_string(), percent(it.age), it.texts_with_age.to_string()],
+        )
+    };
+    let demographics = vec![
+        row("Against the chart", ["Sex right", "Stated in", "Age right", "Stated in"]),
+        stated("Beam-2 drafts", &scores.drafts),
+        stated("True notes", &scores.true_notes),
+    ];
+    Section {
+        title: "Network",
+        tables: vec![predictions, overlap, demographics, by_note_type(scores)],
+        remarks: vec![
+            "These are the metrics of Liu 2018, for the network alone: no memories, and no rule against invented facts.".into(),
+            "Only bits per byte compare across tokenizers.".into(),
+        ],
+        plot: None,
+    }
+}
+
+pub fn by_note_type(scores: &NetworkScores) -> Vec<Vec<String>> {
+    let of_type = |(name, it): (&String, &NoteScores)| {
+        row(
+            name,
+            [
+                it.notes.to_string(),
+                number(it.log_perplexity, 2),
+                percent(it.accuracy),
+                scaled(it.rouge.rouge1, 100.0, 1, ""),
+            ],
+        )
+    };
+    let header = row("Note type", ["Notes", "Log-perplexity", "Next token right", "ROUGE-1"]);
+    std::iter::once(header).chain(scores.by_note_type.iter().map(of_type)).collect()
+}
+
+fn rouge(label: &str, scores: &RougeScores) -> Vec<String> {
+    row(label, [scores.rouge1, scores.rouge2].map(|f| scaled(f, 100.0, 1, "")))
+}
+
 fn row<const CELLS: usize>(label: &str, cells: [impl Into<String>; CELLS]) -> Vec<String> {
     std::iter::once(label.to_owned()).chain(cells.map(Into::into)).collect()
 }
 
-fn number(estimate: Option<Estimate>, decimals: usize) -> String {
+pub fn number(estimate: Option<Estimate>, decimals: usize) -> String {
     scaled(estimate, 1.0, decimals, "")
 }
 
-fn percent(estimate: Option<Estimate>) -> String {
+pub fn percent(estimate: Option<Estimate>) -> String {
     scaled(estimate, 100.0, 1, "%")
 }
 
-fn scaled(estimate: Option<Estimate>, scale: f64, decimals: usize, unit: &str) -> String {
+pub fn scaled(estimate: Option<Estimate>, scale: f64, decimals: usize, unit: &str) -> String {
     let Some(Estimate { value, interval }) = estimate else { return "n/a".into() };
     let figure = |value: f64| format!("{:.decimals$}", value * scale);
     let interval = interval.map(|[low, high]| format!(" ({} to {})", figure(low), figure(high)));

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use notewright_assist::Assistant;
-use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Sex};
+use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Patient, Sex};
 use notewright_eval::{ErrorKind, Report, Rouge, Settings, Site, Split, evaluate};
 use notewright_learn::{Corpus, count_site};
 use notewright_model::decoder::Decoder;
@@ -30,7 +30,7 @@ impl Corpus for Ward {
     }
 
     fn notes(&self, patient: usize, _: usize) -> Result<Vec<Note>, Self::Error> {
-        let is_test = Split::of(&self.patient_id(patient)?, 0) == Split::Test;
+        let is_test = Split::of(&patient.to_string(), 0) == Split::Test;
         let (age, drug, stock) =
             (20 + patient, DRUGS[patient % 3], if is_test { STOCK } else { self.training_stock });
         let text = format!("The patient is a {age}-year-old woman on {drug}. Potassium 4.1.\n\n{stock}");
@@ -49,8 +49,8 @@ impl Corpus for Ward {
 }
 
 impl Site for Ward {
-    fn patient_id(&self, patient: usize) -> Result<String, Self::Error> {
-        Ok(patient.to_string())
+    fn patient(&self, patient: usize) -> Result<Patient, Self::Error> {
+        Ok(Patient { id: patient.to_string(), ..Patient::default() })
     }
 }
 
@@ -68,8 +68,16 @@ fn check(ward: &Ward, change: impl FnOnce(&mut Settings)) -> Result<Report, Box<
     assistant.model.phrases = Some(Arc::new(Phrases::new(entries, assistant.model.vocabulary().size())?));
     assistant.outlines = Arc::new(counts.outlines);
     let (model, rouge) = ("<tiny>".into(), Rouge::default());
-    let mut settings =
-        Settings { model, seed: 0, most_notes: 5, check: false, draft: false, complete: false, rouge };
+    let mut settings = Settings {
+        model,
+        seed: 0,
+        most_notes: 5,
+        check: false,
+        draft: false,
+        complete: false,
+        network: false,
+        rouge,
+    };
     change(&mut settings);
     evaluate(&assistant, ward, &settings, &mut |_, _, _| {})
 }

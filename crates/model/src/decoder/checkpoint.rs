@@ -44,7 +44,11 @@ impl Checkpoint {
         Ok(Self { folder: folder.to_owned(), shards })
     }
 
-    pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, ModelError> {
+    pub fn file(path: &Path) -> Result<Self, ModelError> {
+        Ok(Self { folder: path.to_owned(), shards: vec![Shard::open(path.to_owned())?] })
+    }
+
+    pub(super) fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, ModelError> {
         let (shard, info) = (self.shards.iter().find_map(|shard| Some((shard, shard.metadata.info(name)?))))
             .ok_or_else(|| ModelError::checkpoint(&self.folder, format!("the tensor {name} is missing")))?;
         if info.shape != shape || !matches!(info.dtype, Dtype::BF16 | Dtype::F16 | Dtype::F32) {
@@ -62,9 +66,11 @@ impl Checkpoint {
         Ok(Tensor { bytes, dtype: info.dtype, rows: shape.iter().rev().skip(1).product() })
     }
 
-    pub fn vector(&self, name: &str, length: usize) -> Result<Vec<f32>, ModelError> {
-        let mut values = vec![0.0; length];
-        self.tensor(name, &[length])?.read_row(0, &mut values);
+    /// Row after row.
+    pub fn values(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, ModelError> {
+        let tensor = Tensor { rows: 1, ..self.tensor(name, shape)? };
+        let mut values = vec![0.0; shape.iter().product()];
+        tensor.read_row(0, &mut values);
         Ok(values)
     }
 }

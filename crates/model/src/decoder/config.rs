@@ -4,6 +4,9 @@ use serde::Deserialize;
 
 use crate::{ModelError, Token};
 
+/// Each token in the window costs every keystroke time and every open note memory.
+const LONGEST_WINDOW: usize = 2048;
+
 /// A checkpoint's `config.json`.
 #[derive(Deserialize)]
 pub struct Config {
@@ -18,6 +21,9 @@ pub struct Config {
     pub max_position_embeddings: usize,
     pub rms_norm_eps: f32,
     pub bos_token_id: Token,
+    /// A token, or a list of them.
+    #[serde(default)]
+    eos_token_id: serde_json::Value,
     #[serde(default)]
     pub tie_word_embeddings: bool,
     #[serde(default)]
@@ -56,6 +62,17 @@ impl Config {
             Some(fault) => Err(ModelError::checkpoint(path, fault)),
             None => Ok(config),
         }
+    }
+
+    pub fn window(&self) -> usize {
+        self.max_position_embeddings.min(LONGEST_WINDOW)
+    }
+
+    pub fn end_token(&self) -> Token {
+        let token = self.eos_token_id.get(0).unwrap_or(&self.eos_token_id).as_u64();
+        token
+            .filter(|&token| token < self.vocab_size as u64)
+            .map_or(self.bos_token_id, |token| token as Token)
     }
 
     pub fn key_value_heads(&self) -> usize {

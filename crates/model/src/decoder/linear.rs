@@ -25,10 +25,26 @@ pub struct Product {
 
 impl Linear {
     /// One layer whose outputs are those of all `tensors` in turn.
-    pub fn new(instructions: Instructions, inputs: usize, tensors: &[Tensor]) -> Self {
-        let width = inputs.next_multiple_of(ROTATION_WIDTH);
+    pub(super) fn new(instructions: Instructions, inputs: usize, tensors: &[Tensor]) -> Self {
         let channels: Vec<_> =
             tensors.iter().flat_map(|tensor| (0..tensor.rows).map(move |row| (tensor, row))).collect();
+        Self::of_channels(
+            instructions,
+            inputs,
+            &channels,
+            #[inline(always)]
+            |(tensor, row), values| tensor.read_row(*row, values),
+        )
+    }
+
+    /// A layer with one output per channel. `write_weights` fills in a channel's weight for each input.
+    pub fn of_channels<Channel: Sync>(
+        instructions: Instructions,
+        inputs: usize,
+        channels: &[Channel],
+        write_weights: impl Fn(&Channel, &mut [f32]) + Sync,
+    ) -> Self {
+        let width = inputs.next_multiple_of(ROTATION_WIDTH);
         let mut steps = vec![[0.0; PANEL_WIDTH]; channels.len().div_ceil(PANEL_WIDTH)];
         let mut panels = vec![Quads([[128; 4]; PANEL_WIDTH]); steps.len() * width / 4];
         let work = panels.par_chunks_mut(width / 4).zip(&mut steps).zip(channels.par_chunks(PANEL_WIDTH));
@@ -37,9 +53,9 @@ impl Linear {
                 #[inline(always)]
                 || {
                     let (mut values, mut rounded) = (vec![0.0; width], vec![0; width]);
-                    for (channel, (tensor, row)) in channels.iter().enumerate() {
+                    for (channel, source) in channels.iter().enumerate() {
                         values[inputs..].fill(0.0);
-                        tensor.read_row(*row, &mut values);
+                        write_weights(source, &mut values[..inputs]);
                         rotate(&mut values);
                         steps[channel] = quantize(&values, &mut rounded);
                         for (quads, weights) in panel.iter_mut().zip(rounded.as_chunks::<4>().0) {

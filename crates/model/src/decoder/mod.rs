@@ -11,15 +11,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use attention::HeadCache;
-use checkpoint::Checkpoint;
-use config::Config;
+pub use checkpoint::Checkpoint;
+pub use config::Config;
+pub use linear::Linear;
 use network::Network;
 use tree::Tree;
 
 use crate::{Instructions, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary};
 
-/// Each token in the window costs every keystroke time and every open note memory.
-const LONGEST_WINDOW: usize = 2048;
 /// Enough to reuse each weight well, and few enough for the inputs to stay in the processor's cache.
 const ROWS_PER_PASS: usize = 144;
 /// The last product is several layers' worth, and a keystroke may be waiting for it to end.
@@ -56,7 +55,11 @@ impl LanguageModel for Decoder {
     }
 
     fn window(&self) -> usize {
-        self.network.config.max_position_embeddings.min(LONGEST_WINDOW)
+        self.network.config.window()
+    }
+
+    fn end_of_note(&self) -> Token {
+        self.network.config.end_token()
     }
 
     fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader> {

@@ -56,7 +56,7 @@ impl Network {
             let prefix = format!("model.layers.{number}.");
             let (attention, mlp) = (format!("{prefix}self_attn."), format!("{prefix}mlp."));
             Ok(Layer {
-                input_layernorm: checkpoint.vector(&format!("{prefix}input_layernorm.weight"), hidden)?,
+                input_layernorm: checkpoint.values(&format!("{prefix}input_layernorm.weight"), &[hidden])?,
                 qkv_proj: linear(
                     &attention,
                     hidden,
@@ -64,7 +64,7 @@ impl Network {
                 )?,
                 o_proj: linear(&attention, queries, &[("o_proj", hidden)])?,
                 post_attention_layernorm: checkpoint
-                    .vector(&format!("{prefix}post_attention_layernorm.weight"), hidden)?,
+                    .values(&format!("{prefix}post_attention_layernorm.weight"), &[hidden])?,
                 gate_up_proj: linear(
                     &mlp,
                     hidden,
@@ -75,7 +75,7 @@ impl Network {
         };
         Ok(Self {
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_, ModelError>>()?,
-            norm: checkpoint.vector("model.norm.weight", hidden)?,
+            norm: checkpoint.values("model.norm.weight", &[hidden])?,
             rotary_frequencies: config.rotary_frequencies(),
             config,
             instructions,

@@ -104,7 +104,7 @@ pub fn total(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
 
 /// Within 5 parts in a million; the standard library's does not vectorize.
 #[inline(always)]
-fn exp(value: f32) -> f32 {
+pub fn exp(value: f32) -> f32 {
     let value = value.clamp(-80.0, 80.0);
     let shifted = value * std::f32::consts::LOG2_E + ROUNDER;
     let rest = value - (shifted - ROUNDER) * std::f32::consts::LN_2;

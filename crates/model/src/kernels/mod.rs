@@ -5,7 +5,7 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-pub(crate) mod math;
+pub mod math;
 mod portable;
 
 /// Output channels in one panel of weights.
@@ -108,7 +108,7 @@ impl Instructions {
 
     /// Runs plain loops compiled for this instruction set. They must be `#[inline(always)]` to gain.
     #[inline(always)]
-    pub(crate) fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+    pub fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
         match self.0 {
             // SAFETY: `available` saw the instructions.
             #[cfg(target_arch = "x86_64")]

@@ -8,7 +8,7 @@ pub struct Download {
 
 impl Download {
     pub fn run(self) -> anyhow::Result<()> {
-        println!("{}", self.model.folder()?.display());
+        println!("{}", self.model.pretrained()?.display());
         Ok(())
     }
 }

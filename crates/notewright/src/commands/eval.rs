@@ -1,15 +1,15 @@
-//! `notewright eval`: how well Check, Draft and Complete do on this site's test patients.
+//! `notewright eval`: how well Check, Draft, Complete and the network do on this site's test patients.
 
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use notewright_eval::{Rouge, Settings};
-use notewright_learn::Corpus;
+use notewright_eval::Settings;
 use notewright_store::{Workspace, create_private_file, create_private_folder};
+use notewright_train::{Plan, Record};
 
-use crate::corpus::StoredCorpus;
+use super::task_options::{RougeOptions, TaskOptions};
 use crate::model_folder::ModelOptions;
 use crate::output;
 use crate::progress::progress;
@@ -20,14 +20,12 @@ pub struct Eval {
     #[arg(long, default_value = "24", value_name = "N")]
     notes: NonZeroUsize,
     /// What to measure, with commas between
-    #[arg(long, default_value = "check,draft,complete", value_delimiter = ',', value_name = "PARTS")]
+    #[arg(long, default_value = "check,draft,complete,network", value_delimiter = ',', value_name = "PARTS")]
     only: Vec<Part>,
-    /// Chooses the test patients, their notes and the planted errors
-    #[arg(long, default_value = "0", value_name = "N")]
-    seed: u64,
-    /// A folder with WordNet 2.0's four .exc files, for ROUGE to match "feet" with "foot"
-    #[arg(long, value_name = "DIR")]
-    wordnet: Option<PathBuf>,
+    #[command(flatten)]
+    task: TaskOptions,
+    #[command(flatten)]
+    rouge: RougeOptions,
     /// Also write DIR/report.html, which has the plot
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -43,26 +41,35 @@ enum Part {
     Check,
     Draft,
     Complete,
+    /// The paper's metrics
+    Network,
 }
 
 impl Eval {
     pub fn run(self, folder: &Path) -> anyhow::Result<()> {
         let workspace = Workspace::open(folder)?;
-        let corpus = StoredCorpus::of(&workspace)?;
-        ensure!(
-            corpus.patients() > 0,
-            "the workspace has no notes to test on; run `notewright import` on some"
-        );
+        let mut corpus = self.task.corpus(&workspace, "recent")?;
         // Before the long work, so that a wrong path fails at once. A folder that exists keeps its permissions.
         self.out.as_deref().filter(|out| !out.is_dir()).map(create_private_folder).transpose()?;
+        let (rouge, model_folder) = (self.rouge.rouge()?, self.model.folder(&workspace)?);
+        let mut seed = self.task.seed.unwrap_or(0);
+        if let Some(Record { plan: Plan { selection, .. }, .. }) = Record::read(&model_folder)? {
+            ensure!(
+                self.task.seed.is_none_or(|seed| seed == selection.seed),
+                "the model was trained with seed {}; another would test it on patients that it has seen",
+                selection.seed
+            );
+            (seed, corpus) = (selection.seed, self.task.corpus(&workspace, &selection.window)?);
+        }
         let settings = Settings {
-            rouge: self.rouge()?,
-            model: self.model.folder()?.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
-            seed: self.seed,
+            rouge,
+            model: model_folder.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
+            seed,
             most_notes: self.notes.get(),
             check: self.only.contains(&Part::Check),
             draft: self.only.contains(&Part::Draft),
             complete: self.only.contains(&Part::Complete),
+            network: self.only.contains(&Part::Network),
         };
         let assistant = crate::assistant::load(&workspace, &self.model)?.0;
         let report = notewright_eval::evaluate(&assistant, &corpus, &settings, &mut progress()?)?;
@@ -73,18 +80,6 @@ impl Eval {
             eprintln!("Wrote {}", path.display());
         }
         printed
-    }
-
-    fn rouge(&self) -> anyhow::Result<Rouge> {
-        let mut rouge = Rouge::default();
-        for path in
-            self.wordnet.iter().flat_map(|folder| Rouge::EXCEPTION_FILES.map(|name| folder.join(name)))
-        {
-            let list =
-                std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            rouge.add_exceptions(&list);
-        }
-        Ok(rouge)
     }
 }
 

@@ -14,6 +14,12 @@ impl Forget {
         let mut workspace = Workspace::open(folder)?;
         let patient = workspace.patient(&self.patient)?;
         if let Some(patient) = &patient {
+            for model in crate::trained_models::remove_those_trained_on(&workspace, &self.patient)? {
+                println!(
+                    "Removed the model in {}, which may have learned from the patient. Run `notewright train` again.",
+                    model.display()
+                );
+            }
             super::learn::without_patient(&mut workspace, |workspace| Ok(workspace.forget(patient.key)?))?;
         }
         // Also without a patient, so that running the command again finishes an interrupted one.
@@ -27,7 +33,9 @@ impl Forget {
         println!(
             "The patient is erased from the workspace and its phrase memory, and so are the lists of rows that imports left out."
         );
-        println!("An export that still holds the patient would bring them back.");
+        println!(
+            "An export that still holds the patient would bring them back. Models outside the workspace are untouched."
+        );
         Ok(())
     }
 }

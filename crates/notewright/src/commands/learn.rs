@@ -4,9 +4,11 @@ use std::path::Path;
 
 use anyhow::ensure;
 use notewright_assist::Outlines;
+use notewright_eval::{Site, Split};
 use notewright_learn::Corpus;
 use notewright_model::Vocabulary;
 use notewright_store::{Lesson, Workspace};
+use notewright_train::Record;
 
 use crate::corpus::StoredCorpus;
 use crate::model_folder::ModelOptions;
@@ -21,37 +23,46 @@ pub struct Learn {
 impl Learn {
     pub fn run(self, folder: &Path) -> anyhow::Result<()> {
         let workspace = Workspace::open(folder)?;
-        let _lock = workspace.lock_learning()?;
-        let corpus = StoredCorpus::of(&workspace)?;
         ensure!(
-            corpus.patients() > 0,
+            StoredCorpus::of(&workspace)?.patients() > 0,
             "the workspace has no notes to learn from; run `notewright import` on some"
         );
-        let model_folder = self.model.folder()?;
-        let assistant = crate::assistant::unlearned(&workspace, &model_folder)?;
-        let fit = notewright_learn::fit(&assistant, &corpus, &mut progress()?)?;
-        let vocabulary = assistant.model.vocabulary();
-        let lesson = Lesson {
-            vocabulary_fingerprint: vocabulary.fingerprint(),
-            vocabulary_size: vocabulary.size().try_into()?,
-            fit: serde_json::to_string(&fit)?,
-            outlines: String::new(),
-            tokenizer: std::fs::read(model_folder.join("tokenizer.json"))?,
-        };
-        let phrases = count_and_store(&corpus, vocabulary, lesson)?;
-        println!("Learned what follows {phrases} phrases, each from three patients or more.");
-        match fit.scores {
-            Some(scores) => println!(
-                "Fitted on {} held-out patients: {:.2} nats per token, against {:.2} for the network alone.\n\
-                 A suggestion shows from a confidence of {:.2}.",
-                scores.held_out_patients, scores.mixed_loss, scores.network_loss, fit.threshold
-            ),
-            None => println!(
-                "Too few patients have notes to hold some out, so the default gate and threshold stand."
-            ),
-        }
-        Ok(())
+        learn(&workspace, &self.model.folder(&workspace)?)
     }
+}
+
+pub fn learn(workspace: &Workspace, model_folder: &Path) -> anyhow::Result<()> {
+    let _lock = workspace.lock_learning()?;
+    let corpus = StoredCorpus::of(workspace)?;
+    let seed = Record::read(model_folder)?.map(|record| record.plan.selection.seed);
+    let was_trained_on = |patient| {
+        seed.is_some_and(|seed| {
+            corpus.patient(patient).is_ok_and(|it| Split::of(&it.id, seed) == Split::Train)
+        })
+    };
+    let assistant = crate::assistant::unlearned(workspace, model_folder)?;
+    let fit = notewright_learn::fit(&assistant, &corpus, was_trained_on, &mut progress()?)?;
+    let vocabulary = assistant.model.vocabulary();
+    let lesson = Lesson {
+        vocabulary_fingerprint: vocabulary.fingerprint(),
+        vocabulary_size: vocabulary.size().try_into()?,
+        fit: serde_json::to_string(&fit)?,
+        outlines: String::new(),
+        tokenizer: std::fs::read(model_folder.join("tokenizer.json"))?,
+    };
+    let phrases = count_and_store(&corpus, vocabulary, lesson)?;
+    println!("Learned what follows {phrases} phrases, each from three patients or more.");
+    match fit.scores {
+        Some(scores) => println!(
+            "Fitted on {} held-out patients: {:.2} nats per token, against {:.2} for the network alone.\n\
+                 A suggestion shows from a confidence of {:.2}.",
+            scores.held_out_patients, scores.mixed_loss, scores.network_loss, fit.threshold
+        ),
+        None => {
+            println!("Too few patients have notes to hold some out, so the default gate and threshold stand.")
+        }
+    }
+    Ok(())
 }
 
 /// Runs `remove`, which takes a patient out of the workspace, and counts the phrases again without them.

@@ -7,12 +7,16 @@ mod demo;
 mod download;
 mod draft;
 mod eval;
+mod examples;
 mod forget;
 mod import;
 mod learn;
 mod note_options;
+mod reproduce;
 mod serve;
 mod status;
+mod task_options;
+mod train;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -31,7 +35,13 @@ pub enum Command {
     Forget(forget::Forget),
     /// Adapt the assistant to the imported notes
     Learn(learn::Learn),
-    /// Measure Check, Draft and Complete on patients set aside for testing
+    /// Tune the pretrained network on the imported notes, or train one of the paper's
+    Train(train::Train),
+    /// Train and score the nine rows of Table 1 in Liu 2018
+    Reproduce(reproduce::Reproduce),
+    /// Export the paper's examples as Parquet
+    Examples(examples::Examples),
+    /// Measure Check, Draft, Complete and the network on patients set aside for testing
     Eval(eval::Eval),
     /// Serve the editor and the HTTP interface
     Serve(serve::Serve),
@@ -58,6 +68,9 @@ impl Command {
             Self::Chart(command) => command.run(&folder("workspace")?),
             Self::Forget(command) => command.run(&folder("workspace")?),
             Self::Learn(command) => command.run(&folder("workspace")?),
+            Self::Train(command) => command.run(&folder("workspace")?),
+            Self::Reproduce(command) => command.run(&folder("workspace")?),
+            Self::Examples(command) => command.run(&folder("workspace")?),
             Self::Eval(command) => command.run(&folder("workspace")?),
             Self::Serve(command) => command.run(&folder("workspace")?),
             Self::Complete(command) => command.run(&folder("workspace")?),

@@ -16,7 +16,10 @@ fn learned_site(other_patients: usize) -> (Site, String) {
     let mut rows = String::from("patient,date,type,text\n");
     rows.extend((0..3).map(|patient| format!("walker-{patient},2031-03-04,Progress,{SHARED}\n")));
     rows.extend((0..18).map(|note| format!("keeper-{},2031-03-{:02},Progress,{RARE}\n", note % 2, note + 1)));
-    rows.extend((0..other_patients).map(|patient| format!("other-{patient},2031-03-04,Progress,Eats well. Rests well.\n")));
+    rows.extend(
+        (0..other_patients)
+            .map(|patient| format!("other-{patient},2031-03-04,Progress,Eats well. Rests well.\n")),
+    );
     site.check(&["import", &site.write("notes.csv", &rows)], 0);
     site.check(&["learn", "--model", &model], 0);
     (site, model)

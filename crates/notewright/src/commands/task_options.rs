@@ -1,0 +1,116 @@
+//! What `train`, `reproduce`, `examples` and `eval` share.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, ensure};
+use notewright_chart::Window;
+use notewright_eval::Rouge;
+use notewright_learn::Corpus;
+use notewright_store::Workspace;
+use notewright_train::data::Selection;
+use notewright_train::training::Budget;
+use notewright_train::{Hardware, Preset};
+
+use crate::corpus::StoredCorpus;
+
+#[derive(Clone, clap::Args)]
+pub struct TaskOptions {
+    /// Splits the patients into train, validation and test, and seeds all else [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How far back charts reach: recent, all, or a length such as 365d [default: 24h for the paper's networks,
+    /// else recent]
+    #[arg(long, value_parser = |text: &str| text.parse::<Window>().map(|_| text.to_owned()))]
+    pub window: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct RunOptions {
+    /// Train for so many minutes
+    #[arg(long, value_name = "N", value_parser = positive)]
+    minutes: Option<f64>,
+    /// Train a network for so many steps
+    #[arg(long, value_name = "N", conflicts_with = "minutes")]
+    steps: Option<NonZeroU64>,
+    /// cpu, or in a build with that feature cuda, metal or vulkan
+    #[arg(long, default_value = "cpu")]
+    pub device: Hardware,
+}
+
+#[derive(clap::Args)]
+pub struct RougeOptions {
+    /// A folder with WordNet 2.0's four .exc files, for ROUGE to match "feet" with "foot"
+    #[arg(long, value_name = "DIR")]
+    wordnet: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum PresetName {
+    /// Learns in minutes on two cores
+    Small,
+    /// The paper's sizes, which need a GPU
+    Paper,
+}
+
+impl TaskOptions {
+    pub const PAPER_WINDOW: &str = "24h";
+
+    pub fn corpus<'a>(
+        &self,
+        workspace: &'a Workspace,
+        usual_window: &str,
+    ) -> anyhow::Result<StoredCorpus<'a>> {
+        let mut corpus = StoredCorpus::of(workspace)?;
+        ensure!(corpus.patients() > 0, "the workspace has no notes; run `notewright import` on some");
+        corpus.window =
+            self.window.as_deref().unwrap_or(usual_window).parse().map_err(|cause| anyhow!("{cause}"))?;
+        Ok(corpus)
+    }
+
+    pub fn selection(&self, usual_window: &str, most_notes: Option<usize>, is_guarded: bool) -> Selection {
+        let window = self.window.as_deref().unwrap_or(usual_window).to_owned();
+        Selection { seed: self.seed.unwrap_or(0), window, most_notes, is_guarded }
+    }
+}
+
+impl RunOptions {
+    pub fn budget(&self) -> Option<Budget> {
+        self.minutes.map(Budget::Minutes).or(self.steps.map(|steps| Budget::Steps(steps.get())))
+    }
+}
+
+impl RougeOptions {
+    pub fn rouge(&self) -> anyhow::Result<Rouge> {
+        let mut rouge = Rouge::default();
+        for path in
+            self.wordnet.iter().flat_map(|folder| Rouge::EXCEPTION_FILES.map(|name| folder.join(name)))
+        {
+            let list =
+                std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            rouge.add_exceptions(&list);
+        }
+        Ok(rouge)
+    }
+}
+
+impl From<PresetName> for Preset {
+    fn from(name: PresetName) -> Self {
+        match name {
+            PresetName::Small => Self::Small,
+            PresetName::Paper => Self::Paper,
+        }
+    }
+}
+
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number > 0.0)
+        .ok_or("expected a number above zero")
+}
+
+/// For a conflict that depends on an option's value, which clap cannot see.
+pub fn usage_error(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}

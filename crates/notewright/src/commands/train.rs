@@ -1,0 +1,158 @@
+//! `notewright train`: tune the pretrained network, or train one of the paper's from nothing.
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use notewright_model::paper_context::Classes;
+use notewright_store::Workspace;
+use notewright_train::networks::Method;
+use notewright_train::training::Budget;
+use notewright_train::{Architecture, Kind, Observer, Plan, Preset, Scores};
+
+use super::task_options::{PresetName, RunOptions, TaskOptions, positive, usage_error};
+use crate::model_folder::ModelOptions;
+use crate::progress::{progress, training_status};
+use crate::trained_models;
+
+const TUNING_MINUTES: f64 = 40.0;
+/// More than tuning on a CPU reads in a day.
+const MOST_TUNING_NOTES: usize = 20_000;
+
+#[derive(clap::Args)]
+pub struct Train {
+    /// What to train
+    #[arg(long, default_value = "pretrained", ignore_case = true)]
+    network: NetworkName,
+    /// Tune every weight of the pretrained network, in place of LoRA adapters
+    #[arg(long, conflicts_with_all = ["preset", "context"])]
+    full: bool,
+    /// The rank of the LoRA adapters [default: 16]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=512), conflicts_with_all = ["full", "preset", "context"])]
+    rank: Option<u16>,
+    /// The size of T-ED or T-DMCA [default: small]
+    #[arg(long)]
+    preset: Option<PresetName>,
+    /// What T-ED or T-DMCA reads: Type, Hint, Demographics, Medications, Labs, Notes [default: TDMLN]
+    #[arg(long, value_name = "LETTERS")]
+    context: Option<Classes>,
+    /// The highest learning rate
+    #[arg(long, value_parser = positive)]
+    rate: Option<f64>,
+    /// The most training notes
+    #[arg(long, value_name = "N")]
+    notes: Option<NonZeroU64>,
+    /// Also learn identifiers and repeated text, as the paper does. The model may then give them up
+    #[arg(long)]
+    unguarded: bool,
+    /// The model's folder. Without it, the model goes into the workspace, which serves a tuned one from then on
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    task: TaskOptions,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum NetworkName {
+    /// The model that --model names, tuned on the context that it reads in serving
+    Pretrained,
+    /// The paper's encoder-decoder
+    TEd,
+    /// The paper's decoder with memory-compressed attention and experts
+    TDmca,
+}
+
+impl Train {
+    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
+        self.run.device.device()?;
+        let workspace = Workspace::open(folder)?;
+        let (name, architecture) = match self.network {
+            NetworkName::Pretrained => (trained_models::TUNED, None),
+            NetworkName::TEd => ("t-ed", Some(Architecture::EncoderDecoder)),
+            NetworkName::TDmca => ("t-dmca", Some(Architecture::MemoryCompressed)),
+        };
+        let window = if architecture.is_some() { TaskOptions::PAPER_WINDOW } else { "recent" };
+        let corpus = self.task.corpus(&workspace, window)?;
+        let plan = self.plan(architecture, window)?;
+        let unfinished = trained_models::unfinished(&workspace, name);
+        let observer = &mut Observer { progress: &mut progress()?, status: &mut training_status()? };
+        let scores = notewright_train::train(
+            &corpus,
+            &plan,
+            self.run.device,
+            self.out.as_ref().unwrap_or(&unfinished),
+            observer,
+        )?;
+        let Scores { steps, tokens, seconds, first_loss, best_loss, best_step, .. } = scores;
+        println!(
+            "Took {steps} steps over {tokens} tokens in {:.1} minutes.\n\
+             Loss on held-out notes: {first_loss:.3} nats per token before, {best_loss:.3} at step {best_step}, which is kept.",
+            seconds / 60.0
+        );
+        if self.out.is_none() && best_step == 0 {
+            std::fs::remove_dir_all(&unfinished)
+                .with_context(|| format!("cannot remove {}", unfinished.display()))?;
+        }
+        ensure!(
+            best_step > 0,
+            "training did not lower the loss; give it more time or more notes, or a lower --rate"
+        );
+        let model = self.out.clone().map_or_else(|| trained_models::install(&workspace, name), Ok)?;
+        println!("The model is in {}. It is patient data: protect it as you do the notes.", model.display());
+        if self.out.is_none() && architecture.is_none() {
+            super::learn::learn(&workspace, &model)?;
+            println!(
+                "This workspace now uses the tuned model, unless --model or NOTEWRIGHT_MODEL names another."
+            );
+        }
+        Ok(())
+    }
+
+    fn plan(&self, architecture: Option<Architecture>, window: &str) -> anyhow::Result<Plan> {
+        let (network, mut recipe, budget, most_notes) = match architecture {
+            Some(_) if self.full || self.rank.is_some() => {
+                usage_error("--full and --rank are for --network pretrained")
+            }
+            None if self.preset.is_some() || self.context.is_some() => {
+                usage_error("--preset and --context are for --network t-ed or t-dmca")
+            }
+            Some(architecture) => {
+                let preset = self.preset.map_or(Preset::Small, Preset::from);
+                let context = self.context.unwrap_or(Classes::WITHOUT_HINT);
+                let network = Kind::Paper {
+                    config: preset.config(architecture),
+                    vocabulary_size: preset.vocabulary_size(),
+                    context,
+                };
+                (
+                    network,
+                    preset.recipe(architecture),
+                    preset.budget(architecture),
+                    preset.most_training_notes(),
+                )
+            }
+            None => {
+                let method = if self.full {
+                    Method::Full
+                } else {
+                    Method::Lora { rank: self.rank.unwrap_or(16).into() }
+                };
+                let base = self.model.pretrained()?.canonicalize()?;
+                (
+                    Kind::Tuned { base, method },
+                    method.recipe(),
+                    Budget::Minutes(TUNING_MINUTES),
+                    Some(MOST_TUNING_NOTES),
+                )
+            }
+        };
+        recipe.rate = self.rate.unwrap_or(recipe.rate);
+        let most_notes = self.notes.map(|most| most.get() as usize).or(most_notes);
+        let selection = self.task.selection(window, most_notes, !self.unguarded);
+        Ok(Plan { network, selection, recipe, budget: self.run.budget().unwrap_or(budget) })
+    }
+}

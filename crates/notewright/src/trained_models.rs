@@ -1,0 +1,45 @@
+//! The models that `train` keeps inside a workspace.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use notewright_eval::Split;
+use notewright_store::Workspace;
+use notewright_train::Record;
+
+/// The one that is served in place of the default model.
+pub const TUNED: &str = "tuned";
+
+pub fn finished(workspace: &Workspace, name: &str) -> PathBuf {
+    workspace.folder().join("models").join(name)
+}
+
+pub fn unfinished(workspace: &Workspace, name: &str) -> PathBuf {
+    finished(workspace, name).with_added_extension("training")
+}
+
+/// Puts a run that has finished in the place of the earlier model.
+pub fn install(workspace: &Workspace, name: &str) -> anyhow::Result<PathBuf> {
+    let folder = finished(workspace, name);
+    let removed = if folder.exists() { fs::remove_dir_all(&folder) } else { Ok(()) };
+    removed
+        .and_then(|()| fs::rename(unfinished(workspace, name), &folder))
+        .with_context(|| format!("cannot replace {}", folder.display()))?;
+    Ok(folder)
+}
+
+/// Removes the models that may hold something of the patient, and lists them.
+pub fn remove_those_trained_on(workspace: &Workspace, patient_id: &str) -> anyhow::Result<Vec<PathBuf>> {
+    let mut removed = Vec::new();
+    for folder in finished(workspace, "").read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    {
+        let Some(Record { plan, scores, .. }) = Record::read(&folder)? else { continue };
+        // An unfinished run also holds the validation patients' examples.
+        if scores.is_none() || Split::of(patient_id, plan.selection.seed) == Split::Train {
+            fs::remove_dir_all(&folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+            removed.push(folder);
+        }
+    }
+    Ok(removed)
+}

@@ -1,0 +1,23 @@
+//! The paper's two networks and the pretrained one on Burn, their examples, and the loop that trains them.
+//! Knows nothing of storage or HTTP.
+
+pub mod data;
+mod device;
+mod error;
+mod files;
+pub mod networks;
+mod ops;
+mod presets;
+mod record;
+mod reproduce;
+mod run;
+mod serving;
+pub mod training;
+
+pub use device::Hardware;
+pub use error::TrainError;
+pub use presets::{Architecture, Preset};
+pub use record::{Kind, Plan, Record, Scores};
+pub use reproduce::{Experiment, reproduce};
+pub use run::{Observer, train};
+pub use serving::PaperModel;

@@ -1,0 +1,210 @@
+//! The nine rows of the paper's Table 1. Each row's model and drafts are kept, so that a stopped run resumes.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+
+use notewright_eval::network::{self, Attempt};
+use notewright_eval::reproduction::{Reproduction, Sample, TableRow};
+use notewright_eval::{Example, Rouge, Site, Split, TRAINING_NOTES, TrainingNote};
+use notewright_model::paper_context::{self, Classes};
+use notewright_model::{Context, LanguageModel};
+use serde::{Deserialize, Serialize};
+
+use crate::Architecture::{self, EncoderDecoder, MemoryCompressed};
+use crate::data::{self, Encoder, Examples, Selection};
+use crate::record::{FORMAT_VERSION, read_versioned};
+use crate::run::Prepared;
+use crate::training::Budget;
+use crate::{Hardware, Kind, Observer, PaperModel, Plan, Preset, TrainError, files};
+
+const ROWS: [(Architecture, &str); 9] = [
+    (EncoderDecoder, "T"),
+    (EncoderDecoder, "TH"),
+    (EncoderDecoder, "THD"),
+    (EncoderDecoder, "THDM"),
+    (EncoderDecoder, "THDML"),
+    (EncoderDecoder, "THDMLN"),
+    (MemoryCompressed, "THDM"),
+    (MemoryCompressed, "THDML"),
+    (MemoryCompressed, "THDMLN"),
+];
+/// The row whose drafts are the boilerplate. It and the one before have no B-R1.
+const BOILERPLATE_ROW: usize = 1;
+const SAMPLED_ROWS: [usize; 2] = [BOILERPLATE_ROW, 8];
+const SAMPLES: usize = 4;
+/// The rest of the minutes is for scoring.
+const TRAINING_SHARE: f64 = 0.86;
+const FILE: &str = "experiment.json";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Experiment {
+    pub preset: Preset,
+    pub selection: Selection,
+    /// Minutes are for all rows together, steps for each. None gives each row its preset's budget.
+    pub budget: Option<Budget>,
+    pub test_notes: usize,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Begun {
+    format_version: u32,
+    experiment: Experiment,
+    /// Of the test notes, which stored drafts must still match.
+    digest: u64,
+}
+
+/// Writes `report.html` and `table.json` into `folder`, beside a model folder for each row.
+pub fn reproduce<S: Site>(
+    site: &S,
+    experiment: &Experiment,
+    rouge: &Rouge,
+    hardware: Hardware,
+    folder: &Path,
+    observer: &mut Observer,
+) -> Result<Reproduction, S::Error>
+where
+    S::Error: From<TrainError>,
+{
+    let (Experiment { preset, selection, .. }, device) = (experiment, hardware.device()?);
+    let tests = data::cohort(site, selection, Split::Test)?.sample(
+        experiment.test_notes,
+        selection.seed,
+        |note| note,
+    )?;
+    let _lock = files::claim(folder, FILE)?;
+    begin(experiment, &tests, folder)?;
+    let shared = folder.join("examples");
+    files::create_folder(&shared)?;
+    let encoder = Encoder::paper(site, selection, preset.vocabulary_size(), &shared, observer.progress)?;
+    let counts = data::prepare(site, selection, &encoder, &shared, observer.progress)?;
+    let prepared = Prepared { folder: &shared, counts, tokens: encoder.vocabulary().size() };
+    let training = data::cohort(site, selection, Split::Train)?.sample(
+        TRAINING_NOTES,
+        selection.seed,
+        TrainingNote::from,
+    )?;
+
+    let mut report =
+        Reproduction { summary: String::new(), rows: Vec::new(), samples: Vec::new(), guesses: Vec::new() };
+    let (mut all_attempts, mut seconds) = (Vec::<Vec<Attempt>>::new(), 0.0);
+    for (number, plan) in plans(experiment, &shared)?.into_iter().enumerate() {
+        let (config, context) = (preset.config(ROWS[number].0), classes(number));
+        let (name, row_folder) = (
+            format!("Row {} of 9, {} {context}", number + 1, config.name()),
+            folder.join(format!("row-{}", number + 1)),
+        );
+        let trained =
+            prepared.train(&plan, hardware, &row_folder, &mut |status| (observer.status)(&name, status))?;
+        let model: Arc<dyn LanguageModel> = Arc::new(PaperModel::load(&row_folder, &device)?);
+        let stored = shared.join(format!("drafts-{}.json", number + 1));
+        if !stored.exists() {
+            files::write_json(&stored, &network::attempts(&model, &tests, observer.progress)?)?;
+        }
+        all_attempts.push(files::read_json(&stored)?);
+        let boilerplate = (number > BOILERPLATE_ROW)
+            .then(|| all_attempts[BOILERPLATE_ROW].iter().map(|it| it.draft.clone()).collect::<Vec<_>>());
+        let scores =
+            network::score(&*model, &tests, &all_attempts[number], boilerplate.as_deref(), &training, rouge)?;
+        report.rows.push(TableRow {
+            model: config.name(),
+            context: context.to_string(),
+            scores,
+            curve: trained.curve,
+        });
+        seconds += trained.seconds;
+        if number + 1 == ROWS.len() {
+            show_samples(&mut report, &model, &tests, &all_attempts)?;
+        }
+    }
+    report.summary = format!(
+        "The {} preset, trained for {:.0} minutes in all on {} notes of {} patients, and scored on {} notes of {} others. \
+         Window {}, seed {}, {} tokens in the vocabulary. These figures compare with the paper's only on MIMIC-III \
+         with the paper preset. This page quotes notes: treat it as patient data.",
+        if *preset == Preset::Paper { "paper" } else { "small" },
+        seconds / 60.0,
+        counts.training_notes,
+        counts.training_patients,
+        tests.len(),
+        tests.chunk_by(|one, next| one.patient == next.patient).count(),
+        selection.window,
+        selection.seed,
+        prepared.tokens,
+    );
+    files::write_json(&folder.join("table.json"), &report.paper_rows())?;
+    files::replace(&folder.join("report.html"), report.html().as_bytes())?;
+    Ok(report)
+}
+
+fn begin(experiment: &Experiment, tests: &[Example], folder: &Path) -> Result<(), TrainError> {
+    let mut hasher = DefaultHasher::new();
+    tests.iter().for_each(|note| note.text.hash(&mut hasher));
+    let begun =
+        Begun { format_version: FORMAT_VERSION, experiment: experiment.clone(), digest: hasher.finish() };
+    match read_versioned::<Begun>(&folder.join(FILE))? {
+        None => files::write_json(&folder.join(FILE), &begun),
+        Some(earlier) if earlier.experiment != *experiment => Err(TrainError::OtherRun(folder.to_owned())),
+        Some(earlier) if earlier != begun => Err(TrainError::NotesChanged(folder.to_owned())),
+        Some(_) => Ok(()),
+    }
+}
+
+fn classes(row: usize) -> Classes {
+    ROWS[row].1.parse().expect("the letters are fixed")
+}
+
+/// Minutes are shared out by what a step costs, so that every row takes about as many steps.
+fn plans(
+    Experiment { preset, selection, budget, .. }: &Experiment,
+    examples: &Path,
+) -> Result<Vec<Plan>, TrainError> {
+    let cost = |row: usize| {
+        // An encoder's token passes fewer layers than a note's, and no softmax.
+        let context_weight = if ROWS[row].0 == EncoderDecoder { 0.55 } else { 1.0 };
+        let examples = Examples::open(&examples.join(data::VALIDATION), Some(classes(row)))?;
+        let cost = |it: data::Example| {
+            it.note_start as f64 * context_weight + (it.tokens.len() - it.note_start) as f64
+        };
+        (0..examples.count()).map(|number| examples.get(number).map(cost)).sum::<Result<f64, _>>()
+    };
+    let costs = (0..ROWS.len()).map(cost).collect::<Result<Vec<_>, TrainError>>()?;
+    let plan = |(row, &(architecture, _)): (usize, &(Architecture, &str))| Plan {
+        network: Kind::Paper {
+            config: preset.config(architecture),
+            vocabulary_size: preset.vocabulary_size(),
+            context: classes(row),
+        },
+        selection: selection.clone(),
+        recipe: preset.recipe(architecture),
+        budget: match *budget {
+            Some(Budget::Minutes(all)) => {
+                Budget::Minutes(all * TRAINING_SHARE * costs[row] / costs.iter().sum::<f64>())
+            }
+            other => other.unwrap_or(preset.budget(architecture)),
+        },
+    };
+    Ok(ROWS.iter().enumerate().map(plan).collect())
+}
+
+fn show_samples(
+    report: &mut Reproduction,
+    last_model: &Arc<dyn LanguageModel>,
+    tests: &[Example],
+    attempts: &[Vec<Attempt>],
+) -> Result<(), TrainError> {
+    for (number, note) in tests.iter().enumerate().step_by(tests.len().div_ceil(SAMPLES)) {
+        let context = last_model.context(&note.note_type, &note.chart, &note.text)?;
+        if report.guesses.is_empty() {
+            report.guesses = network::guesses(last_model, &context, &note.text)?;
+        }
+        let truth = ("True note".to_owned(), attempts[0][number].truth.clone());
+        let drafts = SAMPLED_ROWS
+            .map(|row| (format!("Row {}, {}", row + 1, classes(row)), attempts[row][number].draft.clone()));
+        let context = match context {
+            Context::Tokens(tokens) => paper_context::spell(last_model.vocabulary(), &tokens),
+            Context::Text(text) => text,
+        };
+        report.samples.push(Sample { context, texts: std::iter::once(truth).chain(drafts).collect() });
+    }
+    Ok(())
+}

@@ -16,6 +16,10 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Parser;
 
+/// The system's allocator returns each large tensor to the kernel, which costs training half its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 #[command(version, about)]
 struct Arguments {

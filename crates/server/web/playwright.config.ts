@@ -25,7 +25,7 @@ export default defineConfig({
   },
   projects: [
     { name: "scripted", testMatch: "*.spec.ts", testIgnore: "demo.spec.ts" },
-    // These two need a release build and the model, which the first start may have to download.
+    // These two need `cargo build` and the model, which the first start may have to download.
     { name: "demo", testMatch: "demo.spec.ts", timeout: 600_000 },
     { name: "screenshot", testMatch: "screenshot.ts", timeout: 600_000 },
   ],

@@ -49,6 +49,7 @@ impl Preset {
                     encoder_layers: 6,
                     decoder_layers: 6,
                     dropout: 0.1,
+                    attention_dropout: 0.1,
                 })
             }
             (Self::Small, Architecture::EncoderDecoder) => {
@@ -58,7 +59,8 @@ impl Preset {
                     heads: 4,
                     encoder_layers: 1,
                     decoder_layers: 2,
-                    dropout: 0.0,
+                    dropout: 0.1,
+                    attention_dropout: 0.0,
                 })
             }
             (Self::Paper, Architecture::MemoryCompressed) => {
@@ -80,9 +82,10 @@ impl Preset {
                     heads: 4,
                     layers: 3,
                     experts: 4,
-                    block: 256,
+                    // The note's opening still sees the demographics at the start of a full context.
+                    block: 320,
                     kernels: [3, 7],
-                    dropout: 0.0,
+                    dropout: 0.1,
                 })
             }
         }
@@ -96,6 +99,7 @@ impl Preset {
             schedule: Schedule::InverseRoot { warm_up: if is_prepended { 2000 } else { 8000 } },
             second_beta: if is_prepended { 0.98 } else { 0.997 },
             smoothing: if is_prepended { 0.0 } else { 0.1 },
+            weight_decay: 0.0,
             learns_context: is_prepended,
             parts: 1,
             in_parallel: false,
@@ -109,10 +113,11 @@ impl Preset {
                 rate: 3e-3,
                 schedule: Schedule::Plateau { warm_up: 40 },
                 second_beta: 0.98,
+                weight_decay: 0.1,
                 smoothing: 0.0,
                 parts: 2,
                 in_parallel: true,
-                validations: 10,
+                validations: 20,
                 validation_notes: 96,
                 ..paper
             },
@@ -124,9 +129,10 @@ impl Method {
     pub fn recipe(self) -> Recipe {
         Recipe {
             batch: BatchSize::Examples(2),
-            rate: if self == Self::Full { 1e-4 } else { 1e-3 },
+            rate: if self == Self::Full { 2e-4 } else { 3e-3 },
             schedule: Schedule::Plateau { warm_up: 8 },
             second_beta: 0.99,
+            weight_decay: 0.0,
             smoothing: 0.0,
             learns_context: false,
             // One note at a time: its activations take gigabytes.

@@ -110,7 +110,7 @@ mod tests {
     fn the_second_best_start_wins_when_it_leads_somewhere() {
         let mut chain = Chain([[0.0, 0.6, 0.4, 0.0], [0.25; 4], [0.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 0.0]]);
         assert_eq!(search(&mut chain, &[0], 0, 20, |_| true), [2, 3, 0]);
-        assert_eq!(search(&mut chain, &[0], 0, 20, |token| token != 2), [1, 0]);
+        assert_eq!(search(&mut chain, &[0], 0, 20, |token| token != 2), [1, 3, 0]);
     }
 
     #[test]

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::draft::{Index, RougeScores, TrainingNote};
 use crate::{Estimate, Example, Rouge};
 pub use demographics::Demographics;
-pub use reading::{Guess, Likelihood, guesses};
+pub use reading::{Guess, Likelihood, guesses, likelihood};
 
 /// Rarer note types are reported together, so that a type's name cannot point to one patient.
 const FEWEST_NOTES_OF_A_TYPE: usize = 5;

@@ -90,7 +90,14 @@ fn a_second_run_moves_the_ward_and_keeps_typed_notes() {
     assert_eq!(counts.patients, 6);
 
     let patient = workspace.patient("invented-1").unwrap().unwrap().key;
-    let draft = Draft { patient, note_type: "Progress".into(), text: "Typed here.".into(), revision: 0 };
+    let draft = Draft {
+        patient,
+        note_type: "Progress".into(),
+        text: "Typed here.".into(),
+        revision: 0,
+        marks: "[]".into(),
+        signed: None,
+    };
     workspace.save_draft("mine", &draft).unwrap().unwrap();
 
     let later = NOON + 400.days();

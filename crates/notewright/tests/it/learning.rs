@@ -43,9 +43,9 @@ fn a_phrase_needs_three_patients_and_goes_when_one_is_forgotten() {
 #[test]
 fn the_fitted_gate_trusts_the_memory_where_the_network_is_no_help() {
     let (unfitted, model) = learned_site(10);
-    assert_eq!(complete(&unfitted, &model, "E", &[]), "");
+    assert_eq!(complete(&unfitted, &model, "Ea", &[]), "");
     let (fitted, model) = learned_site(200);
-    assert!(complete(&fitted, &model, "E", &[]).starts_with("ats"));
+    assert!(complete(&fitted, &model, "Ea", &[]).starts_with("ts"));
 }
 
 #[test]

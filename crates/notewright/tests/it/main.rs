@@ -3,3 +3,4 @@ mod learning;
 mod records;
 mod review;
 mod site;
+mod training;

@@ -1,9 +1,9 @@
 //! `import`, `status`, `chart` and `forget`, through the binary.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::site::Site;
 

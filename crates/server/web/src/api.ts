@@ -44,11 +44,57 @@ export interface Chart {
   notes: EarlierNote[];
 }
 
+export interface CodePoints {
+  start: number;
+  end: number;
+}
+
+export interface ChartRow {
+  section: "patient" | "medications" | "allergies" | "problems" | "labs" | "vitals" | "notes";
+  index: number;
+  text: string;
+}
+
+export interface Finding extends CodePoints {
+  kind: string;
+  message: string;
+  suggestions: string[];
+  evidence: ChartRow[];
+}
+
+export interface WordSurprise extends CodePoints {
+  nats: number;
+  predictions: { text: string; probability: number }[];
+}
+
+export interface Piece {
+  text: string;
+  origin: "structure" | "chart" | "carried" | "blank";
+  source?: ChartRow;
+}
+
+export type Extent = "note" | "section";
+export type Stop = "end_of_note" | "end_of_section" | "nothing_to_add" | "cancelled";
+
+export interface Phrase {
+  name: string;
+  template: string;
+  built_in: boolean;
+}
+
+export interface Mark extends CodePoints {
+  kind: "drafted" | "chart" | "carried" | "dismissed";
+  /** The source, or the kind of the dismissed finding. */
+  label: string;
+}
+
 export interface DraftContent {
   patient: string;
   note_type: string;
   text: string;
   revision: number;
+  marks: Mark[];
+  signed_at?: string | null;
 }
 
 export interface DraftSummary {
@@ -57,6 +103,7 @@ export interface DraftSummary {
   note_type: string;
   excerpt: string;
   saved_at: string;
+  signed: boolean;
 }
 
 /** A refusal, or with status 0 no answer at all. */
@@ -82,41 +129,89 @@ export const api = {
     call<{ patient: Patient; at: string; chart: Chart }>("POST", "/v1/patients/chart", { patient }),
   noteTypes: () => call<{ note_types: string[] }>("GET", "/v1/note-types"),
 
-  openNote: (patient: string, note_type: string) =>
-    call<{ id: string }>("POST", "/v1/notes", { patient, note_type }),
+  openNote: (patient: string, at: string, note_type: string) =>
+    call<{ id: string }>("POST", "/v1/notes", { patient, at, note_type, warm: true }),
   complete: (id: string, before: string, after: string) =>
     call<{ text: string }>("POST", `/v1/notes/${id}/complete`, { before, after }),
+  check: (id: string, text: string, signal: AbortSignal) =>
+    call<{ findings: Finding[] }>("POST", `/v1/notes/${id}/check`, { text }, signal),
+  surprise: (id: string, text: string, signal: AbortSignal) =>
+    call<{ words: WordSurprise[] }>("POST", `/v1/notes/${id}/surprise`, { text }, signal),
+  expand: (id: string, template: string) =>
+    call<{ pieces: Piece[] }>("POST", `/v1/notes/${id}/expand`, { template }),
+  streamDraft,
   closeNote: (id: string) => call<undefined>("DELETE", `/v1/notes/${id}`),
 
   drafts: (patient?: string) => call<{ drafts: DraftSummary[] }>("POST", "/v1/drafts/search", { patient }),
   draft: (id: string) => call<DraftContent>("GET", `/v1/drafts/${encodeURIComponent(id)}`),
   saveDraft: (id: string, content: DraftContent) =>
-    call<{ revision: number }>("PUT", `/v1/drafts/${id}`, content, 10),
+    call<{ revision: number }>("PUT", `/v1/drafts/${id}`, content, AbortSignal.timeout(10_000)),
   deleteDraft: (id: string, revision: number) =>
     call<undefined>("POST", `/v1/drafts/${id}/delete`, { revision }),
+  signDraft: (id: string, revision: number, allow_blanks: boolean) =>
+    call<{ signed_at: string }>("POST", `/v1/drafts/${id}/sign`, { revision, allow_blanks }),
+
+  phrases: () => call<{ phrases: Phrase[] }>("GET", "/v1/phrases"),
+  savePhrase: (name: string, template: string) => call<undefined>("PUT", `/v1/phrases/${name}`, { template }),
+  deletePhrase: (name: string) => call<undefined>("DELETE", `/v1/phrases/${name}`),
 };
 
-async function call<T>(method: string, path: string, body?: object, seconds = 60): Promise<T> {
-  const used = token();
-  let response: Response;
-  let answer: unknown;
-  try {
-    response = await fetch(path, {
-      method,
-      headers: { Authorization: `Bearer ${used}`, "Content-Type": "application/json" },
-      body: body ? JSON.stringify(body, wellFormed) : null,
-      signal: AbortSignal.timeout(seconds * 1000),
-    });
-    answer = response.status === 204 ? undefined : await response.json();
-  } catch {
-    throw new ApiError(0, "The server is not answering.");
+async function streamDraft(
+  id: string,
+  before: string,
+  extent: Extent,
+  signal: AbortSignal,
+  onPiece: (piece: Piece) => void,
+): Promise<Stop> {
+  const { body } = await send("POST", `/v1/notes/${id}/draft`, { before, extent, stream: true }, signal);
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (;;) {
+    const chunk = (await reader?.read().catch(noAnswer))?.value ?? noAnswer();
+    const lines = (unfinished + chunk).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      const event = JSON.parse(line) as { piece: Piece } | { stopped: Stop } | { error: string };
+      if ("stopped" in event) return event.stopped;
+      if ("error" in event) throw new ApiError(500, event.error);
+      onPiece(event.piece);
+    }
   }
+}
+
+async function call<T>(
+  method: string,
+  path: string,
+  body?: object,
+  signal = AbortSignal.timeout(60_000),
+): Promise<T> {
+  const response = await send(method, path, body, signal);
+  return (response.status === 204 ? undefined : await response.json().catch(noAnswer)) as T;
+}
+
+async function send(
+  method: string,
+  path: string,
+  body: object | undefined,
+  signal: AbortSignal,
+): Promise<Response> {
+  const used = token();
+  const response = await fetch(path, {
+    method,
+    headers: { Authorization: `Bearer ${used}`, "Content-Type": "application/json" },
+    body: body ? JSON.stringify(body, wellFormed) : null,
+    signal,
+  }).catch(noAnswer);
   recordAnswer(used, response.status !== 401);
   if (response.status === 401) {
     throw new ApiError(401, "The server has a new access token: open the address that it printed.");
   }
-  if (!response.ok) throw new ApiError(response.status, (answer as { error: string }).error);
-  return answer as T;
+  if (response.ok) return response;
+  throw new ApiError(response.status, ((await response.json().catch(noAnswer)) as { error: string }).error);
+}
+
+function noAnswer(): never {
+  throw new ApiError(0, "The server is not answering.");
 }
 
 /** Half of a pasted emoji is not valid JSON text to the server, and would block every save. */

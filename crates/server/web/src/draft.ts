@@ -1,4 +1,4 @@
-import { api, hasStatus, messageOf, type DraftContent } from "./api";
+import { api, ApiError, hasStatus, messageOf, type DraftContent, type Mark } from "./api";
 import { Signal } from "./signal";
 import { lockedOut } from "./token";
 
@@ -20,6 +20,8 @@ export const failing = new Signal<readonly Draft[]>([]);
 /** A note being written. Every change is saved at once, one request at a time. */
 export class Draft {
   readonly patient: string;
+  /** On the hospital's clock. A signed note is read-only. */
+  readonly signedAt: string | null;
   readonly id: Signal<string>;
   readonly noteType: Signal<string>;
   readonly state: Signal<SaveState>;
@@ -28,6 +30,7 @@ export class Draft {
   /** Why the last save failed. */
   readonly failure = new Signal("");
   #text: string;
+  #marks: Mark[];
   #revision: number;
   /** A save that got no answer. It may have been stored, so it is repeated before any newer text. */
   #unanswered: DraftContent | undefined;
@@ -40,12 +43,14 @@ export class Draft {
     this.noteType = new Signal(content.note_type);
     this.state = new Signal<SaveState>(content.revision === 0 ? "blank" : "saved");
     this.#text = content.text;
+    this.#marks = content.marks;
+    this.signedAt = content.signed_at ?? null;
     this.#revision = content.revision;
   }
 
   /** A new note. Nothing is stored until it has text. */
   static blank(patient: string, noteType: string): Draft {
-    return new Draft(crypto.randomUUID(), { patient, note_type: noteType, text: "", revision: 0 });
+    return new Draft(crypto.randomUUID(), { patient, note_type: noteType, text: "", marks: [], revision: 0 });
   }
 
   static async load(id: string): Promise<Draft> {
@@ -56,8 +61,13 @@ export class Draft {
     return this.#text;
   }
 
-  setText(text: string): void {
+  get marks(): Mark[] {
+    return this.#marks;
+  }
+
+  setText(text: string, marks: Mark[]): void {
     this.#text = text;
+    this.#marks = marks;
     this.#changed();
   }
 
@@ -81,6 +91,14 @@ export class Draft {
     this.#setState("blank");
   }
 
+  /** Signs exactly the text that is here. Load the note again afterwards. */
+  async sign(allowBlanks: boolean): Promise<void> {
+    this.save();
+    await this.#saving;
+    if (unsaved.has(this)) throw new ApiError(0, this.failure.value);
+    await api.signDraft(this.id.value, this.#revision, allowBlanks);
+  }
+
   #changed(): void {
     unsaved.add(this);
     if (this.state.value !== "failed") this.#setState("saving");
@@ -91,7 +109,11 @@ export class Draft {
     try {
       let sent;
       do sent = await this.#send();
-      while (sent.text !== this.#text || sent.note_type !== this.noteType.value);
+      while (
+        sent.text !== this.#text ||
+        sent.marks !== this.#marks ||
+        sent.note_type !== this.noteType.value
+      );
       unsaved.delete(this);
       this.#timer = window.setTimeout(() => this.#setState("saved"), SETTLE_MS);
     } catch (error) {
@@ -107,6 +129,7 @@ export class Draft {
       patient: this.patient,
       note_type: this.noteType.value,
       text: this.#text,
+      marks: this.#marks,
       revision: this.#revision,
     });
     try {

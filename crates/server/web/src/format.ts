@@ -52,3 +52,7 @@ export function sexOf(patient: Patient): string | null {
 export function joinKnown(parts: (string | null | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
 }
+
+export function counted(count: number, noun: string): string {
+  return `${String(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

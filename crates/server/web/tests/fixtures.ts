@@ -3,6 +3,9 @@ import { Server } from "./server";
 
 export { expect };
 
+/** In every field of one scripted patient. */
+export const MARKUP = `<img src=x onerror="document.title='hacked'"><b>bold</b>`;
+
 /** One tab, seen as a clinician sees it. */
 export class Editor {
   readonly page: Page;
@@ -11,6 +14,12 @@ export class Editor {
   readonly saveState;
   readonly savedNotes;
   readonly chart;
+  readonly findings;
+  readonly checkState;
+  readonly popup;
+  readonly hoverCard;
+  readonly draftBar;
+  readonly signButton;
 
   constructor(page: Page) {
     this.page = page;
@@ -19,6 +28,12 @@ export class Editor {
     this.saveState = page.locator(".save-state");
     this.savedNotes = page.getByRole("navigation").getByRole("button", { name: /\d/ });
     this.chart = page.getByRole("region", { name: "Chart" });
+    this.findings = page.locator(".finding");
+    this.checkState = page.locator(".check-state");
+    this.popup = page.locator(".popup");
+    this.hoverCard = page.locator(".cm-tooltip-hover");
+    this.draftBar = page.locator(".draft-bar");
+    this.signButton = page.locator(".toolbar").getByRole("button", { name: "Sign" });
   }
 
   /** From the start page or from another patient. */
@@ -55,6 +70,18 @@ export class Editor {
   async typeAndSave(text: string): Promise<void> {
     await this.type(text);
     await expect(this.saveState).toHaveText("Saved");
+  }
+
+  /** The text that is marked as drafted, without line breaks. */
+  async drafted(): Promise<string> {
+    return (await this.page.locator(".mark-drafted").allTextContents()).join("");
+  }
+
+  /** Signs a note in which nothing is outstanding. */
+  async sign(): Promise<void> {
+    await this.signButton.click();
+    await this.page.getByRole("dialog").getByRole("button", { name: "Sign", exact: true }).click();
+    await expect(this.saveState).toContainText("Signed");
   }
 
   /** From now on, completion requests wait for the test to answer them. */

@@ -1,6 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Route } from "@playwright/test";
-import { expect, test } from "./fixtures";
+import { expect, MARKUP, test } from "./fixtures";
 import { Server } from "./server";
 
 test("the banner and the chart show the record", async ({ editor, page }) => {
@@ -104,9 +104,8 @@ test("the cursor is where it was after a look at the chart", async ({ editor }) 
 });
 
 test("markup in a name, a drug or a note shows as text", async ({ editor, page }) => {
-  const markup = `<img src=x onerror="document.title='hacked'"><b>bold</b>`;
   const checkIsText = async (selector: string) => {
-    await expect(page.locator(selector).first()).toContainText(markup);
+    await expect(page.locator(selector).first()).toContainText(MARKUP);
     await expect(page.locator("main img[src=x], main b")).toHaveCount(0);
   };
   await checkIsText("[role=option]");
@@ -191,5 +190,17 @@ for (const [colorScheme, width] of [
     await editor.typeAndSave("The pat");
     await expect(editor.suggestion).toBeInViewport();
     await check();
+    await editor.type(" 9.9 ");
+    await editor.press("Control+Enter");
+    await page.getByRole("button", { name: "Surprise" }).click();
+    await page.getByRole("button", { name: "1 finding" }).click();
+    await editor.findings.click();
+    await expect(editor.popup).toBeInViewport({ ratio: 1 });
+    await check();
+    for (const name of ["Phrases", "Sign"]) {
+      await page.getByRole("button", { name }).click();
+      await check();
+      await editor.press("Escape");
+    }
   });
 }

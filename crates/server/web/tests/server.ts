@@ -23,7 +23,7 @@ export class Server {
 
   startDemo(): Promise<void> {
     const options = ["--workspace", this.#workspace, "--listen", "127.0.0.1:0", "--no-open"];
-    return this.#start("release/notewright", ["demo", ...options]);
+    return this.#start("debug/notewright", ["demo", ...options]);
   }
 
   /** As a crash would. */

@@ -19,8 +19,9 @@ pub struct EncoderDecoderConfig {
     pub heads: usize,
     pub encoder_layers: usize,
     pub decoder_layers: usize,
-    /// On inputs, residuals, attention weights and ReLUs alike.
+    /// On inputs, residuals and ReLUs.
     pub dropout: f64,
+    pub attention_dropout: f64,
 }
 
 #[derive(Module, Debug)]
@@ -33,6 +34,7 @@ pub struct EncoderDecoder {
     decoder: Vec<DecoderLayer>,
     decoder_norm: LayerNorm,
     dropout: f64,
+    attention_dropout: f64,
 }
 
 #[derive(Module, Debug)]
@@ -60,7 +62,7 @@ struct FeedForward {
 
 impl EncoderDecoder {
     pub fn new(config: EncoderDecoderConfig, tokens: usize, initializer: &mut Initializer) -> Self {
-        let EncoderDecoderConfig { hidden, filter, heads, dropout, .. } = config;
+        let EncoderDecoderConfig { hidden, filter, heads, dropout, attention_dropout, .. } = config;
         let encoder_layer = |initializer: &mut Initializer| EncoderLayer {
             attention_norm: LayerNorm::new(hidden, initializer),
             attention: Attention::new(hidden, heads, initializer),
@@ -81,6 +83,7 @@ impl EncoderDecoder {
             decoder: (0..config.decoder_layers).map(|_| decoder_layer(initializer)).collect(),
             decoder_norm: LayerNorm::new(hidden, initializer),
             dropout,
+            attention_dropout,
         }
     }
 
@@ -96,7 +99,7 @@ impl EncoderDecoder {
                     rows,
                     memory,
                     whole_contexts(contexts, pass),
-                    pass.dropout_rate(self.dropout),
+                    pass.dropout_rate(self.attention_dropout),
                 )
             });
             rows = feed_forward.forward(rows, pass, self.dropout);
@@ -117,11 +120,12 @@ impl Network for EncoderDecoder {
             .iter()
             .map(|it| it.get(1..self.first_state(it)).filter(|it| !it.is_empty()).unwrap_or(&it[..1]))
             .collect();
-        let encoded = (pass.start == 0).then(|| self.encode(&contexts, pass.random.clone()));
+        let encoded =
+            (pass.start == 0).then(|| self.encode(&contexts, pass.random.as_mut().map(fastrand::Rng::fork)));
         let mut rows = pass.dropout(self.embedding.forward(&pass.tokens(sequences), pass), self.dropout);
         for layer in &self.decoder {
             rows = layer.attention_norm.residual(rows, pass, self.dropout, |rows, pass| {
-                layer.attention.causal(rows, pass, self.dropout, |_| 0)
+                layer.attention.causal(rows, pass, self.attention_dropout, |_| 0)
             });
             rows = layer.context_norm.residual(rows, pass, self.dropout, |rows, pass| {
                 let made = encoded
@@ -132,7 +136,7 @@ impl Network for EncoderDecoder {
                     rows,
                     memory,
                     whole_contexts(&contexts, pass),
-                    pass.dropout_rate(self.dropout),
+                    pass.dropout_rate(self.attention_dropout),
                 )
             });
             rows = layer.feed_forward.forward(rows, pass, self.dropout);

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use burn::tensor::{Distribution, Tensor};
+use burn::tensor::Tensor;
 use notewright_model::Token;
 
-use crate::ops::Sight;
+use crate::ops::{Sight, dropout};
 
 /// A table grows by this many rows at a time.
 const SPARE_ROWS: usize = 128;
@@ -64,11 +64,11 @@ impl<'a> Pass<'a> {
         if self.random.is_some() { rate } else { 0.0 }
     }
 
-    pub(super) fn dropout(&self, rows: Tensor<2>, rate: f64) -> Tensor<2> {
-        if self.dropout_rate(rate) == 0.0 {
-            return rows;
+    pub(super) fn dropout(&mut self, rows: Tensor<2>, rate: f64) -> Tensor<2> {
+        match &mut self.random {
+            Some(random) if rate > 0.0 => dropout(rows, rate, random),
+            _ => rows,
         }
-        rows.random_like(Distribution::Bernoulli(1.0 - rate)) / (1.0 - rate) * rows
     }
 
     /// The first `kept` rows of the cache's next table and then `rows`, which the table keeps.

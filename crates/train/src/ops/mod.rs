@@ -6,6 +6,7 @@
 mod attention;
 mod convolution;
 mod cross_entropy;
+mod dropout;
 mod frozen;
 mod fused;
 mod gating;
@@ -20,6 +21,7 @@ use burn::tensor::{Device, Int, Tensor, TensorData};
 pub use attention::{Heads, Sight, attend};
 pub use convolution::depthwise_convolution;
 pub use cross_entropy::cross_entropy;
+pub use dropout::dropout;
 pub use frozen::Frozen;
 pub use fused::is_cpu;
 pub use gating::swiglu;

@@ -104,3 +104,13 @@ fn eight_bit_weights() {
     let float = Frozen::Float(matrix(weights, 70, &Device::flex()));
     check([[100, 70]], 0.02, |[rows]| eight_bit.apply(rows), |[rows]| float.apply(rows));
 }
+
+#[test]
+fn dropout_keeps_the_mean_and_sends_the_gradient_the_same_way() {
+    let ones = matrix(vec![1.0; 40_000], 200, &Device::flex().autodiff()).require_grad();
+    let thinned = dropout(ones.clone(), 0.1, &mut fastrand::Rng::with_seed(1));
+    let gradient = values(ones.grad(&thinned.clone().sum().backward()).unwrap());
+    assert_eq!(values(thinned), gradient);
+    assert!((3800..4300).contains(&gradient.iter().filter(|&&value| value == 0.0).count()));
+    assert!((gradient.iter().sum::<f32>() / 40_000.0 - 1.0).abs() < 0.01);
+}

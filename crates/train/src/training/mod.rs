@@ -8,7 +8,7 @@ mod step;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use burn::optim::AdamConfig;
+use burn::optim::AdamWConfig;
 use burn::tensor::Device;
 use notewright_eval::reproduction::CurvePoint;
 
@@ -57,7 +57,11 @@ impl Trainer<'_> {
         report: &mut dyn FnMut(&Status),
     ) -> Result<(N, State), TrainError> {
         let checkpoints = Checkpoints(self.folder);
-        let mut optimizer = AdamConfig::new().with_beta_2(self.recipe.second_beta).with_epsilon(1e-9).init();
+        let mut optimizer = AdamWConfig::new()
+            .with_weight_decay(self.recipe.weight_decay)
+            .with_beta_2(self.recipe.second_beta)
+            .with_epsilon(1e-9)
+            .init();
         let mut state = State::default();
         if let Some(stored) = checkpoints.state()? {
             state = stored;

@@ -9,12 +9,13 @@ pub struct Recipe {
     pub rate: f64,
     pub schedule: Schedule,
     pub second_beta: f32,
+    pub weight_decay: f32,
     pub smoothing: f32,
     /// Whether the context carries loss too.
     pub learns_context: bool,
     /// A batch goes through the network in so many parts.
     pub parts: usize,
-    /// Whether the parts take a thread each. Not with dropout, whose random numbers come from one stream.
+    /// Whether the parts take a thread each. Not with dropout on attention, whose random numbers come from one stream.
     pub in_parallel: bool,
     pub validations: usize,
     pub validation_notes: usize,

@@ -7,6 +7,7 @@ import { switchTheme } from "../theme";
 import { lockedOut } from "../token";
 import { Banner } from "./banner";
 import { ChartPane } from "./chart-pane";
+import { showModal } from "./dialog";
 import { Finder } from "./finder";
 import { Home, LockedOut } from "./home";
 import { Icon } from "./icon";
@@ -59,14 +60,10 @@ export function App() {
 
   const goHome = () => void go(() => Promise.resolve("home"));
   const openPatient = (id: string) => void go(() => loadDesk(id));
-  const newNote = (desk: Desk) =>
-    void go(() =>
-      Promise.resolve({ ...desk, draft: Draft.blank(desk.patient.id, desk.draft.noteType.value) }),
-    );
   const openDraft = (id: string) =>
     void go(async () => {
       const draft = await Draft.load(id);
-      return open?.patient.id === draft.patient ? { ...open, draft } : loadDesk(draft.patient, draft);
+      return loadDesk(draft.patient, draft);
     });
 
   useEffect(() => {
@@ -112,11 +109,13 @@ export function App() {
         <main class="desk" key={open.patient.id} inert={moving}>
           <Banner patient={open.patient} chart={open.chart} />
           <NotePane
+            key={open.draft}
             draft={open.draft}
+            at={open.at}
             patientName={nameOf(open.patient)}
             noteTypes={open.noteTypes}
             onOpen={openDraft}
-            onNew={() => newNote(open)}
+            onNew={() => openPatient(open.patient.id)}
           />
           <ChartPane chart={open.chart} at={open.at} />
         </main>
@@ -138,10 +137,6 @@ export function App() {
       )}
     </>
   );
-}
-
-function showModal(dialog: HTMLDialogElement | null): void {
-  dialog?.showModal();
 }
 
 /** A note that could not be saved stays in sight after the clinician has moved to another. */

@@ -1,4 +1,5 @@
 import type { Chart, Patient } from "../api";
+import { useEvidence } from "../evidence";
 import { formatDay, identifierOf, joinKnown, nameOf, sexOf } from "../format";
 import { Icon } from "./icon";
 
@@ -6,11 +7,12 @@ import { Icon } from "./icon";
 const NO_ALLERGY = /^(no known|nkd?a\b)/i;
 
 export function Banner({ patient, chart }: { patient: Patient; chart: Chart }) {
+  const [patientClass, allergyClass] = [useEvidence("patient"), useEvidence("allergies")];
   return (
     <section class="banner" aria-label="Patient">
       <div>
         <h1>{nameOf(patient)}</h1>
-        <p class="muted">
+        <p class={`muted ${patientClass(0, "")}`}>
           {joinKnown([
             chart.age === null ? null : formatAge(chart.age),
             sexOf(patient),
@@ -24,11 +26,11 @@ export function Banner({ patient, chart }: { patient: Patient; chart: Chart }) {
         <h2 class="label">Allergies</h2>
         <ul>
           {chart.allergies.length === 0 && <li>Not recorded</li>}
-          {chart.allergies.map((allergy) =>
+          {chart.allergies.map((allergy, index) =>
             NO_ALLERGY.test(allergy) ? (
-              <li>{allergy}</li>
+              <li class={allergyClass(index, allergy)}>{allergy}</li>
             ) : (
-              <li class="allergy">
+              <li class={`allergy ${allergyClass(index, allergy)}`}>
                 <Icon name="warning" />
                 {allergy}
               </li>

@@ -1,20 +1,31 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Chart, EarlierNote, Order } from "../api";
+import { evidence, useEvidence } from "../evidence";
 import { formatTime } from "../format";
+import { useSignal } from "../signal";
 import { Measurements } from "./measurements";
 
 const either = new Intl.ListFormat("en", { type: "disjunction" });
 
 export function ChartPane({ chart, at }: { chart: Chart; at: string }) {
   const [showsNotes, setShowsNotes] = useState(false);
+  const pane = useRef<HTMLElement>(null);
+  const noteClass = useEvidence("notes");
+  const row = useSignal(evidence).find(({ section }) => section !== "patient" && section !== "allergies");
+  useEffect(() => {
+    if (!row) return;
+    setShowsNotes(row.section === "notes");
+    const frame = requestAnimationFrame(() => revealEvidence(pane.current));
+    return () => cancelAnimationFrame(frame);
+  }, [row]);
   const tab = (label: ComponentChildren, isNotes: boolean) => (
     <button aria-pressed={showsNotes === isNotes} onClick={() => setShowsNotes(isNotes)}>
       {label}
     </button>
   );
   return (
-    <section class="chart" aria-label="Chart">
+    <section class="chart" aria-label="Chart" ref={pane}>
       <div class="chart-tabs">
         {tab("Chart", false)}
         {tab(
@@ -29,19 +40,39 @@ export function ChartPane({ chart, at }: { chart: Chart; at: string }) {
       </div>
       <div class="chart-body card" hidden={!showsNotes}>
         {chart.notes.length === 0 && <p class="empty">The chart holds no earlier notes.</p>}
-        {chart.notes.toReversed().map((note, index) => (
-          <Earlier note={note} startsOpen={index === 0} />
-        ))}
+        {chart.notes
+          .map((note, index) => (
+            <Earlier
+              key={index}
+              note={note}
+              startsOpen={index === chart.notes.length - 1}
+              mark={noteClass(index, note.type)}
+            />
+          ))
+          .toReversed()}
       </div>
     </section>
   );
 }
 
+/** Scrolls only the chart: in a narrow window the page must stay at the note. */
+function revealEvidence(pane: HTMLElement | null): void {
+  const body = pane?.querySelector(".chart-body:not([hidden])");
+  const row = body?.querySelector(".evidence");
+  if (!body || !row) return;
+  row.closest("details.section")?.setAttribute("open", "");
+  const [frame, { top, bottom }] = [body.getBoundingClientRect(), row.getBoundingClientRect()];
+  if (top < frame.top || bottom > frame.bottom) body.scrollTop += top - frame.top - frame.height / 3;
+}
+
 function Summary({ chart, at }: { chart: Chart; at: string }) {
   const orders: Order[] = chart.orders ?? chart.medications.map((name) => ({ name }));
-  const problems = chart.problems.map((problem) => <li>{problem}</li>);
-  const medications = orders.map(({ name, dose, route, frequency }) => (
-    <li class="pair">
+  const [problemClass, orderClass] = [useEvidence("problems"), useEvidence("medications")];
+  const problems = chart.problems.map((problem, index) => (
+    <li class={problemClass(index, problem)}>{problem}</li>
+  ));
+  const medications = orders.map(({ name, dose, route, frequency }, index) => (
+    <li class={`pair ${orderClass(index, name)}`}>
       <span>{name}</span> <span class="muted">{[dose, route, frequency].filter(Boolean).join(" ")}</span>
     </li>
   ));
@@ -56,8 +87,8 @@ function Summary({ chart, at }: { chart: Chart; at: string }) {
   const sections: [string, unknown[], ComponentChildren][] = [
     ["Problems", problems, <ul class="rows">{problems}</ul>],
     ["Medications", medications, <ul class="rows">{medications}</ul>],
-    ["Labs", chart.labs, <Measurements rows={chart.labs} />],
-    ["Vitals", chart.vitals, <Measurements rows={chart.vitals} />],
+    ["Labs", chart.labs, <Measurements section="labs" rows={chart.labs} />],
+    ["Vitals", chart.vitals, <Measurements section="vitals" rows={chart.vitals} />],
     ["Microbiology", cultures, <ul class="rows">{cultures}</ul>],
   ];
   const missing = sections.filter(([, rows]) => rows.length === 0).map(([title]) => title.toLowerCase());
@@ -82,11 +113,11 @@ function Summary({ chart, at }: { chart: Chart; at: string }) {
 }
 
 /** The text is drawn only once opened: a long stay has thousands of notes. */
-function Earlier({ note, startsOpen }: { note: EarlierNote; startsOpen: boolean }) {
+function Earlier({ note, startsOpen, mark }: { note: EarlierNote; startsOpen: boolean; mark: string }) {
   const [open, setOpen] = useState(startsOpen);
   return (
     <details class="section earlier" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
+      <summary class={mark}>
         <strong>{note.type || "Note"}</strong> <span class="muted">{formatTime(note.time)}</span>
       </summary>
       {open && <p>{note.text}</p>}

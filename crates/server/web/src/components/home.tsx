@@ -29,7 +29,13 @@ export function Home({ onPatient, onDraft }: Props) {
                     <strong>{nameOf(draft.patient)}</strong>{" "}
                     <span class="muted">{draft.patient.name && identifierOf(draft.patient)}</span>
                   </span>
-                  <span class="muted">{joinKnown([draft.note_type, formatSaved(draft.saved_at)])}</span>
+                  <span class="muted">
+                    {joinKnown([
+                      draft.note_type,
+                      draft.signed ? "Signed" : null,
+                      formatSaved(draft.saved_at),
+                    ])}
+                  </span>
                   <span class="muted excerpt">{draft.excerpt || "Empty"}</span>
                 </button>
               </li>

@@ -1,18 +1,26 @@
 import { useState } from "preact/hooks";
 import type { Measurement } from "../api";
+import { useEvidence } from "../evidence";
 import { formatTime } from "../format";
 import { Trend } from "./trend";
 
+interface Row extends Measurement {
+  /** Its class while a finding rests on it. */
+  mark: string;
+}
+
 interface Series {
-  latest: Measurement;
+  latest: Row;
   /** Oldest first, the latest included. */
-  history: Measurement[];
+  history: Row[];
 }
 
 /** The latest value of each test, under the time it was taken, so that an old value looks old. */
-export function Measurements({ rows }: { rows: Measurement[] }) {
+export function Measurements({ section, rows }: { section: "labs" | "vitals"; rows: Measurement[] }) {
+  const classOf = useEvidence(section);
+  const marked = rows.map((row, index) => ({ ...row, mark: classOf(index, row.name) }));
   // Values in different units never share a plot.
-  const tests = Map.groupBy(rows, (row) => JSON.stringify([row.name, row.unit]));
+  const tests = Map.groupBy(marked, (row) => JSON.stringify([row.name, row.unit]));
   const series = [...tests.values()].map((history) => ({
     history,
     latest: history.reduce((_, next) => next),
@@ -33,12 +41,17 @@ export function Measurements({ rows }: { rows: Measurement[] }) {
 }
 
 function Test({ latest, history }: Series) {
-  const [open, setOpen] = useState(false);
+  const [isOpened, setOpen] = useState(false);
+  const open = isOpened || history.some((row) => row.mark && row !== latest);
   // A value that overflowed its column would break in the middle of a number.
   const isWordy = history.some(({ value }) => value.length > 8);
   return (
-    <details class={isWordy ? "test wordy" : "test"} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
+    <details
+      class={isWordy ? "test wordy" : "test"}
+      open={open}
+      onToggle={(event) => setOpen(event.currentTarget.open)}
+    >
+      <summary class={latest.mark}>
         <span>{latest.name}</span>
         {!isWordy && (
           <span>
@@ -52,7 +65,7 @@ function Test({ latest, history }: Series) {
           <Trend history={history} width={340} height={88} labelled />
           <ul>
             {history.toReversed().map((row) => (
-              <li>
+              <li class={row.mark}>
                 <span class="muted">{formatTime(row.time)}</span> <Value {...row} />
               </li>
             ))}

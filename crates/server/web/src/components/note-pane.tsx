@@ -1,15 +1,20 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { api, hasStatus, messageOf } from "../api";
-import { Completer } from "../completer";
+import { Assistant } from "../assistant";
 import type { Draft } from "../draft";
-import { formatSaved, isMac } from "../format";
-import { NoteEditor } from "../note-editor";
+import { loadPhrases } from "../editing/dot-phrases";
+import { NoteEditor } from "../editing/note-editor";
+import { formatSaved, formatTime } from "../format";
 import { useSignal } from "../signal";
 import { useRequest } from "../use-request";
 import { Icon } from "./icon";
+import { DraftBar, KeyHints, NoteTools } from "./note-tools";
+import { SignDialog } from "./sign-dialog";
 
 interface Props {
   draft: Draft;
+  /** The time of the chart on the page. */
+  at: string;
   patientName: string;
   noteTypes: string[];
   onOpen: (id: string) => void;
@@ -23,29 +28,35 @@ const ASSISTANT_LABELS = {
   unavailable: "Suggestions are unavailable",
 };
 
-export function NotePane({ draft, patientName, noteTypes, onOpen, onNew }: Props) {
+export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew }: Props) {
   const id = useSignal(draft.id);
   const noteType = useSignal(draft.noteType);
   const state = useSignal(draft.state);
   const failure = useSignal(draft.failure);
   const forked = useSignal(draft.forked);
-  const completer = useMemo(() => new Completer(draft.patient, noteType), [draft, noteType]);
-  const assistant = useSignal(completer.state);
+  const { signedAt } = draft;
+  const assistant = useMemo(
+    () => (signedAt ? undefined : new Assistant(draft.patient, at, noteType)),
+    [draft, noteType],
+  );
   const [notice, setNotice] = useState("");
   const host = useRef<HTMLDivElement>(null);
-  const editor = useRef<NoteEditor>(null);
+  const [editor, setEditor] = useState<NoteEditor>();
+  const [isSigning, setSigning] = useState(false);
+  useRequest(loadPhrases);
 
   useLayoutEffect(() => {
     if (!host.current) return;
-    const created = (editor.current = new NoteEditor(host.current, draft, setNotice));
-    setNotice("");
+    const created = new NoteEditor(host.current, draft, setNotice);
+    setEditor(created);
     return () => created.destroy();
   }, [draft]);
 
   useLayoutEffect(() => {
-    editor.current?.suggestFrom(completer);
-    return () => completer.close();
-  }, [completer]);
+    if (assistant) editor?.getHelpFrom(assistant);
+  }, [editor, assistant]);
+
+  useLayoutEffect(() => () => assistant?.close(), [assistant]);
 
   // The note's random id is all that a reload needs, and it says nothing of the patient.
   useLayoutEffect(() => {
@@ -70,6 +81,7 @@ export function NotePane({ draft, patientName, noteTypes, onOpen, onNew }: Props
           <select
             aria-label="Note type"
             value={noteType}
+            disabled={signedAt !== null}
             onChange={(event) => draft.setNoteType(event.currentTarget.value)}
           >
             {[...new Set([...noteTypes, noteType])].map((name) => (
@@ -79,14 +91,29 @@ export function NotePane({ draft, patientName, noteTypes, onOpen, onNew }: Props
             ))}
           </select>
           <span class="save-state" data-state={state}>
-            {state === "saved" && <Icon name="check" />}
-            {SAVE_LABELS[state]}
+            {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
+            {signedAt ? `Signed ${formatTime(signedAt)}` : SAVE_LABELS[state]}
           </span>
           <CopyButton draft={draft} disabled={state === "blank"} onFailure={setNotice} />
-          <button class="quiet" title="Delete this note" disabled={state === "blank"} onClick={remove}>
-            <Icon name="trash" />
-          </button>
+          {!signedAt && (
+            <>
+              <button class="quiet" title="Delete this note" disabled={state === "blank"} onClick={remove}>
+                <Icon name="trash" />
+              </button>
+              <button
+                class="primary"
+                disabled={state === "blank"}
+                onClick={() => {
+                  editor?.drafting.stop();
+                  setSigning(true);
+                }}
+              >
+                Sign
+              </button>
+            </>
+          )}
         </div>
+        {editor && !signedAt && <NoteTools editor={editor} isBlank={state === "blank"} />}
         {state === "failed" && (
           <p class="alert" role="alert">
             {failure} Keep this tab open until the note is saved.
@@ -105,22 +132,40 @@ export function NotePane({ draft, patientName, noteTypes, onOpen, onNew }: Props
           </p>
         )}
         <div class="editor" ref={host} />
-        <div class="keys muted">
-          <span>
-            <kbd>Tab</kbd> accept
-          </span>
-          <span>
-            <kbd>{isMac ? "⌥→" : "Ctrl →"}</kbd> one word
-          </span>
-          <span>
-            <kbd>Esc</kbd> dismiss
-          </span>
-          <span class="assistant" role="status">
-            {ASSISTANT_LABELS[assistant]}
-          </span>
-        </div>
+        {editor && assistant && (
+          <>
+            <DraftBar editor={editor} />
+            <div class="keys muted">
+              <KeyHints editor={editor} />
+              <AssistantState assistant={assistant} />
+            </div>
+          </>
+        )}
       </div>
+      {editor && isSigning && (
+        <SignDialog
+          draft={draft}
+          editor={editor}
+          patientName={patientName}
+          onSigned={() => {
+            setSigning(false);
+            onOpen(draft.id.value);
+          }}
+          onClose={() => {
+            setSigning(false);
+            editor.focus();
+          }}
+        />
+      )}
     </section>
+  );
+}
+
+function AssistantState({ assistant }: { assistant: Assistant }) {
+  return (
+    <span class="assistant" role="status">
+      {ASSISTANT_LABELS[useSignal(assistant.state)]}
+    </span>
   );
 }
 
@@ -143,6 +188,12 @@ function SavedNotes({ draft, onOpen, onNew }: Pick<Props, "draft" | "onOpen" | "
             if (saved.id !== id) onOpen(saved.id);
           }}
         >
+          {saved.signed && (
+            <>
+              <Icon name="lock" />
+              <span class="spoken">Signed</span>
+            </>
+          )}
           {saved.note_type} <span class="muted">{formatSaved(saved.saved_at)}</span>
         </button>
       ))}

@@ -1,0 +1,147 @@
+// The bars above and below the text: drafting, phrases, surprise and the open findings.
+
+import { useState } from "preact/hooks";
+import { nameOfKind } from "../editing/findings";
+import type { NoteEditor, Outstanding } from "../editing/note-editor";
+import { SHADES } from "../editing/surprise";
+import { counted, isMac } from "../format";
+import { useSignal } from "../signal";
+import { Icon } from "./icon";
+import { PhrasesDialog } from "./phrases-dialog";
+
+const MOD = isMac ? "Cmd" : "Ctrl";
+
+export function NoteTools({ editor, isBlank }: { editor: NoteEditor; isBlank: boolean }) {
+  const outstanding = useSignal(editor.outstanding);
+  const isDrafting = useSignal(editor.drafting.isRunning);
+  const showsSurprise = useSignal(editor.showsSurprise);
+  const [showsList, setShowsList] = useState(false);
+  const [editsPhrases, setEditsPhrases] = useState(false);
+  const { findings } = outstanding;
+  return (
+    <>
+      <div class="tools">
+        <button
+          title={`Draft the rest of the note (${MOD}+Enter)`}
+          disabled={isDrafting}
+          onClick={() => editor.draft("note")}
+        >
+          <Icon name="pen" /> Draft note
+        </button>
+        <button
+          title={`Draft the rest of this section (${MOD}+Shift+Enter)`}
+          disabled={isDrafting}
+          onClick={() => editor.draft("section")}
+        >
+          Draft section
+        </button>
+        <button title="Your own dot phrases" onClick={() => setEditsPhrases(true)}>
+          Phrases
+        </button>
+        <button
+          title="Shade each word by how unexpected it is"
+          aria-pressed={showsSurprise}
+          onClick={() => editor.showSurprise(!showsSurprise)}
+        >
+          Surprise
+        </button>
+        {showsSurprise && (
+          <span class="legend muted" aria-hidden>
+            likely
+            {SHADES.map((_, index) => (
+              <i class={`shade-${String(index + 1)}`} />
+            ))}
+            unlikely
+          </span>
+        )}
+        <button
+          class="check-state"
+          data-open={findings.length > 0}
+          hidden={isBlank}
+          title="List the open findings (F8 goes to the next)"
+          aria-expanded={showsList && findings.length > 0}
+          disabled={findings.length === 0}
+          onClick={() => setShowsList(!showsList)}
+        >
+          {describeCheck(outstanding)}
+        </button>
+      </div>
+      {showsList && findings.length > 0 && (
+        <ul class="finding-list" aria-label="Open findings">
+          {findings.map((finding) => (
+            <li>
+              <button onClick={() => editor.goTo(finding)}>
+                <span class="label">{nameOfKind(finding.kind)}</span> <strong>{finding.quote}</strong>{" "}
+                <span class="muted">{finding.message}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+      {editsPhrases && (
+        <PhrasesDialog
+          onClose={() => {
+            setEditsPhrases(false);
+            editor.focus();
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+export function DraftBar({ editor }: { editor: NoteEditor }) {
+  const { hasDraftedText } = useSignal(editor.outstanding);
+  const isRunning = useSignal(editor.drafting.isRunning);
+  const reason = useSignal(editor.drafting.reason);
+  const request = hasDraftedText ? "Read the tinted text before you accept it." : "";
+  const message = isRunning ? "Drafting…" : `${reason} ${request}`.trim();
+  return (
+    <div class={message ? "draft-bar" : "spoken"}>
+      <span aria-live="polite">{message}</span>
+      {isRunning ? (
+        <button
+          onClick={() => {
+            editor.drafting.stop();
+            editor.focus();
+          }}
+        >
+          Stop <kbd>Esc</kbd>
+        </button>
+      ) : (
+        hasDraftedText && (
+          <>
+            <button onClick={() => editor.settleDraft("discard")}>Discard</button>
+            <button class="primary" onClick={() => editor.settleDraft("accept")}>
+              Accept <kbd>{isMac ? "⌥↵" : "Alt ↵"}</kbd>
+            </button>
+          </>
+        )
+      )}
+    </div>
+  );
+}
+
+export function KeyHints({ editor }: { editor: NoteEditor }) {
+  const { blanks, findings } = useSignal(editor.outstanding);
+  const hint = (key: string, meaning: string, isForSuggestion = false) => (
+    <span class={isForSuggestion ? "for-suggestion" : undefined}>
+      <kbd>{key}</kbd> {meaning}
+    </span>
+  );
+  return (
+    <>
+      {hint("Tab", "accept", true)}
+      {hint(isMac ? "⌥→" : "Ctrl →", "one word", true)}
+      {hint("Esc", "dismiss", true)}
+      {hint(".", "phrases")}
+      {blanks > 0 && hint("F2", `${counted(blanks, "blank")} left`)}
+      {findings.length > 0 && hint("F8", "next finding")}
+    </>
+  );
+}
+
+function describeCheck({ check, findings }: Outstanding): string {
+  if (findings.length > 0) return counted(findings.length, "finding");
+  return { pending: "Checking…", done: "No findings", failed: "Not checked" }[check];
+}

@@ -1,0 +1,83 @@
+import { useState } from "preact/hooks";
+import { hasStatus, messageOf } from "../api";
+import type { Draft } from "../draft";
+import type { NoteEditor, Outstanding } from "../editing/note-editor";
+import { counted } from "../format";
+import { useSignal } from "../signal";
+import { closeDialog, Dialog } from "./dialog";
+import { Icon } from "./icon";
+
+interface Props {
+  draft: Draft;
+  editor: NoteEditor;
+  patientName: string;
+  onSigned: () => void;
+  onClose: () => void;
+}
+
+export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Props) {
+  const outstanding = useSignal(editor.outstanding);
+  const concerns = concernsOf(outstanding);
+  // Consent holds only for the list that was on show: a check may end while the dialog is open.
+  const [consentedTo, setConsentedTo] = useState("");
+  const [isSigning, setSigning] = useState(false);
+  const [error, setError] = useState("");
+  const hasConsent = concerns.length === 0 || consentedTo === concerns.join();
+
+  function sign() {
+    setSigning(true);
+    draft.sign(outstanding.blanks > 0).then(onSigned, (error: unknown) => {
+      setSigning(false);
+      setError(
+        hasStatus(error, 409) ? "Another window has changed it. Reload to read it." : messageOf(error),
+      );
+    });
+  }
+
+  return (
+    <Dialog title={`Sign this ${draft.noteType.value} note on ${patientName}?`} onClose={onClose}>
+      <p class="muted">A signed note joins the chart, and cannot be changed or deleted.</p>
+      {concerns.length > 0 && (
+        <div class="warning">
+          <ul>
+            {concerns.map((concern) => (
+              <li>
+                <Icon name="warning" /> {concern}
+              </li>
+            ))}
+          </ul>
+          <label>
+            <input
+              type="checkbox"
+              checked={hasConsent}
+              onChange={(event) => setConsentedTo(event.currentTarget.checked ? concerns.join() : "")}
+            />
+            I have read the note, and want to sign it as it is
+          </label>
+        </div>
+      )}
+      {error && (
+        <p class="alert" role="alert">
+          The note could not be signed. {error}
+        </p>
+      )}
+      <div class="actions">
+        <button autofocus disabled={isSigning} onClick={closeDialog}>
+          Keep editing
+        </button>
+        <button class="primary" disabled={!hasConsent || isSigning} onClick={sign}>
+          {concerns.length > 0 ? "Sign anyway" : "Sign"}
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+function concernsOf({ blanks, hasDraftedText, findings, check }: Outstanding): string[] {
+  return [
+    blanks > 0 && `${counted(blanks, "blank")} left`,
+    hasDraftedText && "Drafted text that you have not accepted",
+    findings.length > 0 && `${counted(findings.length, "finding")} still open`,
+    check !== "done" && "This text has not been checked yet",
+  ].filter((concern) => concern !== false);
+}

@@ -1,0 +1,188 @@
+import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
+import type { Extent } from "../api";
+import type { Assistant } from "../assistant";
+import { NOTE_CHARACTERS, type Draft } from "../draft";
+import { evidence, NO_ROWS } from "../evidence";
+import { Signal } from "../signal";
+import { blanks, blanksIn } from "./blanks";
+import { dotPhrases } from "./dot-phrases";
+import { Drafting } from "./drafting";
+import {
+  check,
+  checking,
+  forgetFindings,
+  goToFinding,
+  openFindings,
+  type Check,
+  type Finding,
+} from "./findings";
+import { hover } from "./hover";
+import { acceptDrafted, discardDrafted, drafted, marks, marksFrom } from "./marks";
+import { popup, popups } from "./popup";
+import { toEditor, toServer } from "./spans";
+import { suggestions } from "./suggestion";
+import { surpriseView } from "./surprise";
+
+/** What still needs the clinician's attention. */
+export interface Outstanding {
+  check: Check["progress"];
+  findings: (Finding & { quote: string })[];
+  blanks: number;
+  hasDraftedText: boolean;
+}
+
+/** The text area of one draft. */
+export class NoteEditor {
+  readonly outstanding: Signal<Outstanding>;
+  readonly showsSurprise = new Signal(false);
+  readonly drafting = new Drafting();
+  readonly #view: EditorView;
+  readonly #notify: (notice: string) => void;
+  readonly #help = new Compartment();
+  readonly #surprise = new Compartment();
+  #assistant: Assistant | undefined;
+
+  /** `notify` gets a message when an edit is refused, and an empty one at the next edit. */
+  constructor(parent: HTMLElement, draft: Draft, notify: (notice: string) => void) {
+    this.#notify = notify;
+    this.#view = new EditorView({
+      parent,
+      doc: draft.text,
+      extensions: [
+        history(),
+        // Before the suggestions, whose Tab it takes while a card is open.
+        popups,
+        keymap.of([
+          { key: "Enter", run: insertNewline, shift: insertNewline },
+          // Habit presses this, and the browser's own "Save page" would write the chart to a file.
+          { key: "Mod-s", run: () => (draft.save(), true) },
+          {
+            key: "Mod-Enter",
+            run: () => (this.draft("note"), true),
+            shift: () => (this.draft("section"), true),
+          },
+          { key: "Alt-Enter", run: acceptDrafted },
+          { key: "Escape", run: () => (this.drafting.stop(), false) },
+          ...standardKeymap,
+          ...historyKeymap,
+        ]),
+        placeholder("Start typing. Suggestions from the chart appear in grey."),
+        EditorState.readOnly.of(draft.signedAt !== null),
+        // Not every command heeds the line above.
+        EditorState.changeFilter.of(({ startState }) => !startState.readOnly),
+        EditorView.lineWrapping,
+        EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
+        // Spelling and writing aids, built in or added on, can send the text to their makers.
+        EditorView.contentAttributes.of({
+          "aria-label": "Note text",
+          spellcheck: "false",
+          writingsuggestions: "false",
+          "data-gramm": "false",
+          tabindex: "0",
+        }),
+        // Regaining focus, the browser puts its caret at the start, where a quick keystroke would land.
+        EditorView.domEventObservers({ focus: (_event, view) => view.focus() }),
+        EditorView.scrollMargins.of(() => ({ bottom: 64 })),
+        lengthLimit(notify),
+        marksFrom(toEditor(draft.text.replaceAll("\r\n", "\n"), draft.marks)),
+        check,
+        blanks,
+        hover,
+        this.drafting.extension,
+        EditorView.updateListener.of((update) => this.#report(update, draft)),
+        this.#help.of([]),
+        this.#surprise.of([]),
+      ],
+    });
+    this.outstanding = new Signal(outstandingIn(this.#view.state));
+    const isSigned = draft.signedAt !== null;
+    this.#view.dispatch({
+      selection: { anchor: isSigned ? 0 : this.#view.state.doc.length },
+      scrollIntoView: true,
+    });
+    // After a dialog that is closing has given up the focus.
+    queueMicrotask(() => this.#view.focus());
+  }
+
+  /** Replies from an earlier assistant are dropped. */
+  getHelpFrom(assistant: Assistant): void {
+    this.#assistant = assistant;
+    this.drafting.stop();
+    const complete = async (before: string, after: string) => {
+      const text = await assistant.complete(before, after);
+      return this.#view.state.field(popup) ? "" : text;
+    };
+    const help = [suggestions(complete), checking(assistant), dotPhrases(assistant, this.#notify)];
+    this.#view.dispatch({ effects: [this.#help.reconfigure(help), forgetFindings] });
+    this.showSurprise(this.showsSurprise.value);
+  }
+
+  showSurprise(isOn: boolean): void {
+    this.showsSurprise.set(isOn);
+    const extension = isOn && this.#assistant ? surpriseView(this.#assistant) : [];
+    this.#view.dispatch({ effects: this.#surprise.reconfigure(extension) });
+  }
+
+  draft(extent: Extent): void {
+    this.#view.focus();
+    if (this.#assistant) void this.drafting.run(this.#view, this.#assistant, extent);
+  }
+
+  /** Ends a draft that is being written, and accepts or discards all drafted text. */
+  settleDraft(choice: "accept" | "discard"): void {
+    this.drafting.stop();
+    this.#view.focus();
+    (choice === "accept" ? acceptDrafted : discardDrafted)(this.#view);
+    this.drafting.reason.set("");
+  }
+
+  goTo(finding: Finding): void {
+    this.#view.focus();
+    goToFinding(this.#view, finding);
+  }
+
+  focus(): void {
+    this.#view.focus();
+  }
+
+  destroy(): void {
+    this.drafting.stop();
+    this.#view.destroy();
+    evidence.set(NO_ROWS);
+  }
+
+  #report({ startState, state, docChanged }: ViewUpdate, draft: Draft): void {
+    evidence.set(state.field(popup)?.evidence ?? NO_ROWS);
+    const isEdited = docChanged || state.field(marks) !== startState.field(marks);
+    if (isEdited) {
+      const text = state.doc.toString();
+      draft.setText(text, toServer(text, state.field(marks)));
+      this.#notify("");
+    }
+    if (isEdited || state.field(check) !== startState.field(check))
+      this.outstanding.set(outstandingIn(state));
+  }
+}
+
+function outstandingIn(state: EditorState): Outstanding {
+  return {
+    check: state.field(check).progress,
+    findings: openFindings(state).map((finding) => ({
+      ...finding,
+      quote: state.sliceDoc(finding.from, finding.to),
+    })),
+    blanks: blanksIn(state).length,
+    hasDraftedText: drafted(state).length > 0,
+  };
+}
+
+function lengthLimit(notify: (notice: string) => void): Extension {
+  return EditorState.transactionFilter.of((transaction) => {
+    const { length } = transaction.newDoc;
+    if (length <= Math.max(NOTE_CHARACTERS, transaction.startState.doc.length)) return transaction;
+    notify(`Nothing was added: a note holds at most ${NOTE_CHARACTERS.toLocaleString("en")} characters.`);
+    return [];
+  });
+}

@@ -1,0 +1,73 @@
+// Stretches of the note. The server counts code points, and the editor UTF-16 units.
+
+import type { ChangeDesc } from "@codemirror/state";
+import type { CodePoints } from "../api";
+
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export type InEditor<T> = Omit<T, keyof CodePoints> & Span;
+
+/** Leaves out what does not lie within the text. */
+export function toEditor<T extends CodePoints>(text: string, spans: readonly T[]): InEditor<T>[] {
+  const units = unitsBefore(text);
+  return spans.flatMap(({ start, end, ...rest }) => {
+    const [from, to] = [units[start], units[end]];
+    return from !== undefined && to !== undefined && from < to ? [{ ...rest, from, to }] : [];
+  });
+}
+
+export function toServer<T extends Span>(
+  text: string,
+  spans: readonly T[],
+): (Omit<T, keyof Span> & CodePoints)[] {
+  const pairs = spans.length > 0 ? [...text.matchAll(/[^\0-\uffff]/gu)].map((pair) => pair.index) : [];
+  const points = (unit: number) => unit - pairs.findLastIndex((pair) => pair < unit - 1) - 1;
+  return spans
+    .map(({ from, to, ...rest }) => ({ ...rest, start: points(from), end: points(to) }))
+    .filter(({ start, end }) => start < end);
+}
+
+/** The span that holds the character before (-1) or after (1) a position. */
+export function spanAt<T extends Span>(spans: readonly T[], position: number, side: -1 | 1): T | undefined {
+  const character = side < 0 ? position - 1 : position;
+  return spans.find(({ from, to }) => from <= character && character < to);
+}
+
+/** The first span after the selection's start or the last before it, going round the note's end. */
+export function nextSpan<T extends Span>(spans: readonly T[], selection: Span, step: -1 | 1): T | undefined {
+  return step > 0
+    ? (spans.find(({ from }) => from >= selection.to) ?? spans[0])
+    : (spans.findLast(({ to }) => to <= selection.from) ?? spans.at(-1));
+}
+
+/** The spans that no change came within `reach` characters of, at their new places. */
+export function untouched<T extends Span>(spans: readonly T[], changes: ChangeDesc, reach: number): T[] {
+  return spans
+    .filter(({ from, to }) => !changes.touchesRange(from - reach, to + reach))
+    .map((span) => ({ ...span, from: changes.mapPos(span.from), to: changes.mapPos(span.to) }));
+}
+
+/** The parts of a span whose text is still there, at their new places. */
+export function surviving<T extends Span>(span: T, changes: ChangeDesc): T[] {
+  const parts: T[] = [];
+  changes.iterGaps((before, after, length) => {
+    const [from, to] = [Math.max(span.from, before), Math.min(span.to, before + length)];
+    if (from < to) parts.push({ ...span, from: from - before + after, to: to - before + after });
+  });
+  return parts;
+}
+
+/** Where a span is now, unless its own text has changed. */
+export function intact<T extends Span>(span: T, changes: ChangeDesc): T | undefined {
+  return surviving(span, changes).find(({ from, to }) => to - from === span.to - span.from);
+}
+
+function unitsBefore(text: string): number[] {
+  const units = [0];
+  let total = 0;
+  for (const character of text) units.push((total += character.length));
+  return units;
+}

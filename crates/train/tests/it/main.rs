@@ -1,0 +1,5 @@
+mod context;
+mod networks;
+mod runs;
+mod site;
+mod tuning;

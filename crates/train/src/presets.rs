@@ -103,6 +103,7 @@ impl Preset {
             learns_context: is_prepended,
             parts: 1,
             in_parallel: false,
+            keeps_last: false,
             validations: 100,
             validation_notes: 1000,
         };
@@ -138,6 +139,7 @@ impl Method {
             // One note at a time: its activations take gigabytes.
             parts: 2,
             in_parallel: false,
+            keeps_last: false,
             validations: 4,
             validation_notes: 24,
         }

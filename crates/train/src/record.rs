@@ -50,8 +50,8 @@ pub struct Scores {
     pub tokens: u64,
     pub seconds: f64,
     pub first_loss: f64,
-    pub best_loss: f64,
-    pub best_step: u64,
+    pub kept_loss: f64,
+    pub kept_step: u64,
     pub curve: Vec<CurvePoint>,
 }
 

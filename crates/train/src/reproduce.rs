@@ -1,6 +1,5 @@
 //! The nine rows of the paper's Table 1. Each row's model and drafts are kept, so that a stopped run resumes.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ use crate::Architecture::{self, EncoderDecoder, MemoryCompressed};
 use crate::data::{self, Encoder, Examples, Selection};
 use crate::record::{FORMAT_VERSION, read_versioned};
 use crate::run::Prepared;
-use crate::training::Budget;
+use crate::training::{Budget, Recipe};
 use crate::{Hardware, Kind, Observer, PaperModel, Plan, Preset, TrainError, files};
 
 const ROWS: [(Architecture, &str); 9] = [
@@ -35,6 +34,8 @@ const SAMPLED_ROWS: [usize; 2] = [BOILERPLATE_ROW, 8];
 const SAMPLES: usize = 4;
 /// The rest of the minutes is for scoring.
 const TRAINING_SHARE: f64 = 0.86;
+/// T-DMCA's steps for each of T-ED's. With no attention set aside for the context, it is slower to find it.
+const DECODER_ONLY_STEPS: f64 = 3.0;
 const FILE: &str = "experiment.json";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +52,7 @@ struct Begun {
     format_version: u32,
     experiment: Experiment,
     /// Of the test notes, which stored drafts must still match.
-    digest: u64,
+    lengths: Vec<usize>,
 }
 
 /// Writes `report.html` and `table.json` into `folder`, beside a model folder for each row.
@@ -137,10 +138,8 @@ where
 }
 
 fn begin(experiment: &Experiment, tests: &[Example], folder: &Path) -> Result<(), TrainError> {
-    let mut hasher = DefaultHasher::new();
-    tests.iter().for_each(|note| note.text.hash(&mut hasher));
-    let begun =
-        Begun { format_version: FORMAT_VERSION, experiment: experiment.clone(), digest: hasher.finish() };
+    let lengths = tests.iter().map(|note| note.text.len()).collect();
+    let begun = Begun { format_version: FORMAT_VERSION, experiment: experiment.clone(), lengths };
     match read_versioned::<Begun>(&folder.join(FILE))? {
         None => files::write_json(&folder.join(FILE), &begun),
         Some(earlier) if earlier.experiment != *experiment => Err(TrainError::OtherRun(folder.to_owned())),
@@ -153,17 +152,18 @@ fn classes(row: usize) -> Classes {
     ROWS[row].1.parse().expect("the letters are fixed")
 }
 
-/// Minutes are shared out by what a step costs, so that every row takes about as many steps.
+/// Minutes are shared out by what a step costs, so that the rows of one network take about as many steps.
 fn plans(
     Experiment { preset, selection, budget, .. }: &Experiment,
     examples: &Path,
 ) -> Result<Vec<Plan>, TrainError> {
     let cost = |row: usize| {
         // An encoder's token passes fewer layers than a note's, and no softmax.
-        let context_weight = if ROWS[row].0 == EncoderDecoder { 0.55 } else { 1.0 };
+        let (context_weight, steps) =
+            if ROWS[row].0 == EncoderDecoder { (0.55, 1.0) } else { (1.0, DECODER_ONLY_STEPS) };
         let examples = Examples::open(&examples.join(data::VALIDATION), Some(classes(row)))?;
         let cost = |it: data::Example| {
-            it.note_start as f64 * context_weight + (it.tokens.len() - it.note_start) as f64
+            steps * (it.note_start as f64 * context_weight + (it.tokens.len() - it.note_start) as f64)
         };
         (0..examples.count()).map(|number| examples.get(number).map(cost)).sum::<Result<f64, _>>()
     };
@@ -175,7 +175,8 @@ fn plans(
             context: classes(row),
         },
         selection: selection.clone(),
-        recipe: preset.recipe(architecture),
+        // As in the paper. The lowest validation loss can come long before the drafts stop improving.
+        recipe: Recipe { keeps_last: true, ..preset.recipe(architecture) },
         budget: match *budget {
             Some(Budget::Minutes(all)) => {
                 Budget::Minutes(all * TRAINING_SHARE * costs[row] / costs.iter().sum::<f64>())

@@ -142,7 +142,7 @@ fn fit<N: Network>(
     report: &mut dyn FnMut(&Status),
 ) -> Result<(N, Scores), TrainError> {
     let (network, state) = trainer.run(network, report)?;
-    let (Some(first), Some(best)) = (state.curve.first(), state.best()) else {
+    let (Some(first), Some(kept)) = (state.curve.first(), state.kept) else {
         return Err(TrainError::damaged(trainer.folder)("it holds no validation"));
     };
     let scores = Scores {
@@ -153,8 +153,8 @@ fn fit<N: Network>(
         tokens: state.tokens,
         seconds: state.seconds,
         first_loss: first.validation,
-        best_loss: best.validation,
-        best_step: best.step,
+        kept_loss: kept.validation,
+        kept_step: kept.step,
         curve: state.curve,
     };
     Ok((network, scores))

@@ -87,18 +87,18 @@ impl Train {
             self.out.as_ref().unwrap_or(&unfinished),
             observer,
         )?;
-        let Scores { steps, tokens, seconds, first_loss, best_loss, best_step, .. } = scores;
+        let Scores { steps, tokens, seconds, first_loss, kept_loss, kept_step, .. } = scores;
         println!(
             "Took {steps} steps over {tokens} tokens in {:.1} minutes.\n\
-             Loss on held-out notes: {first_loss:.3} nats per token before, {best_loss:.3} at step {best_step}, which is kept.",
+             Loss on held-out notes: {first_loss:.3} nats per token before, {kept_loss:.3} at step {kept_step}, which is kept.",
             seconds / 60.0
         );
-        if self.out.is_none() && best_step == 0 {
+        if self.out.is_none() && kept_step == 0 {
             std::fs::remove_dir_all(&unfinished)
                 .with_context(|| format!("cannot remove {}", unfinished.display()))?;
         }
         ensure!(
-            best_step > 0,
+            kept_step > 0,
             "training did not lower the loss; give it more time or more notes, or a lower --rate"
         );
         let model = self.out.clone().map_or_else(|| trained_models::install(&workspace, name), Ok)?;
@@ -150,6 +150,8 @@ impl Train {
                 )
             }
         };
+        // The context holds past notes, whose identifiers and repeats nothing withholds.
+        recipe.learns_context &= self.unguarded;
         recipe.rate = self.rate.unwrap_or(recipe.rate);
         let most_notes = self.notes.map(|most| most.get() as usize).or(most_notes);
         let selection = self.task.selection(window, most_notes, !self.unguarded);

@@ -24,6 +24,8 @@ pub struct State {
     pub tokens: u64,
     pub seconds: f64,
     pub curve: Vec<CurvePoint>,
+    /// The checkpoint that is the result so far.
+    pub kept: Option<CurvePoint>,
     /// Of the recipe's validations, how many are behind.
     pub(super) validations: usize,
     /// Since the last validation.
@@ -31,12 +33,6 @@ pub struct State {
 }
 
 pub struct Checkpoints<'a>(pub &'a Path);
-
-impl State {
-    pub fn best(&self) -> Option<&CurvePoint> {
-        self.curve.iter().min_by(|one, other| one.validation.total_cmp(&other.validation))
-    }
-}
 
 impl Checkpoints<'_> {
     pub fn state(&self) -> Result<Option<State>, TrainError> {
@@ -59,7 +55,7 @@ impl Checkpoints<'_> {
         optimizer: &ModuleOptimizer,
         state: &State,
     ) -> Result<(), TrainError> {
-        let best = state.best().map_or(0, |best| best.step);
+        let best = state.kept.map_or(0, |kept| kept.step);
         let kept =
             [self.path(state.step, WEIGHTS), self.path(state.step, OPTIMIZER), self.path(best, WEIGHTS)];
         save_weights(network, &kept[0])?;

@@ -50,7 +50,7 @@ pub struct Status {
 }
 
 impl Trainer<'_> {
-    /// Goes on from the last checkpoint, if there is one. Returns the network that validated best.
+    /// Goes on from the last checkpoint, if there is one. Returns the network that is kept.
     pub fn run<N: Network>(
         &self,
         mut network: N,
@@ -83,7 +83,11 @@ impl Trainer<'_> {
                 .transpose()?;
             if let Some(validation) = validation {
                 let training = std::mem::take(&mut state.recent).mean();
-                state.curve.push(CurvePoint { step: state.step, training, validation });
+                let point = CurvePoint { step: state.step, training, validation };
+                state.curve.push(point);
+                if self.recipe.keeps_last || state.kept.is_none_or(|kept| validation < kept.validation) {
+                    state.kept = Some(point);
+                }
                 state.validations = (done * self.recipe.validations as f64) as usize + 1;
             }
             if validation.is_some() || Instant::now() >= next_checkpoint {
@@ -100,7 +104,7 @@ impl Trainer<'_> {
                 report(&Status { step: state.step, done, loss, validation, tokens_per_second, seconds_left });
             }
             if done >= 1.0 {
-                return Ok((checkpoints.weights(network, state.best().map_or(0, |best| best.step))?, state));
+                return Ok((checkpoints.weights(network, state.kept.map_or(0, |kept| kept.step))?, state));
             }
 
             let batch = batches.at(state.examples, &network)?;

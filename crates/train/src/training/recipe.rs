@@ -17,6 +17,8 @@ pub struct Recipe {
     pub parts: usize,
     /// Whether the parts take a thread each. Not with dropout on attention, whose random numbers come from one stream.
     pub in_parallel: bool,
+    /// Whether the last checkpoint is the result, in place of the one that validates best.
+    pub keeps_last: bool,
     pub validations: usize,
     pub validation_notes: usize,
 }

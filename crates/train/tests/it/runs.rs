@@ -15,7 +15,7 @@ fn both_networks_learn_from_the_context_and_serve() {
     for config in TINY {
         let folder = tempfile::tempdir().unwrap();
         let scores = train(&plan(paper(config), 120), folder.path(), |_| {}).unwrap();
-        assert!(scores.first_loss > 4.0 && scores.best_loss < 0.06, "{scores:?}");
+        assert!(scores.first_loss > 4.0 && scores.kept_loss < 0.06, "{scores:?}");
         let record = Record::read(folder.path()).unwrap().unwrap();
         assert_eq!(record.data.unwrap().training_notes, 2 * record.data.unwrap().training_patients);
         assert!(!folder.path().join("unfinished").exists());
@@ -88,4 +88,12 @@ fn a_folder_that_holds_anything_else_is_left_alone() {
     assert!(error(2).contains("other settings"));
     std::fs::write(folder.path().join("notewright.json"), r#"{"format_version": 2}"#).unwrap();
     assert!(error(1).contains("newer release"));
+}
+
+#[test]
+fn a_step_that_makes_things_worse_is_not_kept() {
+    let (folder, mut plan) = (tempfile::tempdir().unwrap(), plan(paper(TINY[0]), 1));
+    plan.recipe.rate = 100.0;
+    let scores = train(&plan, folder.path(), |_| {}).unwrap();
+    assert!(scores.kept_step == 0 && scores.curve[1].validation > scores.kept_loss);
 }

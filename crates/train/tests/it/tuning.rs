@@ -42,8 +42,8 @@ fn the_decoder_finds_the_loss_that_training_reported() {
             ..method.recipe()
         };
         let scores = train(&plan, tuned.path(), |_| {}).unwrap();
-        assert!(scores.best_loss < scores.first_loss - 0.5, "{scores:?}");
-        for (folder, expected) in [(&base, scores.first_loss), (&tuned, scores.best_loss)] {
+        assert!(scores.kept_loss < scores.first_loss - 0.5, "{scores:?}");
+        for (folder, expected) in [(&base, scores.first_loss), (&tuned, scores.kept_loss)] {
             assert!(
                 (served_loss(folder.path()) - expected).abs() < 0.06,
                 "{method:?}: {} for {expected}",

@@ -1,4 +1,4 @@
-//! Times the decoder and prints milliseconds as JSON, for `bench/decoder.py` to set beside llama.cpp.
+//! Times the decoder and prints milliseconds as JSON, for `bench/compare.py` to set beside llama.cpp.
 //!
 //! Usage: `decoder MODEL_DIR [INSTRUCTION_SET]`
 

@@ -43,6 +43,9 @@ pub struct NetworkScores {
     pub true_notes: Demographics,
     pub last_note: RougeScores,
     pub similar_note: RougeScores,
+    /// Patients' text, which no report shows unasked.
+    #[serde(skip)]
+    pub attempts: Vec<Attempt>,
 }
 
 #[derive(Debug, Serialize)]
@@ -115,6 +118,7 @@ pub fn score(
         Ok::<_, ModelError>(RougeScores::mean(&scored.collect::<Result<Vec<_>, ModelError>>()?))
     };
     Ok(NetworkScores {
+        attempts: attempts.to_vec(),
         all: note_scores(&pairs, rouge),
         by_note_type: types
             .into_iter()

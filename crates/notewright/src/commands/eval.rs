@@ -29,6 +29,9 @@ pub struct Eval {
     /// Also write DIR/report.html, which has the plot
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Also write DIR/drafts.json: the network's own drafts beside the true notes, which is patient data
+    #[arg(long, requires = "out")]
+    drafts: bool,
     /// Print JSON instead of tables
     #[arg(long)]
     json: bool,
@@ -75,8 +78,15 @@ impl Eval {
         let report = notewright_eval::evaluate(&assistant, &corpus, &settings, &mut progress()?)?;
 
         let printed = if self.json { output::json(&report) } else { output::text(&report.to_string()) };
-        if let Some(path) = self.out.map(|out| out.join("report.html")) {
-            replace(&path, &report.html()).with_context(|| format!("cannot write {}", path.display()))?;
+        let drafts = report
+            .network
+            .as_ref()
+            .filter(|_| self.drafts)
+            .map(|it| serde_json::to_string_pretty(&it.attempts));
+        for (name, text) in [("report.html", Some(report.html())), ("drafts.json", drafts.transpose()?)] {
+            let (Some(out), Some(text)) = (&self.out, text) else { continue };
+            let path = out.join(name);
+            replace(&path, &text).with_context(|| format!("cannot write {}", path.display()))?;
             eprintln!("Wrote {}", path.display());
         }
         printed

@@ -13,7 +13,7 @@ use super::chart::ChartOptions;
 use crate::model_folder::ModelOptions;
 
 #[derive(clap::Args)]
-#[command(mut_arg("at", of_patient), mut_arg("window", of_patient))]
+#[command(mut_args(of_patient))]
 pub struct NoteOptions {
     /// Use this imported patient's chart
     #[arg(long, value_name = "ID")]
@@ -68,5 +68,5 @@ pub fn read_note(path: &Path) -> anyhow::Result<String> {
 }
 
 fn of_patient(option: clap::Arg) -> clap::Arg {
-    option.requires("patient")
+    if ["at", "window"].contains(&option.get_id().as_str()) { option.requires("patient") } else { option }
 }

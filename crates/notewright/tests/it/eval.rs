@@ -48,13 +48,14 @@ fn reports_figures_and_no_text() {
     // Each patient's first note has no earlier one, and the second repeats it.
     assert_eq!(report["draft"]["last_note"]["rouge1"]["value"], 0.5);
 
-    let tables = check(&site, "eval --notes 1 --out reports/first", 0);
+    let tables = check(&site, "eval --notes 1 --drafts --out reports/first", 0);
     assert!(
         tables.contains("Test notes: 1, from 1 of 20") && tables.contains("Keystrokes saved"),
         "{tables}"
     );
     let path = site.0.path().join("reports/first/report.html");
     let page = std::fs::read_to_string(&path).unwrap();
+    assert!(std::fs::read_to_string(path.with_file_name("drafts.json")).unwrap().contains("zebra"));
     assert_eq!(page.matches("<h1>").count(), 1);
     assert!(![printed, tables, page].concat().to_lowercase().contains("zebra"));
     #[cfg(unix)]

@@ -20,7 +20,7 @@ const ROWS_PER_PRODUCT: usize = 96;
 
 #[derive(Clone)]
 pub enum Frozen {
-    Float(Tensor<2>),
+    Float(Box<Tensor<2>>),
     EightBit(Arc<EightBit>),
 }
 
@@ -36,7 +36,7 @@ impl Frozen {
     /// `weights` has a row of `inputs` for each output.
     pub fn new(weights: Vec<f32>, inputs: usize, device: &Device) -> Self {
         if !is_cpu(device) {
-            return Self::Float(matrix(weights, inputs, device));
+            return Self::Float(matrix(weights, inputs, device).into());
         }
         let (instructions, rows) = (Instructions::best(), weights.chunks(inputs).collect::<Vec<_>>());
         let columns: Vec<_> = (0..inputs).collect();
@@ -74,7 +74,7 @@ impl Frozen {
     /// The weights of some outputs, which for an embedding table are tokens' vectors.
     pub fn rows(&self, outputs: impl Iterator<Item = usize>) -> Tensor<2> {
         match self {
-            Self::Float(weights) => select_rows(weights.clone(), outputs),
+            Self::Float(weights) => select_rows(*weights.clone(), outputs),
             Self::EightBit(weights) => {
                 let values = outputs
                     .flat_map(|output| weights.forward.channel(output).into_iter().take(weights.inputs));

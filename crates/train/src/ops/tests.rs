@@ -101,7 +101,7 @@ fn eight_bit_weights() {
     let mut random = fastrand::Rng::with_seed(4);
     let weights: Vec<f32> = (0..1100 * 70).map(|_| random.f32() - 0.5).collect();
     let eight_bit = Frozen::new(weights.clone(), 70, &Device::flex());
-    let float = Frozen::Float(matrix(weights, 70, &Device::flex()));
+    let float = Frozen::Float(matrix(weights, 70, &Device::flex()).into());
     check([[100, 70]], 0.02, |[rows]| eight_bit.apply(rows), |[rows]| float.apply(rows));
 }
 

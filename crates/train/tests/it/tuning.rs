@@ -3,11 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use burn::module::{Module, ModuleVisitor, Param};
+use burn::optim::GradientsParams;
+use burn::tensor::{Device, Tensor};
 use notewright_eval::{Cohort, Split, network};
 use notewright_model::decoder::Decoder;
 use notewright_model::{Instructions, LanguageModel, tiny};
 use notewright_train::Kind;
-use notewright_train::networks::Method;
+use notewright_train::data::Example;
+use notewright_train::networks::{Llama, Method};
+use notewright_train::training::gradients;
 
 use crate::site::{Ward, plan, train};
 
@@ -51,4 +56,38 @@ fn the_decoder_finds_the_loss_that_training_reported() {
             );
         }
     }
+}
+
+/// Collects the gradient of each norm's gains, which both methods train.
+struct Gains(GradientsParams, Vec<Vec<f32>>);
+
+impl ModuleVisitor for Gains {
+    fn visit_float<const D: usize>(&mut self, parameter: &Param<Tensor<D>>) {
+        if D == 1 {
+            self.1.push(self.0.get::<D>(parameter.id).unwrap().into_data().try_into_vec().unwrap());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs NOTEWRIGHT_MODEL"]
+fn on_the_real_model_the_eight_bit_gradient_points_where_the_exact_one_does() {
+    let (folder, device) = (std::env::var("NOTEWRIGHT_MODEL").unwrap(), Device::flex().autodiff());
+    let decoder = Decoder::load(folder.as_ref(), Instructions::best()).unwrap();
+    let note =
+        "CHIEF COMPLAINT: Cough.\n\nHISTORY: She has had a dry cough for a week, with no fever or chills.";
+    let context = decoder.context("Visit", &Default::default(), "").unwrap();
+    let (tokens, note_start) = context.followed_by(decoder.vocabulary(), note).unwrap();
+    let batch = [Example { tokens, note_start, withheld: Vec::new() }];
+    let [rounded, exact] = [Method::Lora { rank: 1 }, Method::Full].map(|method| {
+        let network = Llama::load(folder.as_ref(), method, 0, &device).unwrap();
+        let mut gains = Gains(gradients(&network, &batch, &method.recipe(), 0, &device).0, Vec::new());
+        network.visit(&mut gains);
+        gains.1
+    });
+    let dot = |one: &[f32], other: &[f32]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f32>();
+    let cosines: Vec<_> =
+        rounded.iter().zip(&exact).map(|(a, b)| dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()).collect();
+    println!("{cosines:.2?}");
+    assert!(cosines.iter().sum::<f32>() / cosines.len() as f32 > 0.95);
 }

@@ -22,6 +22,9 @@ use draft::Drafter;
 pub use draft::{BLANK, BUILT_IN_PHRASES, Extent, Origin, OutlineCounter, Outlines, Piece, Stop, expand};
 use facts::Known;
 
+/// So many tokens barely delay a first keystroke, and a note that is only checked never needs them read twice.
+const SHORT_CONTEXT: usize = 64;
+
 /// What all notes share. Cheap to clone.
 #[derive(Clone)]
 pub struct Assistant {
@@ -53,10 +56,13 @@ impl Assistant {
         Self { model, drugs, threshold: DEFAULT_THRESHOLD, outlines: Arc::default() }
     }
 
-    /// Reads the chart, so that the first keystroke need not.
+    /// Reads all but a short chart, so that the first keystroke need not.
     pub fn open(&self, note_type: &str, chart: &Chart) -> Result<OpenNote, ModelError> {
         let mut predictor = self.model.open(note_type, chart, Priority::Keystroke)?;
-        predictor.predict(&predictor.encode("")?, &[])?;
+        let context = predictor.encode("")?;
+        if context.len() > SHORT_CONTEXT {
+            predictor.predict(&context, &[])?;
+        }
         Ok(OpenNote { known: self.index(chart), completer: Completer::new(predictor, self.threshold) })
     }
 

@@ -98,20 +98,25 @@ pub fn check(
     RULES.iter().flat_map(|rule| rule(&review)).for_each(&mut add);
 
     reading.start(text)?;
-    let mut suspects = wrong_drug::suspects(&review).peekable();
-    let mut read_to = 0;
+    let suspects = unlikely::suspects(&review);
+    let (spans, mut judged): (Vec<_>, _) = (suspects.iter().map(|it| it.word().bytes.clone()).collect(), 0);
     // The model reads the note once, and tries replacements as it passes each doubtful word.
-    while read_to < text.len() {
+    for drug in wrong_drug::suspects(&review).map(Some).chain([None]) {
+        let before_drug = spans.partition_point(|span| drug.is_none_or(|drug| span.start < drug.bytes.start));
+        while judged < before_drug {
+            if !keep_going() {
+                return Ok(None);
+            }
+            let scored = reading.score(&spans[judged..before_drug])?;
+            for word in &suspects[judged..judged + scored] {
+                unlikely::judge(&review, reading, word)?.into_iter().for_each(&mut add);
+            }
+            judged += scored;
+        }
         if !keep_going() {
             return Ok(None);
         }
-        let stop = suspects.peek().map_or(text.len(), |drug| drug.bytes.start);
-        let reached = reading.advance(stop)?;
-        for word in review.places_within(read_to..reached) {
-            unlikely::judge(&review, reading, &word)?.into_iter().for_each(&mut add);
-        }
-        read_to = reached;
-        if let Some(drug) = suspects.next_if(|drug| drug.bytes.start <= reached) {
+        if let Some(drug) = drug {
             wrong_drug::judge(&review, reading, drug)?.into_iter().for_each(&mut add);
         }
     }

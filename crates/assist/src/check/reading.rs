@@ -1,7 +1,7 @@
 //! The model's reading of a note: how surprising each token was, and how other words would have fared.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use notewright_model::{ModelError, Predictor, Token};
 
@@ -9,7 +9,7 @@ use super::KeepGoing;
 use crate::words::words;
 
 /// Tokens read in one pass.
-const STRIDE: usize = 96;
+const STRIDE: usize = 128;
 const PREDICTIONS: usize = 5;
 /// Bounds what is remembered of replacements from one check to the next.
 const MOST_REMEMBERED: usize = 20_000;
@@ -23,8 +23,8 @@ pub struct Reading {
     first: usize,
     /// Where in the text each of the note's tokens ends.
     ends: Vec<usize>,
-    /// For as many of the note's tokens as have been read.
-    scores: Vec<Score>,
+    /// One place for each of the note's tokens.
+    scores: Vec<Option<Score>>,
     /// Surprise at a branch's last token, by the length of its trunk.
     tried: HashMap<(usize, Vec<Token>), f32>,
 }
@@ -62,12 +62,15 @@ impl Reading {
         keep_going: KeepGoing,
     ) -> Result<Option<Vec<WordSurprise>>, ModelError> {
         self.start(text)?;
-        while self.advance(text.len())? < text.len() {
+        let words: Vec<_> = words(text).into_iter().map(|word| word.bytes).collect();
+        let mut scored = 0;
+        while scored < words.len() {
             if !keep_going() {
                 return Ok(None);
             }
+            scored += self.score(&words[scored..])?;
         }
-        Ok(Some(words(text).into_iter().filter_map(|word| self.word(word.bytes)).collect()))
+        Ok(Some(words.into_iter().filter_map(|word| self.word(word)).collect()))
     }
 
     pub(crate) fn start(&mut self, text: &str) -> Result<(), ModelError> {
@@ -89,31 +92,44 @@ impl Reading {
         let first = tokens.len() - ends.len();
         let unchanged = tokens.iter().zip(&self.tokens).take_while(|(new, old)| new == old).count();
         self.scores.truncate(if first == self.first { unchanged.saturating_sub(first) } else { 0 });
+        self.scores.resize_with(ends.len(), || None);
         let has_room = self.tried.len() < MOST_REMEMBERED;
         self.tried.retain(|(trunk, _), _| has_room && *trunk <= unchanged);
         (self.text, self.tokens, self.first, self.ends) = (text.to_owned(), tokens, first, ends);
         Ok(())
     }
 
-    /// Reads a stride of the tokens that end by `stop`. Returns how far into the text all has been read.
-    pub(super) fn advance(&mut self, stop: usize) -> Result<usize, ModelError> {
-        let wanted = self.token_at(stop);
-        let (trunk, unread) = self.tokens.split_at(self.first + self.scores.len());
-        let count = wanted.saturating_sub(self.scores.len()).min(STRIDE).min(self.predictor.longest_branch());
-        if count > 0 {
-            let branches: Vec<_> = (0..count).map(|length| &unread[..length]).collect();
-            let score = |position: usize, next: &[f32]| Score {
-                nats: nats(next[unread[position] as usize]),
+    /// Scores as many of `words` as lie within a stride of the first, and returns that number.
+    ///
+    /// The tokens between them are read but not scored, which spares each the whole vocabulary's probabilities.
+    pub(super) fn score(&mut self, words: &[Range<usize>]) -> Result<usize, ModelError> {
+        let Some(first_word) = words.first() else { return Ok(0) };
+        let stride = STRIDE.min(self.predictor.longest_branch());
+        let limit = self.token_at(first_word.start) + stride;
+        let count = words.partition_point(|word| *self.tokens_of(word).end() < limit).max(1);
+        let tokens = words[..count].iter().flat_map(|word| self.tokens_of(word));
+        let mut missing: Vec<_> =
+            tokens.filter(|&token| matches!(self.scores.get(token), Some(None))).collect();
+        while let Some(&start) = missing.first() {
+            let now: Vec<_> =
+                missing.drain(..missing.partition_point(|&token| token < start + stride)).collect();
+            let (trunk, unread) = self.tokens.split_at(self.first + start);
+            let branches: Vec<_> = now.iter().map(|token| &unread[..token - start]).collect();
+            let score = |number: usize, next: &[f32]| Score {
+                nats: nats(next[unread[now[number] - start] as usize]),
                 likeliest: likeliest(next),
             };
-            self.scores.extend(self.predictor.conclude(trunk, &branches, score)?);
+            for (&token, score) in now.iter().zip(self.predictor.conclude(trunk, &branches, score)?) {
+                self.scores[token] = Some(score);
+            }
         }
-        Ok(if self.scores.len() >= wanted { stop } else { self.ends[self.scores.len() - 1] })
+        Ok(count)
     }
 
-    /// None until the word has been read.
+    /// None until the word has been scored.
     pub(super) fn word(&self, bytes: Range<usize>) -> Option<WordSurprise> {
-        let scores = self.scores.get(self.token_at(bytes.start)..=self.token_at(bytes.end - 1))?;
+        let scores: Vec<_> =
+            self.scores.get(self.tokens_of(&bytes))?.iter().map(Option::as_ref).collect::<Option<_>>()?;
         let spell =
             |token| String::from_utf8_lossy(self.predictor.model().vocabulary().bytes(token)).into_owned();
         let predictions = scores
@@ -166,6 +182,10 @@ impl Reading {
             );
         }
         Ok(paths.iter().map(|path| (0..path.len()).map(|step| self.tried[&key(path, step)]).sum()).collect())
+    }
+
+    fn tokens_of(&self, word: &Range<usize>) -> RangeInclusive<usize> {
+        self.token_at(word.start)..=self.token_at(word.end - 1)
     }
 
     /// Which of the note's tokens holds this byte.

@@ -3,6 +3,8 @@
 //! Most surprising words are merely rare. One counts only where the model expected a particular word,
 //! and the passage, with the words that follow, is far likelier with that one.
 
+use std::collections::HashMap;
+
 use notewright_model::ModelError;
 
 use super::{Finding, FindingKind, Reading, Review};
@@ -16,19 +18,27 @@ const EXPECTED: f32 = 0.3;
 const THRESHOLD: f32 = 12.0;
 const FOLLOWING_WORDS: usize = 3;
 
+/// Names, abbreviations and drugs are rare by nature, and a word that is used again is meant.
+pub fn suspects<'a>(review: &'a Review) -> Vec<Place<'a>> {
+    let mut uses = HashMap::<&str, usize>::new();
+    review.passage.words.iter().for_each(|word| *uses.entry(&word.lower).or_default() += 1);
+    let is_suspect = |place: &Place| {
+        let word = place.word();
+        let is_plain = !word.is_number() && !word.is_capitalized() && word.gap == " " && word.text.len() > 2;
+        is_plain
+            && uses[&*word.lower] == 1
+            && !review.drugs.iter().any(|drug| drug.bytes.contains(&word.bytes.start))
+            && !review.known.history.has(place.phrase(0, 0))
+    };
+    review.places_within(0..review.passage.text.len()).filter(is_suspect).collect()
+}
+
 pub fn judge(review: &Review, reading: &mut Reading, place: &Place) -> Result<Option<Finding>, ModelError> {
     let word = place.word();
     let Some(surprise) = reading.word(word.bytes.clone()).filter(|surprise| surprise.nats >= SURPRISING)
     else {
         return Ok(None);
     };
-    // Names, abbreviations and drugs are rare by nature, and a word that is used again is meant.
-    let is_plain = !word.is_number() && !word.is_capitalized() && word.gap == " " && word.text.len() > 2;
-    let is_drug = review.drugs.iter().any(|drug| drug.bytes.contains(&word.bytes.start));
-    let is_repeated = || review.passage.words.iter().filter(|other| other.lower == word.lower).count() > 1;
-    if !is_plain || is_drug || review.known.history.has(place.phrase(0, 0)) || is_repeated() {
-        return Ok(None);
-    }
     let before = &review.passage.text[..word.bytes.start];
     // That "the" would fit says nothing against a word, and neither does a rare word's common start.
     let is_word = |text: &&str| {

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parent.parent
-MODEL = "SmolLM2-360M"
+MODEL = "SmolLM2-135M"
 Figures = dict[str, Any]
 
 

@@ -11,7 +11,7 @@ use crate::trained_models;
 #[derive(Clone, Debug, clap::Args)]
 pub struct ModelOptions {
     /// A folder with config.json, tokenizer.json and model.safetensors, or SmolLM2-135M or SmolLM2-360M,
-    /// which are downloaded once [default: the workspace's tuned model, else SmolLM2-360M]
+    /// which are downloaded once [default: the workspace's tuned model, else SmolLM2-135M]
     #[arg(long, env = "NOTEWRIGHT_MODEL", value_name = "DIR")]
     model: Option<PathBuf>,
 }
@@ -26,7 +26,7 @@ impl ModelOptions {
     /// Uses the network only for a named model that is not there yet.
     pub fn pretrained(&self) -> anyhow::Result<PathBuf> {
         let repository = match &self.model {
-            None => &SMOLLM2_360M,
+            None => &SMOLLM2_135M,
             Some(folder) if folder.is_dir() => return Ok(folder.clone()),
             Some(name) => named(name)?,
         };

@@ -11,7 +11,7 @@ use super::{Finding, FindingKind, Reading, Review, cased_like};
 use crate::chart_row::Section;
 
 /// How many nats likelier the passage must become.
-const THRESHOLD: f32 = 2.0;
+const THRESHOLD: f32 = 2.8;
 // The model reads only up to the drug. These, in nats, stand for what the rest of the note says.
 /// A drug that the note names again is most likely meant.
 const NAMED_AGAIN: f32 = 4.0;

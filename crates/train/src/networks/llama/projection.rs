@@ -25,7 +25,6 @@ pub struct Projection {
 }
 
 #[derive(Module, Debug)]
-#[expect(clippy::large_enum_variant, reason = "Burn cannot box a module")]
 enum Weights {
     /// A row for each output.
     Trained(Param<Tensor<2>>),

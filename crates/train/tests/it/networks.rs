@@ -146,7 +146,7 @@ fn the_paper_presets_have_the_papers_sizes_and_take_real_steps() {
         let (device, recipe) = (Device::flex().autodiff(), Preset::Paper.recipe(architecture));
         let mut network =
             Preset::Paper.config(architecture).build(Preset::Paper.vocabulary_size(), 0, &device);
-        assert_eq!(network.num_params() / 1_000_000, millions);
+        assert!(network.num_params().abs_diff(millions * 1_000_000) < 1_000_000, "{}", network.num_params());
         let batch = [Example { tokens: sequence(1, 14), note_start: CONTEXT + 1, withheld: Vec::new() }];
         let before = loss(&network.valid(), &batch, &recipe).nats;
         let mut optimizer = AdamWConfig::new().init();

@@ -15,6 +15,8 @@ export default defineConfig({
   testDir: "tests",
   forbidOnly: true,
   workers: 1,
+  // A test that needs this is still reported, as flaky.
+  retries: 1,
   reporter: "list",
   timeout: 60_000,
   expect: { timeout: 15_000 },

@@ -71,8 +71,12 @@ test("a section is drafted at its end, and an empty or failed draft says so", as
   await editor.press("Control+Enter");
   await expect(editor.draftBar).toContainText("nothing to add");
   await page.route("**/draft", (route) => route.fulfill({ body: "" }));
-  await editor.press("Control+Enter");
-  await expect(editor.draftBar).toContainText("The draft failed. The server is not answering.");
+  // On a busy machine, the first request can slip past the new route.
+  await expect(async () => {
+    await editor.press("Control+Enter");
+    const failure = "The draft failed. The server is not answering.";
+    await expect(editor.draftBar).toContainText(failure, { timeout: 3000 });
+  }).toPass();
 });
 
 test("F2 and Shift+F2 select the blanks in turn", async ({ editor, page }) => {

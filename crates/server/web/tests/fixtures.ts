@@ -84,6 +84,16 @@ export class Editor {
     await expect(this.saveState).toContainText("Signed");
   }
 
+  /** Holds the next such request. What it returns waits for that request. */
+  async hold(url: string): Promise<() => Promise<Route>> {
+    const held: Route[] = [];
+    await this.page.route(url, (route) => (held.push(route) > 1 ? route.continue() : undefined));
+    return async () => {
+      await expect.poll(() => held.length).toBeGreaterThan(0);
+      return held[0] as Route;
+    };
+  }
+
   /** From now on, completion requests wait for the test to answer them. */
   async holdReplies(): Promise<HeldReplies> {
     // A request that is under way when interception starts can hang.

@@ -66,9 +66,9 @@ test("Enter never opens a patient from an earlier search's list", async ({ edito
 });
 
 test("a slow chart does not replace the patient who was chosen after it", async ({ editor, page }) => {
-  const slow = new Promise<Route>((hold) => void page.route("**/patients/chart", hold, { times: 1 }));
+  const held = await editor.hold("**/patients/chart");
   await page.getByRole("option", { name: "Amara" }).click();
-  const route = await slow;
+  const route = await held();
   await editor.openPatient("José");
   await route.continue();
   await (await route.request().response())?.finished();
@@ -82,10 +82,10 @@ test("keys pressed while the next patient loads stay out of the last one's note"
 }) => {
   await editor.openPatient("Amara");
   await editor.typeAndSave("hers");
-  const slow = new Promise<Route>((hold) => void page.route("**/patients/chart", hold));
+  const held = await editor.hold("**/patients/chart");
   await editor.press("Control+k");
   await page.getByRole("option", { name: "José" }).click();
-  await slow;
+  await held();
   await editor.type(" his");
   await expect(page.locator(".cm-content")).toHaveText("hers");
 });

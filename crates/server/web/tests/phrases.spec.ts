@@ -1,4 +1,3 @@
-import type { Route } from "@playwright/test";
 import { expect, MARKUP, test } from "./fixtures";
 
 test.beforeEach(({ editor }) => editor.openPatient("Amara"));
@@ -26,12 +25,12 @@ test("no menu opens in a number or at a sentence's end, and a stray dot keeps En
   await editor.check("K 4.1. Well.m .5 mg .\n");
 });
 
-test("typing may go on while a phrase is on its way", async ({ editor, page }) => {
-  const slow = new Promise<Route>((hold) => void page.route("**/expand", hold));
+test("typing may go on while a phrase is on its way", async ({ editor }) => {
+  const held = await editor.hold("**/expand");
   await editor.type(".al");
   await editor.press("Tab");
   await editor.type("; and");
-  await (await slow).continue();
+  await (await held()).continue();
   await editor.check("Penicillin; and");
   await editor.type(" so");
   await editor.check("Penicillin; and so");

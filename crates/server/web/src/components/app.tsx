@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, messageOf, type Chart, type Patient } from "../api";
 import { Draft, failing } from "../draft";
+import { loadPhrases } from "../editing/dot-phrases";
 import { isMac, nameOf } from "../format";
 import { useSignal } from "../signal";
 import { switchTheme } from "../theme";
@@ -53,7 +54,8 @@ export function App() {
   }
 
   async function loadDesk(id: string, draft?: Draft): Promise<Desk> {
-    const [record, { note_types }] = await Promise.all([api.chart(id), api.noteTypes()]);
+    // The phrases come with the chart, so that a dot typed at once opens their menu.
+    const [record, { note_types }] = await Promise.all([api.chart(id), api.noteTypes(), loadPhrases()]);
     const noteType = lastNoteType.current ?? note_types[0] ?? "";
     return { ...record, noteTypes: note_types, draft: draft ?? Draft.blank(id, noteType) };
   }

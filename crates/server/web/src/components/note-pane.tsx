@@ -2,7 +2,6 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 import { api, hasStatus, messageOf } from "../api";
 import { Assistant } from "../assistant";
 import type { Draft } from "../draft";
-import { loadPhrases } from "../editing/dot-phrases";
 import { NoteEditor } from "../editing/note-editor";
 import { formatSaved, formatTime } from "../format";
 import { useSignal } from "../signal";
@@ -43,7 +42,6 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew }: P
   const host = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<NoteEditor>();
   const [isSigning, setSigning] = useState(false);
-  useRequest(loadPhrases);
 
   useLayoutEffect(() => {
     if (!host.current) return;

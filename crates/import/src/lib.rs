@@ -9,6 +9,7 @@ mod error;
 mod facts;
 mod fhir;
 mod limits;
+mod live;
 mod load;
 mod mimic;
 mod omop;
@@ -24,6 +25,7 @@ mod time;
 
 pub use encoding_rs::Encoding;
 pub use error::{Error, Place};
+pub use live::{LiveRecord, read_live};
 pub use load::import;
 pub use options::{ColumnName, DateOrder, Options};
 pub use sink::Progress;

@@ -44,8 +44,13 @@ pub fn import(
     let (sender, messages) = mpsc::sync_channel(16);
     let (recycle, spent) = mpsc::channel();
 
+    // The list names files, and a file may be named for its patient.
+    let reports = options.reports.clone().or((!workspace.is_encrypted()).then(|| workspace.reports_folder()));
+    let has_no_list = reports.is_none();
+
     let mut summary = std::thread::scope(|scope| {
-        let writing = scope.spawn(|| write(workspace, total >= BULK_BYTES, messages, recycle));
+        let writing =
+            scope.spawn(|| write(workspace, total >= BULK_BYTES, Report::new(reports), messages, recycle));
         let mut sink = Sink::new(&context, (sender, spent), odometer, &on_bytes_read);
         let read =
             plan.read(&mut sink).and_then(|()| sink.send(Message::Commit { zone: clock.zone().cloned() }));
@@ -59,6 +64,11 @@ pub fn import(
             (Ok(summary), _) => Ok(Summary { remarks, ..summary }),
         }
     })?;
+    if has_no_list {
+        summary.remarks.push(
+            "An encrypted workspace keeps no list of the rows left out; --report DIR writes one.".into(),
+        );
+    }
     summary.formats = plan.formats();
     summary.new_time_zone = clock.zone().filter(|_| fixed_zone.is_none()).cloned();
     Ok(summary)
@@ -67,10 +77,10 @@ pub fn import(
 fn write(
     workspace: &mut Workspace,
     bulk: bool,
+    mut report: Report,
     messages: Receiver<Message>,
     recycle: Sender<Vec<(Place, Item)>>,
 ) -> Result<Summary> {
-    let mut report = Report::new(workspace.reports_folder());
     let mut summary = Summary::default();
     let mut writer = if bulk { workspace.bulk_writer() } else { workspace.writer() }?;
     let mut export_file = String::new();

@@ -1,3 +1,4 @@
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use encoding_rs::Encoding;
@@ -18,6 +19,8 @@ pub struct Options {
     pub prefix: Option<String>,
     /// Ids already in the workspace mean the same people, whatever the evidence.
     pub same_patients: bool,
+    /// The folder for the list of rows left out. By default it is in the workspace, unless that is encrypted.
+    pub reports: Option<PathBuf>,
 }
 
 /// How to read 03/04/2031.

@@ -20,6 +20,8 @@ pub const NO_PATIENT_ID: &str = "no patient id";
 pub const NO_TIME: &str = "no date";
 pub const NO_TEXT: &str = "note without text";
 pub const NO_NAME: &str = "nothing names the drug, test, allergy or problem";
+pub const NO_DRUG: &str = "the drug is not named, or its Medication is not in the export";
+pub const MALFORMED: &str = "a value that cannot be read";
 pub const IN_ERROR: &str = "entered in error";
 pub const CANCELLED: &str = "cancelled";
 
@@ -81,6 +83,8 @@ pub enum Progress {
 pub struct Sink<'a> {
     pub context: &'a Context<'a>,
     pub remarks: Vec<String>,
+    /// Whether a FHIR resource that cannot be read is only left out. An import fails on it.
+    pub is_lenient: bool,
     sender: SyncSender<Message>,
     /// Written batches come back, because memory is freed fastest by the thread that allocated it.
     spent: Receiver<Vec<(Place, Item)>>,
@@ -122,7 +126,18 @@ impl<'a> Sink<'a> {
         on_bytes_read: &'a dyn Fn(u64),
     ) -> Sink<'a> {
         let (remarks, file, items) = Default::default();
-        Sink { context, remarks, sender, spent, file, items, text_bytes: 0, odometer, on_bytes_read }
+        Sink {
+            context,
+            remarks,
+            is_lenient: false,
+            sender,
+            spent,
+            file,
+            items,
+            text_bytes: 0,
+            odometer,
+            on_bytes_read,
+        }
     }
 
     /// Yields one item for every row of the table.

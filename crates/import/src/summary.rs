@@ -127,7 +127,8 @@ impl fmt::Display for Summary {
 
 /// Lists rows by place, never by content. Consecutive rows with one reason share a line.
 pub(crate) struct Report {
-    folder: PathBuf,
+    /// Without one, nothing is written.
+    folder: Option<PathBuf>,
     /// Deleted on drop, so that a failed import leaves nothing.
     path: Option<PathBuf>,
     writer: Option<csv::Writer<File>>,
@@ -141,7 +142,7 @@ struct Run {
 }
 
 impl Report {
-    pub fn new(folder: PathBuf) -> Report {
+    pub fn new(folder: Option<PathBuf>) -> Report {
         Report { folder, path: None, writer: None, run: None }
     }
 
@@ -174,14 +175,18 @@ impl Report {
     }
 
     fn end_run(&mut self) -> Result<()> {
-        let Some(Run { file, reason, rows }) = self.run.take() else { return Ok(()) };
+        let (Some(Run { file, reason, rows }), Some(folder)) = (self.run.take(), &self.folder) else {
+            return Ok(());
+        };
         let writer = match &mut self.writer {
             Some(writer) => writer,
             None => {
-                create_private_folder(&self.folder)?;
+                if !folder.is_dir() {
+                    create_private_folder(folder)?;
+                }
                 let name = format!("left-out-{}.csv", Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f"));
                 let mut writer =
-                    csv::Writer::from_writer(create_private_file(self.path.insert(self.folder.join(name)))?);
+                    csv::Writer::from_writer(create_private_file(self.path.insert(folder.join(name)))?);
                 writer.write_record(["file", "first_row", "last_row", "first_line", "reason"])?;
                 self.writer.insert(writer)
             }

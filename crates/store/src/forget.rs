@@ -1,6 +1,6 @@
 use std::io::ErrorKind;
 
-use rusqlite::TransactionBehavior;
+use rusqlite::{Connection, TransactionBehavior};
 
 use crate::tallies::Tallies;
 use crate::{Error, PatientKey, Result, Workspace};
@@ -8,7 +8,8 @@ use crate::{Error, PatientKey, Result, Workspace};
 impl Workspace {
     /// Erases a patient, and the imports' reports, whose file names may point to the patient.
     pub fn forget(&mut self, patient: PatientKey) -> Result<()> {
-        let reports = self.reports_folder();
+        let (reports, subjects) = (self.reports_folder(), self.subjects_of(patient)?);
+        self.notebook()?.forget(&subjects)?;
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut tallies = Tallies::default();
         {
@@ -37,15 +38,17 @@ impl Workspace {
         Ok(self.connection.prepare("SELECT 1 FROM settings WHERE name = 'needs_scrubbing'")?.exists([])?)
     }
 
-    /// Rewrites the database and empties its log. `secure_delete` zeroes deleted rows, but not the
-    /// copies that SQLite leaves behind when it moves rows between pages.
     pub fn scrub(&self) -> Result<()> {
-        self.connection.execute_batch("VACUUM")?;
-        let blocked = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if blocked {
-            return Err(Error::Busy);
-        }
+        scrub(&self.connection)?;
         self.connection.execute("DELETE FROM settings WHERE name = 'needs_scrubbing'", [])?;
         Ok(())
     }
+}
+
+/// Rewrites a database and empties its log. `secure_delete` zeroes deleted rows, but not the
+/// copies that SQLite leaves behind when it moves rows between pages.
+pub(crate) fn scrub(connection: &Connection) -> Result<()> {
+    connection.execute_batch("VACUUM")?;
+    let is_blocked = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    if is_blocked { Err(Error::Busy) } else { Ok(()) }
 }

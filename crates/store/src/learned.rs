@@ -1,13 +1,12 @@
-//! What `learn` made. It has a database of its own, so that writing it never holds up saving a note.
+//! What `learn` made.
 
 use std::fs::File;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use crate::workspace::open_database;
-use crate::{Error, Result, Workspace, create_private_file};
-
-const MIGRATIONS: &[&[&str]] = &[&[include_str!("../migrations/learned.sql")]];
+use crate::database::LEARNED;
+use crate::private_files::lock;
+use crate::{Result, Workspace};
 
 pub struct Learned {
     connection: Connection,
@@ -25,16 +24,13 @@ pub struct Lesson {
 
 impl Workspace {
     pub fn learned(&self) -> Result<Learned> {
-        Ok(Learned { connection: open_database(&self.folder().join("learned.sqlite"), MIGRATIONS)? })
+        Ok(Learned { connection: LEARNED.open(self.location())? })
     }
 
     /// Waits until nobody else holds it. Whoever counts phrases or forgets a patient holds it throughout,
     /// so that a count which began earlier cannot bring a forgotten patient back.
     pub fn lock_learning(&self) -> Result<File> {
-        let path = self.folder().join("learned.lock");
-        let file = create_private_file(&path)?;
-        file.lock().map_err(|cause| Error::File { path, cause })?;
-        Ok(file)
+        lock(&self.folder().join("learned.lock"))
     }
 }
 

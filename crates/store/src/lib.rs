@@ -1,26 +1,38 @@
 //! The SQLite workspace and its migrations. Knows nothing of export formats or models.
 
+mod access;
+mod audit;
+mod backup;
 mod columns;
-mod dot_phrases;
-mod drafts;
+mod database;
+mod encryption;
 mod entries;
 mod error;
 mod forget;
 mod identity;
 mod learned;
+mod notebook;
 mod number_set;
+mod private_files;
 mod read;
 mod row;
 mod search;
+mod signed_notes;
 mod tallies;
 mod workspace;
 mod writer;
 
-pub use drafts::{Draft, DraftConflict, DraftSummary};
+pub use access::{Access, ApiToken, Launch, Lifetimes, Session};
+pub use audit::{Action, AuditLog, Checkpoint, Event, EventFilter, Verified};
+pub use encryption::Key;
 pub use error::{Error, Result};
 pub use identity::{Export, Matches};
 pub use learned::{Learned, Lesson};
+pub use notebook::{
+    Delivery, DeliveryState, Draft, DraftConflict, Notebook, SignedNote, StoredDraft, Subject, User,
+};
+pub use private_files::{create_private_file, create_private_folder};
 pub use read::{Counts, PatientKey, StoredNote, StoredPatient};
 pub use row::{Outcome, Row, RowKey};
-pub use workspace::{Workspace, create_private_file, create_private_folder};
+pub use workspace::{Location, Workspace};
 pub use writer::Writer;

@@ -7,10 +7,10 @@ use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
 use crate::columns::Columns;
+use crate::database::ENTRY_INDEXES;
 use crate::entries::{self, Entries, Label, Old, RETRACTED};
 use crate::identity::{Evidence, Roster};
 use crate::number_set::NumberSet;
-use crate::workspace::ENTRY_INDEXES;
 use crate::{Export, Matches, Outcome, Result, Row, RowKey, Workspace};
 
 /// Nothing shows until `commit`. Dropping the writer undoes everything.

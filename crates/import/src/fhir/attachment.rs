@@ -26,6 +26,9 @@ pub struct Rendition {
     is_html: bool,
 }
 
+/// Every reason here starts so.
+pub const UNREADABLE_NOTE: &str = "a note ";
+
 /// One text for a note that may come in several forms: plain text if there is any, or else HTML.
 /// Otherwise the reason why there is none.
 pub fn best_text<'a>(

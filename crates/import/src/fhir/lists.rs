@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Reading;
 use super::element::{Resource, codes, list, name, number, status, text, unit};
 use crate::facts::{self, some};
-use crate::sink::{NO_NAME, NO_TIME};
+use crate::sink::{NO_DRUG, NO_NAME, NO_TIME};
 use crate::time::Moment;
 
 /// A MedicationRequest.
@@ -94,8 +94,7 @@ fn medication(
     };
     if medication.name.is_empty() {
         // Its stored version, if any, must not stay current for want of a name.
-        let reason = "the drug is not named, or its Medication is not in the export";
-        return Ok(if is_over { Reading::Withdrawn(reason.into()) } else { Reading::Skipped(reason) });
+        return Ok(if is_over { Reading::Withdrawn(NO_DRUG.into()) } else { Reading::Skipped(NO_DRUG) });
     }
     if is_dose && start.is_none() {
         return Ok(Reading::Skipped(NO_TIME));

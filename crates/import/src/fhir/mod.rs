@@ -17,13 +17,14 @@ use notewright_chart::{Entry, Fact};
 use notewright_store::{Row, RowKey};
 use serde_json::Value;
 
+pub use self::attachment::UNREADABLE_NOTE;
 use self::element::Resource;
 use self::index::Index;
 use self::notes::Notes;
 pub use self::walk::recognize;
 use self::walk::{Found, Origin, walk};
 use crate::error::{Error, Result};
-use crate::sink::{Item, Message, Reason, Sink};
+use crate::sink::{Item, MALFORMED, Message, Reason, Sink};
 use crate::source::SourceFile;
 
 pub const FORMAT: &str = "FHIR R4";
@@ -90,9 +91,10 @@ struct Reader<'a, 's> {
 impl Reader<'_, '_> {
     fn resource(&mut self, origin: Origin, value: &Value) -> Result<()> {
         let resource = Resource { value, origin, index: self.index, clock: self.sink.context.clock };
-        let item = self
-            .item(&resource)
-            .map_err(|cause| Error::row(&self.files[origin.file].path, origin.place, cause))?;
+        let item = match self.item(&resource) {
+            Err(_) if self.sink.is_lenient => Item::skipped(MALFORMED),
+            item => item.map_err(|cause| Error::row(&self.files[origin.file].path, origin.place, cause))?,
+        };
         self.push(origin, item)
     }
 

@@ -1,1 +1,2 @@
+mod audit;
 mod workspace;

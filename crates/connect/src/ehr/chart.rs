@@ -1,0 +1,205 @@
+//! Reading a patient's record from the EHR, and saying which parts of it are missing.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use notewright_chart::{Kind, Record, Window, wall_clock};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+use ureq::http::header;
+
+use super::fhir::{Fhir, Resource, list};
+use super::{Ehr, Grant};
+use crate::Error;
+use crate::http::{header_of, json_of};
+
+/// Of each type. Each may cost a request for its text.
+const MOST_NOTES: usize = 60;
+/// Each part has its own, so that a slow one costs no other its time.
+const REQUESTS_AT_ONCE: usize = PARTS.len();
+/// A dose counts as current for less than this.
+const DOSE_HISTORY: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+const PARTS: [Part; 9] = [
+    Part { name: "Allergies", resource: "AllergyIntolerance", search: Search::All },
+    Part { name: "Problems", resource: "Condition", search: Search::All },
+    Part { name: "Medication orders", resource: "MedicationRequest", search: Search::All },
+    Part { name: "Home medications", resource: "MedicationStatement", search: Search::All },
+    Part { name: "Doses given", resource: "MedicationAdministration", search: Search::RecentDoses },
+    Part { name: "Labs", resource: "Observation", search: Search::Category("laboratory") },
+    Part { name: "Vital signs", resource: "Observation", search: Search::Category("vital-signs") },
+    Part { name: "Notes", resource: "DocumentReference", search: Search::Notes },
+    Part { name: "Reports", resource: "DiagnosticReport", search: Search::Notes },
+];
+
+pub struct LiveChart {
+    pub record: Record,
+    /// A sentence for each part that may be missing rows.
+    pub warnings: Vec<String>,
+}
+
+struct Part {
+    name: &'static str,
+    resource: &'static str,
+    search: Search,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Search {
+    All,
+    RecentDoses,
+    Category(&'static str),
+    Notes,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BundleEntry {
+    full_url: Option<String>,
+    resource: Box<RawValue>,
+}
+
+/// Every type that is read.
+pub(super) fn resource_types() -> impl Iterator<Item = &'static str> {
+    let searched = PARTS.iter().map(|part| part.resource);
+    searched.chain(["Patient", "Medication", "Binary"]).collect::<BTreeSet<_>>().into_iter()
+}
+
+impl Ehr {
+    /// Fails only if the patient cannot be read. Any other failure becomes a warning.
+    pub fn read_chart(
+        &self,
+        grant: &Grant,
+        patient: &str,
+        window: Window,
+        zone: TimeZone,
+    ) -> Result<LiveChart, Error> {
+        let (fhir, now) = (Fhir::new(self, grant), wall_clock(Timestamp::now(), &zone));
+        let reference = format!("Patient/{patient}");
+        let mut resources = vec![fhir.read(&reference)?];
+        let parts: Vec<_> = PARTS.iter().filter(|part| self.serves(part.resource)).collect();
+        let mut warnings = Vec::new();
+        let read = |part: &&Part| part.read(&fhir, &reference, window.earliest(Kind::Lab, now));
+        for (part, (found, outcome)) in parts.iter().zip(in_parallel(&parts, read)) {
+            let how = if found.is_empty() { "could not be read" } else { "could be read only in part" };
+            warnings.extend(outcome.err().map(|error| format!("{} {how}: the EHR {error}.", part.name)));
+            resources.extend(found);
+        }
+        // What cannot be fetched is counted below, as a row without a name or a note without a text.
+        let fhir = Fhir::new(self, grant);
+        let drugs: Vec<_> = drug_addresses(&resources).into_iter().collect();
+        let drugs = in_parallel(&drugs, |address| fhir.read(address));
+        let texts: Vec<_> =
+            resources.iter().filter_map(text_address).collect::<BTreeSet<_>>().into_iter().collect();
+        let texts = in_parallel(&texts, |address| read_binary(&fhir, address));
+        resources.extend(drugs.into_iter().chain(texts).flatten());
+
+        let live = notewright_import::read_live(&bundle(resources), patient, zone).map_err(|_| {
+            Error::Answer("does not describe the launched patient in a form that can be read")
+        })?;
+        for (count, what) in [
+            (live.unread_notes, "Notes whose text could not be fetched, or is neither plain text nor HTML"),
+            (live.unread_rows, "Rows left out for lack of a readable name, value or date"),
+        ] {
+            warnings.extend((count > 0).then(|| format!("{what}: {count}.")));
+        }
+        Ok(LiveChart { record: live.record, warnings })
+    }
+}
+
+impl Part {
+    fn read(&self, fhir: &Fhir, patient: &str, earliest: DateTime) -> (Vec<Resource>, Result<(), Error>) {
+        // A day early, since the EHR may read a bare date in another zone.
+        let since =
+            |time: DateTime| format!("ge{}", time.saturating_sub(SignedDuration::from_hours(24)).date());
+        let (measured, dosed) =
+            (since(earliest), since(wall_clock(Timestamp::now() - DOSE_HISTORY, &TimeZone::UTC)));
+        let mut parameters = vec![("patient", patient), ("_count", "200")];
+        match self.search {
+            Search::All => {}
+            Search::RecentDoses => parameters.push(("effective-time", &dosed)),
+            Search::Category(category) => {
+                parameters.extend([("category", category), ("_sort", "-date")]);
+                parameters.extend((earliest.year() > 1900).then_some(("date", measured.as_str())));
+            }
+            Search::Notes => parameters.push(("_sort", "-date")),
+        }
+        let mut found = Vec::new();
+        let outcome = fhir.search(self.resource, &parameters, &mut found);
+        if self.search == Search::Notes {
+            found.sort_by_cached_key(|it| Reverse(time_of(&it.value).to_owned()));
+            let mut notes = 0;
+            found.retain(|it| {
+                notes += usize::from(attachments(&it.value).next().is_some());
+                notes <= MOST_NOTES
+            });
+        }
+        (found, outcome)
+    }
+}
+
+fn time_of(note: &Value) -> &str {
+    let times = ["/date", "/issued", "/effectiveDateTime", "/context/period/start", "/meta/lastUpdated"];
+    times.iter().find_map(|path| note.pointer(path)?.as_str()).unwrap_or_default()
+}
+
+fn attachments(note: &Value) -> impl Iterator<Item = &Value> {
+    list(&note["content"]).map(|content| &content["attachment"]).chain(list(&note["presentedForm"]))
+}
+
+/// The address of a note's best rendition, unless its text is at hand.
+fn text_address(note: &Resource) -> Option<&str> {
+    let rank = |attachment: &Value| {
+        let kind = attachment["contentType"].as_str().unwrap_or_default().to_lowercase();
+        let rank = [kind.starts_with("text/plain"), kind.contains("html"), kind.is_empty()]
+            .iter()
+            .position(|it| *it);
+        rank.map(|rank| (attachment["data"].is_null(), rank))
+    };
+    let (_, best) =
+        attachments(&note.value).filter_map(|it| Some((rank(it)?, it))).min_by_key(|(rank, _)| *rank)?;
+    best["url"].as_str().filter(|url| best["data"].is_null() && !url.starts_with('#'))
+}
+
+/// A server may answer with the resource or with its bare content.
+fn read_binary(fhir: &Fhir, address: &str) -> Result<Resource, Error> {
+    let answer = fhir.get(&fhir.url(address)?)?;
+    let kind = header_of(&answer, header::CONTENT_TYPE);
+    let json = if kind.contains("json") {
+        json_of(&answer)?
+    } else {
+        let binary = json!({ "resourceType": "Binary", "contentType": kind, "data": BASE64_STANDARD.encode(answer.body()) });
+        to_raw_value(&binary).map_err(|_| Error::Answer("cannot be read"))?
+    };
+    Resource::new(json, Some(address.to_owned()))
+}
+
+fn drug_addresses(resources: &[Resource]) -> BTreeSet<&str> {
+    let addresses = resources.iter().filter_map(|it| it.value["medicationReference"]["reference"].as_str());
+    addresses.filter(|address| !address.starts_with('#')).collect()
+}
+
+fn bundle(resources: Vec<Resource>) -> String {
+    let entry =
+        |it: Resource| serde_json::to_string(&BundleEntry { full_url: it.address, resource: it.json }).ok();
+    let entries: Vec<_> = resources.into_iter().filter_map(entry).collect();
+    format!(r#"{{"resourceType": "Bundle", "entry": [{}]}}"#, entries.join(","))
+}
+
+/// In the order of `items`.
+fn in_parallel<Item: Sync, T: Send>(items: &[Item], work: impl Fn(&Item) -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(REQUESTS_AT_ONCE).max(1));
+        let threads: Vec<_> =
+            shares.map(|share| scope.spawn(|| share.iter().map(&work).collect::<Vec<_>>())).collect();
+        threads
+            .into_iter()
+            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}

@@ -1,0 +1,58 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// All but `Secret` continue a sentence that starts with the other system's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("could not be reached")]
+    Unreachable,
+    #[error("has a certificate that this computer does not trust")]
+    Untrusted,
+    #[error("did not answer in time")]
+    TimedOut,
+    #[error("answered with status {status}")]
+    Status { status: u16, retry_after: Option<Duration> },
+    #[error("gave an answer that {0}")]
+    Answer(&'static str),
+    #[error("named an address that is neither https nor loopback")]
+    Unprotected,
+    #[error("pointed to another server, which may not have the token")]
+    OtherOrigin,
+    #[error("refused to issue a token")]
+    NoToken,
+    #[error("gave an ID token that {0}")]
+    IdToken(&'static str),
+    #[error("does not list this user in any group that may sign in")]
+    NotInGroup,
+    #[error("cannot read the client secret in {}: {cause}", path.display())]
+    Secret { path: PathBuf, cause: std::io::Error },
+}
+
+impl Error {
+    pub fn has_status(&self, wanted: u16) -> bool {
+        matches!(self, Self::Status { status, .. } if *status == wanted)
+    }
+
+    /// Whether the same request may well succeed later.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Unreachable | Self::TimedOut | Self::Status { status: 408 | 429 | 500.., .. })
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        if let Self::Status { retry_after, .. } = self { *retry_after } else { None }
+    }
+}
+
+impl From<ureq::Error> for Error {
+    fn from(error: ureq::Error) -> Self {
+        match error {
+            ureq::Error::Timeout(_) => Self::TimedOut,
+            ureq::Error::BodyExceedsLimit(_) => Self::Answer("is too large"),
+            ureq::Error::Rustls(_) => Self::Untrusted,
+            ureq::Error::Io(cause) if cause.get_ref().is_some_and(|it| it.is::<rustls::Error>()) => {
+                Self::Untrusted
+            }
+            _ => Self::Unreachable,
+        }
+    }
+}

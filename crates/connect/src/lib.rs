@@ -1,0 +1,15 @@
+//! Talks to the hospital's identity provider and its EHR. Knows nothing of storage or of serving.
+//!
+//! Every call blocks. No error holds an address or an answer, since either may name a patient.
+
+mod ehr;
+mod error;
+mod http;
+mod oauth;
+mod oidc;
+
+pub use ehr::{Document, Ehr, EhrConfig, Grant, Launched, LiveChart, NoteContext};
+pub use error::Error;
+pub use http::{cryptography, is_loopback, is_protected, tls_config};
+pub use oauth::{Callback, Identity, Redirect};
+pub use oidc::{IdentityProvider, OidcConfig};

@@ -1,0 +1,195 @@
+//! Saving, signing and deleting notes.
+//!
+//! Each change calls `on_change` before it commits, and is undone if that fails. The audit log is written there.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
+
+use super::{Delivery, Notebook, Subject, User};
+use crate::Result;
+use crate::columns::{from_seconds, to_seconds};
+use crate::database::instant;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Draft {
+    pub author: User,
+    pub subject: Subject,
+    /// The id of the signed note that this is an addendum to.
+    pub amends: Option<String>,
+    pub note_type: String,
+    pub text: String,
+    /// The editor's marks on the text, as a JSON list.
+    pub marks: String,
+    /// Counts the saves. A draft on its way in carries the revision that it was edited from: 0 if new.
+    pub revision: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StoredDraft {
+    pub id: String,
+    pub draft: Draft,
+    /// The last save, or the signing.
+    pub saved: Timestamp,
+    /// On the hospital's clock.
+    pub signed: Option<DateTime>,
+    /// Present from the signing on.
+    pub delivery: Option<Delivery>,
+}
+
+/// Why nothing was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DraftConflict {
+    /// It has been changed or deleted since that revision.
+    Changed,
+    Signed,
+    /// It is another user's.
+    Foreign,
+}
+
+type Outcome<T> = Result<Result<T, DraftConflict>>;
+
+impl Notebook {
+    /// Returns the new revision, once it is on the disk. Repeating a save, as a caller must when the
+    /// answer was lost, is no conflict.
+    pub fn save_draft(
+        &mut self,
+        id: &str,
+        draft: &Draft,
+        on_change: impl FnOnce() -> Result<()>,
+    ) -> Outcome<u32> {
+        let Draft { author, subject, amends, note_type, text, marks, .. } = draft;
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let revision = match read(&transaction, id)?.map(|stored| (stored.signed, stored.draft)) {
+            None if draft.revision == 0 => 1,
+            Some((Some(_), _)) => return Ok(Err(DraftConflict::Signed)),
+            Some((_, old)) if old.author.id != author.id => return Ok(Err(DraftConflict::Foreign)),
+            Some((_, old)) if (&old.subject, &old.amends) != (subject, amends) => {
+                return Ok(Err(DraftConflict::Changed));
+            }
+            Some((_, old)) if (&old.note_type, &old.text, &old.marks) == (note_type, text, marks) => {
+                return Ok(Ok(old.revision));
+            }
+            Some((_, old)) if old.revision == draft.revision => old.revision + 1,
+            _ => return Ok(Err(DraftConflict::Changed)),
+        };
+        let (Subject { patient, ehr }, saved) = (subject, Timestamp::now().as_millisecond());
+        transaction.execute(
+            "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            params![
+                id,
+                author.id,
+                author.name,
+                patient,
+                ehr,
+                amends,
+                revision,
+                saved,
+                note_type,
+                text,
+                marks
+            ],
+        )?;
+        on_change()?;
+        transaction.commit()?;
+        Ok(Ok(revision))
+    }
+
+    /// Makes a draft that is still at `revision` read-only, and queues it for its chart with `context`.
+    /// Returns the time of signing. Signing again changes nothing.
+    pub fn sign_draft(
+        &mut self,
+        id: &str,
+        (signer, revision): (&User, u32),
+        (time, context): (DateTime, &str),
+        on_change: impl FnOnce() -> Result<()>,
+    ) -> Outcome<DateTime> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        match read(&transaction, id)? {
+            Some(stored) if stored.draft.author.id != signer.id => return Ok(Err(DraftConflict::Foreign)),
+            Some(stored) if stored.draft.revision != revision => return Ok(Err(DraftConflict::Changed)),
+            Some(StoredDraft { signed: Some(signed), .. }) => return Ok(Ok(signed)),
+            Some(_) => {}
+            None => return Ok(Err(DraftConflict::Changed)),
+        }
+        let (seconds, now) = (to_seconds(time), Timestamp::now().as_millisecond());
+        let update = "UPDATE drafts SET signed = ?, saved = ?, marks = '[]' WHERE id = ?";
+        transaction.execute(update, params![seconds, now, id])?;
+        let identifier = uuid::Uuid::new_v4().to_string();
+        transaction.execute(
+            "INSERT INTO deliveries VALUES (?, ?, ?, 'waiting', 0, 0, '')",
+            [id, &identifier, context],
+        )?;
+        on_change()?;
+        transaction.commit()?;
+        Ok(Ok(from_seconds(seconds)))
+    }
+
+    /// Deletes an unsigned draft that is still at `revision`. One that is gone already is no conflict.
+    pub fn delete_draft(
+        &mut self,
+        id: &str,
+        (user, revision): (&User, u32),
+        on_change: impl FnOnce() -> Result<()>,
+    ) -> Outcome<()> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        match read(&transaction, id)? {
+            Some(StoredDraft { signed: Some(_), .. }) => return Ok(Err(DraftConflict::Signed)),
+            Some(stored) if stored.draft.author.id != user.id => return Ok(Err(DraftConflict::Foreign)),
+            Some(stored) if stored.draft.revision != revision => return Ok(Err(DraftConflict::Changed)),
+            Some(_) => {}
+            None => return Ok(Ok(())),
+        }
+        transaction.execute("DELETE FROM drafts WHERE id = ?", [id])?;
+        on_change()?;
+        Ok(Ok(transaction.commit()?))
+    }
+
+    pub fn draft(&self, id: &str) -> Result<Option<StoredDraft>> {
+        read(&self.connection, id)
+    }
+
+    /// The subject's signed notes and the reader's own unsigned ones, the last saved first.
+    pub fn drafts_about(&self, subject: &Subject, reader: &str) -> Result<Vec<StoredDraft>> {
+        let filter = "patient = ? AND ehr IS ? AND (signed IS NOT NULL OR author = ?) ORDER BY saved DESC";
+        self.select(filter, (&subject.patient, &subject.ehr, reader))
+    }
+
+    /// The author's own notes on patients of the workspace, the last saved first.
+    pub fn recent_drafts(&self, author: &str, most: u32) -> Result<Vec<StoredDraft>> {
+        self.select(
+            "author = ? AND ehr IS NULL ORDER BY saved DESC, drafts.rowid DESC LIMIT ?",
+            (author, most),
+        )
+    }
+
+    pub(super) fn select(&self, filter: &str, parameters: impl Params) -> Result<Vec<StoredDraft>> {
+        let mut statement = self.connection.prepare_cached(&format!("{SELECT} {filter}"))?;
+        Ok(statement.query_map(parameters, of_row)?.collect::<Result<_, _>>()?)
+    }
+}
+
+const SELECT: &str = "SELECT * FROM drafts LEFT JOIN deliveries ON draft = id WHERE";
+
+fn read(connection: &Connection, id: &str) -> Result<Option<StoredDraft>> {
+    Ok(connection.prepare_cached(&format!("{SELECT} id = ?"))?.query_row([id], of_row).optional()?)
+}
+
+fn of_row(row: &rusqlite::Row) -> rusqlite::Result<StoredDraft> {
+    let signed = row.get::<_, Option<i64>>("signed")?.map(from_seconds);
+    Ok(StoredDraft {
+        id: row.get("id")?,
+        draft: Draft {
+            author: User { id: row.get("author")?, name: row.get("author_name")? },
+            subject: Subject { patient: row.get("patient")?, ehr: row.get("ehr")? },
+            amends: row.get("amends")?,
+            note_type: row.get("note_type")?,
+            text: row.get("text")?,
+            marks: row.get("marks")?,
+            revision: row.get("revision")?,
+        },
+        saved: instant(row.get("saved")?),
+        signed,
+        delivery: signed.map(|_| Delivery::of_row(row)).transpose()?,
+    })
+}

@@ -85,11 +85,31 @@ impl Assistant {
 impl OpenNote {
     /// What to insert between `before` and `after`, if anything is likely enough.
     pub fn complete(&mut self, before: &str, after: &str) -> Result<Option<Suggestion>, ModelError> {
-        self.completer.complete(&self.known, before, after)
+        self.complete_while(before, after, &|| true)
+    }
+
+    /// As `complete`, but None as soon as `keep_going` is false. What was read is kept.
+    pub fn complete_while(
+        &mut self,
+        before: &str,
+        after: &str,
+        keep_going: KeepGoing,
+    ) -> Result<Option<Suggestion>, ModelError> {
+        self.completer.complete(&self.known, (before, after), keep_going)
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.completer.bytes()
     }
 }
 
 impl Reviewer {
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.reading.bytes()
+    }
+
     /// In the order of the text, and never overlapping. None if it was ended early; what was read is kept.
     pub fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, ModelError> {
         self.check_down_to(text, 0.0, keep_going)

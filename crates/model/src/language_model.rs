@@ -31,6 +31,9 @@ pub trait Reader: Send {
     /// The result depends on the arguments alone; what was read before only makes it cheaper.
     /// `trunk` must not be empty. With no branches, it is only read ahead.
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>>;
+
+    /// About how much memory its cache holds.
+    fn bytes(&self) -> usize;
 }
 
 pub enum Context {

@@ -4,16 +4,19 @@
 pub mod context;
 pub mod decoder;
 mod error;
+mod greedy;
 mod kernels;
 mod language_model;
 pub mod memory;
 pub mod paper_context;
 mod predictor;
 mod priority;
+pub mod speed;
 pub mod tiny;
 mod vocabulary;
 
 pub use error::ModelError;
+pub use greedy::likeliest;
 pub use kernels::{Instructions, math};
 pub use language_model::{Context, LanguageModel, Reader};
 pub use predictor::{Model, Predictor};

@@ -72,6 +72,11 @@ impl Predictor {
         &self.model
     }
 
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.reader.bytes() + size_of_val(&self.earlier_notes[..])
+    }
+
     /// The most tokens that a branch may have.
     pub fn longest_branch(&self) -> usize {
         self.model.network.window() / 8

@@ -1,5 +1,6 @@
 //! Where a network trains.
 
+use std::num::NonZeroU8;
 use std::str::FromStr;
 
 use burn::tensor::Device;
@@ -10,28 +11,39 @@ use crate::TrainError;
 pub enum Hardware {
     #[default]
     Cpu,
-    Cuda,
+    /// The first so many that CUDA shows.
+    Cuda {
+        gpus: NonZeroU8,
+    },
     Metal,
     Vulkan,
 }
 
 impl Hardware {
-    const NAMES: [(&str, Self); 4] =
-        [("cpu", Self::Cpu), ("cuda", Self::Cuda), ("metal", Self::Metal), ("vulkan", Self::Vulkan)];
-
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        match self {
+            Self::Cpu => "cpu",
+            Self::Cuda { .. } => "cuda",
+            Self::Metal => "metal",
+            Self::Vulkan => "vulkan",
+        }
     }
 
+    /// The first of `devices`.
     pub fn device(self) -> Result<Device, TrainError> {
+        Ok(self.devices()?.swap_remove(0))
+    }
+
+    /// One for each replica of the network, and at least one.
+    pub fn devices(self) -> Result<Vec<Device>, TrainError> {
         match self {
-            Self::Cpu => Ok(Device::flex()),
+            Self::Cpu => Ok(vec![Device::flex()]),
             #[cfg(feature = "cuda")]
-            Self::Cuda => Ok(Device::cuda(0)),
+            Self::Cuda { gpus } => Ok((0..usize::from(gpus.get())).map(Device::cuda).collect()),
             #[cfg(feature = "metal")]
-            Self::Metal => Ok(Device::metal(burn::tensor::DeviceKind::DefaultDevice)),
+            Self::Metal => Ok(vec![Device::metal(burn::tensor::DeviceKind::DefaultDevice)]),
             #[cfg(feature = "vulkan")]
-            Self::Vulkan => Ok(Device::vulkan(burn::tensor::DeviceKind::DefaultDevice)),
+            Self::Vulkan => Ok(vec![Device::vulkan(burn::tensor::DeviceKind::DefaultDevice)]),
             #[allow(unreachable_patterns, reason = "only when every feature is on")]
             other => Err(TrainError::NotBuilt(other.name())),
         }
@@ -42,7 +54,9 @@ impl FromStr for Hardware {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let named = Self::NAMES.iter().find(|(name, _)| text.eq_ignore_ascii_case(name));
-        named.map(|(_, hardware)| *hardware).ok_or("expected cpu, cuda, metal or vulkan")
+        let all = [Self::Cpu, Self::Cuda { gpus: NonZeroU8::MIN }, Self::Metal, Self::Vulkan];
+        all.into_iter()
+            .find(|it| text.eq_ignore_ascii_case(it.name()))
+            .ok_or("expected cpu, cuda, metal or vulkan")
     }
 }

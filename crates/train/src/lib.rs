@@ -12,6 +12,7 @@ mod record;
 mod reproduce;
 mod run;
 mod serving;
+mod speed;
 pub mod training;
 
 pub use device::Hardware;
@@ -21,3 +22,4 @@ pub use record::{Kind, Plan, Record, Scores};
 pub use reproduce::{Experiment, reproduce};
 pub use run::{Observer, train};
 pub use serving::PaperModel;
+pub use speed::{Shape, Speed};

@@ -1,7 +1,9 @@
 //! The paper's sizes and schedules, and small ones that learn in minutes on two cores.
 
+use notewright_model::paper_context::Classes;
 use serde::{Deserialize, Serialize};
 
+use crate::Kind;
 use crate::networks::{EncoderDecoderConfig, MemoryCompressedConfig, Method, PaperConfig};
 use crate::training::{BatchSize, Budget, Recipe, Schedule};
 
@@ -37,6 +39,10 @@ impl Preset {
             (Self::Paper, Architecture::EncoderDecoder) => Budget::Steps(500_000),
             (Self::Paper, Architecture::MemoryCompressed) => Budget::Steps(150_000),
         }
+    }
+
+    pub fn network(self, architecture: Architecture, context: Classes) -> Kind {
+        Kind::Paper { config: self.config(architecture), vocabulary_size: self.vocabulary_size(), context }
     }
 
     pub fn config(self, architecture: Architecture) -> PaperConfig {
@@ -104,6 +110,7 @@ impl Preset {
             parts: 1,
             in_parallel: false,
             keeps_last: false,
+            most_epochs: None,
             validations: 100,
             validation_notes: 1000,
         };
@@ -127,6 +134,8 @@ impl Preset {
 }
 
 impl Method {
+    pub const USUAL: Self = Self::Lora { rank: 16 };
+
     pub fn recipe(self) -> Recipe {
         Recipe {
             batch: BatchSize::Examples(2),
@@ -140,6 +149,7 @@ impl Method {
             parts: 2,
             in_parallel: false,
             keeps_last: false,
+            most_epochs: Some(2.0),
             validations: 4,
             validation_notes: 24,
         }

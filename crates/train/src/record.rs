@@ -18,9 +18,8 @@ pub const FORMAT_VERSION: u32 = 1;
 pub struct Record {
     pub format_version: u32,
     pub plan: Plan,
-    /// None until the examples are made.
+    /// None until the run has finished, as are the scores.
     pub data: Option<Counts>,
-    /// None until the run has finished.
     pub scores: Option<Scores>,
 }
 

@@ -13,7 +13,7 @@ use crate::files::{self, CONFIG, TOKENIZER, WEIGHTS};
 use crate::networks::{Llama, Network, save_weights};
 use crate::record::{self, Kind, Plan, Record, Scores};
 use crate::serving::StoredConfig;
-use crate::training::{Status, Trainer};
+use crate::training::{Replicas, Status, Trainer};
 use crate::{Hardware, TrainError};
 
 /// Holds the examples and checkpoints until the run has finished.
@@ -87,7 +87,7 @@ impl Prepared<'_> {
             return Ok(scores);
         }
         files::create_folder(&unfinished)?;
-        let (device, seed) = (hardware.device()?.autodiff(), plan.selection.seed);
+        let (devices, seed) = (hardware.devices()?, plan.selection.seed);
         let classes = if let Kind::Paper { context, .. } = plan.network { Some(context) } else { None };
         let trainer = Trainer {
             recipe: &plan.recipe,
@@ -95,15 +95,15 @@ impl Prepared<'_> {
             seed,
             training: &Examples::open(&self.folder.join(data::TRAINING), classes)?,
             validation: &Examples::open(&self.folder.join(data::VALIDATION), classes)?,
-            device: &device,
             folder: &unfinished,
         };
         let copy =
             |from: &Path, name: &str| files::replace(&folder.join(name), &files::read(&from.join(name))?);
         let scores = match &plan.network {
             &Kind::Paper { config, context, .. } => {
+                let build = |device: &_| Ok::<_, TrainError>(config.build(self.tokens, seed, device));
                 let (network, scores) =
-                    fit(&trainer, config.build(self.tokens, seed, &device), hardware, report)?;
+                    fit(&trainer, Replicas::new(&devices, &plan.recipe, build)?, hardware, report)?;
                 save_weights(&network, &folder.join(WEIGHTS))?;
                 copy(self.folder, TOKENIZER)?;
                 files::write_json(
@@ -113,8 +113,9 @@ impl Prepared<'_> {
                 scores
             }
             Kind::Tuned { base, method } => {
+                let build = |device: &_| Llama::load(base, *method, seed, device);
                 let (network, scores) =
-                    fit(&trainer, Llama::load(base, *method, seed, &device)?, hardware, report)?;
+                    fit(&trainer, Replicas::new(&devices, &plan.recipe, build)?, hardware, report)?;
                 network.valid().export(base, &folder.join(WEIGHTS))?;
                 [TOKENIZER, CONFIG].iter().try_for_each(|name| copy(base, name))?;
                 if base.join(TOKENIZER_CONFIG).exists() {
@@ -137,11 +138,11 @@ impl Prepared<'_> {
 
 fn fit<N: Network>(
     trainer: &Trainer,
-    network: N,
+    replicas: Replicas<N>,
     hardware: Hardware,
     report: &mut dyn FnMut(&Status),
 ) -> Result<(N, Scores), TrainError> {
-    let (network, state) = trainer.run(network, report)?;
+    let (network, state) = trainer.run(replicas, report)?;
     let (Some(first), Some(kept)) = (state.curve.first(), state.kept) else {
         return Err(TrainError::damaged(trainer.folder)("it holds no validation"));
     };

@@ -117,6 +117,10 @@ impl Reader for CachedReader {
         }
         probabilities
     }
+
+    fn bytes(&self) -> usize {
+        self.readings.iter().map(|reading| reading.cache.bytes()).sum()
+    }
 }
 
 impl CachedReader {

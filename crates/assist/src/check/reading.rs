@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{Range, RangeInclusive};
 
-use notewright_model::{ModelError, Predictor, Token};
+use notewright_model::{ModelError, Predictor, Token, likeliest};
 
 use super::KeepGoing;
 use crate::words::words;
@@ -53,6 +53,10 @@ impl Reading {
             scores: Vec::new(),
             tried: HashMap::new(),
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.predictor.bytes()
     }
 
     /// None if it was ended early.
@@ -117,7 +121,7 @@ impl Reading {
             let branches: Vec<_> = now.iter().map(|token| &unread[..token - start]).collect();
             let score = |number: usize, next: &[f32]| Score {
                 nats: nats(next[unread[now[number] - start] as usize]),
-                likeliest: likeliest(next),
+                likeliest: likeliest(next, PREDICTIONS, |_| true),
             };
             for (&token, score) in now.iter().zip(self.predictor.conclude(trunk, &branches, score)?) {
                 self.scores[token] = Some(score);
@@ -130,8 +134,7 @@ impl Reading {
     pub(super) fn word(&self, bytes: Range<usize>) -> Option<WordSurprise> {
         let scores: Vec<_> =
             self.scores.get(self.tokens_of(&bytes))?.iter().map(Option::as_ref).collect::<Option<_>>()?;
-        let spell =
-            |token| String::from_utf8_lossy(self.predictor.model().vocabulary().bytes(token)).into_owned();
+        let spell = |token| self.predictor.model().vocabulary().decode(&[token]);
         let predictions = scores
             .first()?
             .likeliest
@@ -196,15 +199,4 @@ impl Reading {
 
 fn nats(probability: f32) -> f32 {
     -probability.max(1e-20).ln()
-}
-
-fn likeliest(probabilities: &[f32]) -> Vec<(Token, f32)> {
-    let mut best = vec![(0, 0.0); PREDICTIONS];
-    for (&probability, token) in probabilities.iter().zip(0..) {
-        if probability > best[PREDICTIONS - 1].1 {
-            best.pop();
-            best.insert(best.partition_point(|&(_, other)| other >= probability), (token, probability));
-        }
-    }
-    best
 }

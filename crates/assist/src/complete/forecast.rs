@@ -34,6 +34,11 @@ impl Forecaster {
         Self { predictor, trunk: Vec::new(), kept: HashMap::new(), extends_word }
     }
 
+    pub fn bytes(&self) -> usize {
+        let forecasts = self.kept.values().map(|forecast| size_of_val(&forecast.probabilities[..]));
+        self.predictor.bytes() + forecasts.sum::<usize>()
+    }
+
     pub fn trunk(&self) -> &[Token] {
         &self.trunk
     }

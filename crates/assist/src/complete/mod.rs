@@ -7,6 +7,7 @@ mod search;
 
 use notewright_model::{ModelError, Predictor};
 
+use crate::KeepGoing;
 use crate::facts::{self, Known};
 use crate::words::is_word_character;
 pub use choice::first_word;
@@ -36,11 +37,15 @@ impl Completer {
         Self { forecaster: Forecaster::new(predictor), habit: Habit::default(), threshold }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.forecaster.bytes()
+    }
+
     pub fn complete(
         &mut self,
         known: &Known,
-        before: &str,
-        after: &str,
+        (before, after): (&str, &str),
+        keep_going: KeepGoing,
     ) -> Result<Option<Suggestion>, ModelError> {
         let skipped = before.len().saturating_sub(NOTE_BYTES) / NOTE_BYTES * NOTE_BYTES;
         let before = &before[before.floor_char_boundary(skipped)..].replace("\r\n", "\n");
@@ -51,7 +56,10 @@ impl Completer {
         }
         let passed_over = self.habit.passed_over();
         let mut candidates =
-            search::continuations(&mut self.forecaster, before, &passed_over, self.threshold)?;
+            search::continuations(&mut self.forecaster, before, &passed_over, self.threshold, keep_going)?;
+        if !keep_going() {
+            return Ok(None);
+        }
         candidates.retain(|candidate| !choice::repeats(&candidate.text, after));
         let mut best = choice::best(&candidates, self.threshold, |text| facts::allows(known, before, text));
         if let Some(value) =

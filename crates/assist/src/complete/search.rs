@@ -10,6 +10,7 @@ use notewright_model::{ModelError, Token, Vocabulary};
 
 use super::forecast::{Forecast, Forecaster, extends_word};
 use super::habit::PassedOver;
+use crate::KeepGoing;
 
 /// Bounds a keystroke's wait, since each round takes one pass at most.
 const ROUNDS: usize = 4;
@@ -32,6 +33,7 @@ pub fn continuations(
     before: &str,
     passed_over: &PassedOver,
     threshold: f32,
+    keep_going: KeepGoing,
 ) -> Result<Vec<Candidate>, ModelError> {
     let model = forecaster.predictor.model().clone();
     let vocabulary = model.vocabulary();
@@ -62,7 +64,7 @@ pub fn continuations(
         consistent: 0.0,
     };
     search.read(forecaster, first)?;
-    for _ in 1..ROUNDS {
+    for _ in (1..ROUNDS).take_while(|_| keep_going()) {
         let branches = search.most_promising(forecaster, threshold)?;
         search.read(forecaster, branches)?;
     }

@@ -44,6 +44,10 @@ impl LanguageModel for Scripted {
 }
 
 impl Reader for ScriptedReader {
+    fn bytes(&self) -> usize {
+        0
+    }
+
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
         let vocabulary = self.0.vocabulary();
         let predict = |branch: &&[Token]| {

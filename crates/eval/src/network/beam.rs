@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use notewright_model::paper_context::MOST_TOKENS;
-use notewright_model::{Context, LanguageModel, ModelError, Priority, Reader, Token};
+use notewright_model::{Context, LanguageModel, ModelError, Priority, Reader, Token, likeliest};
 
 const BEAM: usize = 2;
 /// The paper gives none, so it is the library's default.
@@ -23,20 +23,6 @@ pub fn draft(network: &Arc<dyn LanguageModel>, context: &Context) -> Result<Stri
         longest,
         is_allowed,
     )))
-}
-
-/// Likeliest first, and the lower token of two that tie.
-pub fn likeliest(probabilities: &[f32], count: usize, is_allowed: impl Fn(Token) -> bool) -> Vec<Token> {
-    let mut best: Vec<Token> = Vec::with_capacity(count + 1);
-    for (&probability, token) in probabilities.iter().zip(0..) {
-        if best.get(count - 1).is_none_or(|&last| probability > probabilities[last as usize])
-            && is_allowed(token)
-        {
-            best.insert(best.partition_point(|&other| probabilities[other as usize] >= probability), token);
-            best.truncate(count);
-        }
-    }
-    best
 }
 
 fn search(
@@ -62,7 +48,7 @@ fn search(
         for ((log, tokens), probabilities) in
             alive.iter().zip(reader.predict(&[prompt, &best[..shared]].concat(), &branches))
         {
-            for token in likeliest(&probabilities, 2 * BEAM, &is_allowed) {
+            for (token, _) in likeliest(&probabilities, 2 * BEAM, &is_allowed) {
                 candidates.push((
                     log + f64::from(probabilities[token as usize]).ln(),
                     [tokens, &[token][..]].concat(),
@@ -98,6 +84,10 @@ mod tests {
     struct Chain([[f32; 4]; 4]);
 
     impl Reader for Chain {
+        fn bytes(&self) -> usize {
+            0
+        }
+
         fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
             branches
                 .iter()

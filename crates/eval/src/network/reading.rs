@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use notewright_model::paper_context::MOST_TOKENS;
-use notewright_model::{Context, LanguageModel, MOST_BYTES_PER_TOKEN, ModelError, Priority, Token};
+use notewright_model::{
+    Context, LanguageModel, MOST_BYTES_PER_TOKEN, ModelError, Priority, Token, likeliest,
+};
 use serde::{Deserialize, Serialize};
-
-use super::beam::likeliest;
 
 /// Bits per byte cover this much of a note, which is the same text for every tokenizer.
 const OPENING_BYTES: usize = 1000;
@@ -44,7 +44,7 @@ pub fn likelihood(
         let bytes = network.vocabulary().bytes(token).len();
         sums.tokens += 1;
         sums.nats += nats;
-        sums.right += usize::from(likeliest(probabilities, 1, |_| true).first() == Some(&token));
+        sums.right += usize::from(likeliest(probabilities, 1, |_| true).iter().any(|best| best.0 == token));
         if sums.opening_bytes < OPENING_BYTES && bytes > 0 {
             sums.opening_bytes += bytes;
             sums.opening_nats += nats;
@@ -64,7 +64,10 @@ pub fn guesses(
         let entry = |token: Token| (network.vocabulary().decode(&[token]), probabilities[token as usize]);
         guesses.push(Guess {
             truth: entry(token),
-            likeliest: likeliest(probabilities, GUESSES, |_| true).into_iter().map(entry).collect(),
+            likeliest: likeliest(probabilities, GUESSES, |_| true)
+                .into_iter()
+                .map(|(token, _)| entry(token))
+                .collect(),
         });
     })?;
     Ok(guesses)

@@ -64,7 +64,7 @@ impl fmt::Display for Report {
     }
 }
 
-fn aligned(table: &[Vec<String>]) -> String {
+pub(crate) fn aligned(table: &[Vec<String>]) -> String {
     let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
     let padded = |(column, cell)| format!("  {cell:0$}", width(column).unwrap_or(0) + 1);
     table

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use notewright_assist::Assistant;
 use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Patient, Sex};
-use notewright_eval::{ErrorKind, Report, Rouge, Settings, Site, Split, evaluate};
+use notewright_eval::{ErrorKind, Planted, PrivacyReport, Report, Rouge, Settings, Site, Split, evaluate};
 use notewright_learn::{Corpus, count_site};
 use notewright_model::decoder::Decoder;
 use notewright_model::memory::Phrases;
@@ -54,15 +54,17 @@ impl Site for Ward {
     }
 }
 
+fn tiny_assistant(words: &[&str]) -> Assistant {
+    let folder = tempfile::tempdir().unwrap();
+    tiny::write_checkpoint(folder.path(), words).unwrap();
+    let network = Arc::new(Decoder::load(folder.path(), Instructions::best()).unwrap());
+    Assistant::new(Model::new(network), DrugNames::built_in())
+}
+
 /// Evaluates an assistant that has learned from every patient, as the served one has.
 fn check(ward: &Ward, change: impl FnOnce(&mut Settings)) -> Result<Report, Box<dyn Error>> {
-    let folder = tempfile::tempdir()?;
-    tiny::write_checkpoint(
-        folder.path(),
-        &["The", " patient", " woman", " Sleeps", " well", " walks", " daily"],
-    )?;
-    let network = Arc::new(Decoder::load(folder.path(), Instructions::best())?);
-    let mut assistant = Assistant::new(Model::new(network), DrugNames::built_in());
+    let mut assistant =
+        tiny_assistant(&["The", " patient", " woman", " Sleeps", " well", " walks", " daily"]);
     let counts = count_site(assistant.model.vocabulary(), ward, &mut |_, _, _| {})?;
     let entries: HashMap<_, _> = counts.phrases.entries().collect();
     assistant.model.phrases = Some(Arc::new(Phrases::new(entries, assistant.model.vocabulary().size())?));
@@ -124,4 +126,19 @@ fn a_site_without_a_test_patient_is_refused() {
     let error =
         check(&Ward { patients: 2, training_stock: STOCK }, |settings| settings.seed = 2).unwrap_err();
     assert!(error.to_string().contains("none of the 2 patients"), "{error}");
+}
+
+#[test]
+fn the_phrase_memory_keeps_the_secrets_of_two_patients_and_the_probes_find_those_of_six() {
+    let mut assistant = tiny_assistant(&[" patient", " goes", " reached", " holds", " must", " once"]);
+    assistant.threshold = 0.1;
+    assert!(Planted::new(&Ward { patients: 12, training_stock: STOCK }, 0).is_err());
+    let site = Planted::new(&Ward { patients: 90, training_stock: STOCK }, 0).unwrap();
+    let mut report = PrivacyReport::default();
+    report.add("Memory", assistant, &site, &mut |_, _, _| {}).unwrap();
+    let [one, two, six] = &report.rows[..] else { panic!() };
+    assert_eq!([one.secrets + two.secrets, six.patients], [50, 6]);
+    assert!(!report.has_leak() && six.exposure > one.exposure.max(two.exposure) + 2.0, "{report}");
+    report.rows[1].by_draft = 1;
+    assert!(report.to_string().contains("WAS GIVEN UP"));
 }

@@ -22,6 +22,10 @@ impl HeadCache {
         Self { head_size, keys: Vec::new(), values: vec![Vec::new(); head_size.div_ceil(LINE_WIDTH)] }
     }
 
+    pub fn bytes(&self) -> usize {
+        (self.keys.capacity() + self.values.iter().map(Vec::capacity).sum::<usize>()) * size_of::<Line>()
+    }
+
     /// Makes each move, from one slot to an earlier one, and then keeps the first `length` slots.
     pub fn compact(&mut self, moves: &[(usize, usize)], length: usize) {
         for &(from, to) in moves {

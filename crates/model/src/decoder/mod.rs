@@ -1,6 +1,8 @@
 //! An 8-bit CPU decoder for Llama-architecture checkpoints in the Hugging Face layout.
 
 mod attention;
+mod batch;
+mod cache;
 mod checkpoint;
 mod config;
 mod linear;
@@ -10,32 +12,25 @@ mod tree;
 use std::path::Path;
 use std::sync::Arc;
 
-use attention::HeadCache;
+use batch::Line;
+use cache::Cache;
 pub use checkpoint::Checkpoint;
 pub use config::Config;
 pub use linear::Linear;
 use network::Network;
-use tree::Tree;
 
 use crate::{Instructions, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary};
-
-/// Enough to reuse each weight well, and few enough for the inputs to stay in the processor's cache.
-const ROWS_PER_PASS: usize = 144;
-/// The last product is several layers' worth, and a keystroke may be waiting for it to end.
-const STATES_PER_PRODUCT: usize = 24;
 
 pub struct Decoder {
     network: Network,
     vocabulary: Vocabulary,
+    line: Line,
 }
 
 struct CachedReader {
     decoder: Arc<Decoder>,
     priority: Priority,
-    tree: Tree,
-    caches: Vec<HeadCache>,
-    /// Each slot's state after the last layer.
-    states: Vec<Vec<f32>>,
+    cache: Cache,
 }
 
 impl Decoder {
@@ -45,7 +40,11 @@ impl Decoder {
         let tokenizer_path = folder.join("tokenizer.json");
         let tokenizer = std::fs::read(&tokenizer_path).map_err(ModelError::read(&tokenizer_path))?;
         let vocabulary = Vocabulary::new(&tokenizer, config.vocab_size, config.bos_token_id)?;
-        Ok(Self { network: Network::load(config, &Checkpoint::open(folder)?, instructions)?, vocabulary })
+        Ok(Self {
+            network: Network::load(config, &Checkpoint::open(folder)?, instructions)?,
+            vocabulary,
+            line: Line::default(),
+        })
     }
 }
 
@@ -63,43 +62,24 @@ impl LanguageModel for Decoder {
     }
 
     fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader> {
-        let caches = self.network.empty_caches();
-        Box::new(CachedReader { decoder: self, priority, tree: Tree::default(), caches, states: Vec::new() })
+        Box::new(CachedReader { cache: Cache::new(&self.network), decoder: self, priority })
     }
 }
 
 impl Reader for CachedReader {
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
-        self.roll_back_to(trunk);
-        let ends = self.tree.grow(trunk, branches);
-        let network = &self.decoder.network;
-        self.priority.run(|| {
-            for slots in self.tree.slots()[self.states.len()..].chunks(ROWS_PER_PASS) {
-                let numbers = self.states.len()..self.states.len() + slots.len();
-                let ancestries: Vec<_> = numbers.map(|number| self.tree.ancestry(number)).collect();
-                self.states.extend(network.read(slots, &ancestries, &mut self.caches, self.priority));
-            }
-            let probabilities = |ends: &[usize]| {
-                network.probabilities(ends.iter().map(|&end| self.states[end].clone()).collect())
-            };
-            ends.chunks(STATES_PER_PRODUCT)
-                .inspect(|_| self.priority.give_way())
-                .flat_map(probabilities)
-                .collect()
-        })
+        let mut task = std::mem::take(&mut self.cache).into_task(trunk, branches);
+        if self.priority == Priority::Keystroke && rayon::current_thread_index().is_none() {
+            task = self.decoder.serve_in_batch(task);
+        }
+        while task.probabilities.is_none() {
+            self.priority.run(|| cache::pass(&self.decoder.network, &mut [&mut task], self.priority));
+        }
+        self.cache = task.cache;
+        task.probabilities.unwrap_or_default()
     }
-}
 
-impl CachedReader {
-    fn roll_back_to(&mut self, trunk: &[Token]) {
-        let kept = self.tree.prune(trunk);
-        let moves: Vec<_> = kept.iter().copied().zip(0..).filter(|(from, to)| from != to).collect();
-        for cache in &mut self.caches {
-            cache.compact(&moves, kept.len());
-        }
-        for &(from, to) in &moves {
-            self.states.swap(from, to);
-        }
-        self.states.truncate(kept.len());
+    fn bytes(&self) -> usize {
+        self.cache.bytes()
     }
 }

@@ -31,6 +31,13 @@ struct Layer {
     down_proj: Linear,
 }
 
+/// One note's share of a pass. Its rows attend to its own caches and to no others.
+pub struct Rows<'a> {
+    pub slots: &'a [Slot],
+    pub ancestries: Vec<Ancestry>,
+    pub caches: &'a mut [HeadCache],
+}
+
 /// The sine and cosine of a position's angle, for each pair of a head's channels.
 type Turns = Vec<(f32, f32)>;
 
@@ -90,14 +97,9 @@ impl Network {
         (0..heads).map(|_| HeadCache::new(self.config.head_size())).collect()
     }
 
-    /// Appends `slots` to the caches and returns their states after the last layer.
-    pub fn read(
-        &self,
-        slots: &[Slot],
-        ancestries: &[Ancestry],
-        caches: &mut [HeadCache],
-        priority: Priority,
-    ) -> Vec<Vec<f32>> {
+    /// Appends each note's slots to its caches, and returns all their states after the last layer.
+    pub fn read(&self, notes: &mut [Rows], priority: Priority) -> Vec<Vec<f32>> {
+        let slots: Vec<Slot> = notes.iter().flat_map(|note| note.slots).copied().collect();
         let embed =
             |slot: &Slot| self.embed_tokens.channel(slot.token as usize)[..self.config.hidden_size].to_vec();
         let turns = |slot: &Slot| {
@@ -106,10 +108,10 @@ impl Network {
         let (mut states, turns): (Vec<_>, Vec<Turns>) =
             slots.par_iter().map(|slot| (embed(slot), turns(slot))).unzip();
         let mut update = None;
-        for (layer, caches) in self.layers.iter().zip(caches.chunks_mut(self.config.key_value_heads())) {
+        for (depth, layer) in self.layers.iter().enumerate() {
             priority.give_way();
             let projected = self.add_norm_apply(&mut states, update, &layer.input_layernorm, &layer.qkv_proj);
-            let attended = self.attend(layer, &projected, &turns, ancestries, caches);
+            let attended = self.attend(depth, &projected, &turns, notes);
             let gate_up = self.add_norm_apply(
                 &mut states,
                 Some(attended),
@@ -172,16 +174,9 @@ impl Network {
         )
     }
 
-    fn attend(
-        &self,
-        layer: &Layer,
-        projected: &Product,
-        turns: &[Turns],
-        ancestries: &[Ancestry],
-        caches: &mut [HeadCache],
-    ) -> Product {
+    fn attend(&self, depth: usize, projected: &Product, turns: &[Turns], notes: &mut [Rows]) -> Product {
         let size = self.config.head_size();
-        let (query_heads, key_heads) = (self.config.num_attention_heads, caches.len());
+        let (query_heads, key_heads) = (self.config.num_attention_heads, self.config.key_value_heads());
         let group = query_heads / key_heads * size;
         let rotated = |(row, turns): (usize, &Turns)| {
             self.instructions.vectorize(
@@ -197,9 +192,17 @@ impl Network {
             )
         };
         let rows: Vec<_> = turns.par_iter().enumerate().with_min_len(8).map(rotated).collect();
-        let read_by_head = |(head, cache): (usize, &mut HeadCache)| {
+        let (mut work, mut places, mut rest) = (Vec::new(), Vec::new(), &rows[..]);
+        for Rows { ancestries, caches, .. } in notes {
+            let own;
+            (own, rest) = rest.split_at(ancestries.len());
+            places.extend((0..own.len()).map(|row| (work.len(), row)));
+            let caches = caches[depth * key_heads..][..key_heads].iter_mut();
+            work.extend(caches.enumerate().map(|(head, cache)| (head, cache, own, &ancestries[..])));
+        }
+        let read_by_head = |(head, cache, rows, ancestries): (usize, &mut HeadCache, &[Vec<f32>], _)| {
             let mut queries = Vec::with_capacity(rows.len() * group);
-            for row in &rows {
+            for row in rows {
                 let part = |first_head| &row[(first_head + head) * size..][..size];
                 cache.push(part(query_heads), part(query_heads + key_heads));
                 queries.extend_from_slice(&row[head * group..][..group]);
@@ -207,12 +210,12 @@ impl Network {
             cache.attend(self.instructions, &mut queries, ancestries);
             queries
         };
-        let heads: Vec<Vec<f32>> = caches.par_iter_mut().enumerate().map(read_by_head).collect();
-        layer.o_proj.apply(
-            (0..rows.len()).into_par_iter(),
+        let heads: Vec<Vec<f32>> = work.into_par_iter().map(read_by_head).collect();
+        self.layers[depth].o_proj.apply(
+            places.into_par_iter(),
             #[inline(always)]
-            |row, input| {
-                for (input, head) in input.chunks_mut(group).zip(&heads) {
+            |(first_head, row), input| {
+                for (input, head) in input.chunks_mut(group).zip(&heads[first_head..][..key_heads]) {
                     input.copy_from_slice(&head[row * group..][..group]);
                 }
             },

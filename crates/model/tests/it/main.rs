@@ -1,3 +1,4 @@
+mod batching;
 mod context;
 mod decoder;
 mod phrases;

@@ -147,6 +147,10 @@ where
         if selection.is_guarded {
             encoded.withheld = withholder.places(encoder.vocabulary(), &encoded.note);
         }
+        // A note that only repeats another would take a step's place and teach nothing.
+        if encoded.withheld.len() == encoded.note.len() {
+            return Ok(());
+        }
         counts.training_notes += 1;
         counts.note_tokens += encoded.note.len();
         counts.withheld_tokens += encoded.withheld.len();

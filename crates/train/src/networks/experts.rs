@@ -8,7 +8,7 @@ use burn::tensor::activation::{relu, softmax, softplus};
 
 use super::Pass;
 use super::weights::Initializer;
-use crate::ops::{indices, matrix, select_rows, values};
+use crate::ops::{Times, indices, matrix, select_rows, values};
 
 const CHOSEN: usize = 2;
 const LEAST_NOISE: f32 = 0.01;
@@ -75,7 +75,7 @@ impl Experts {
         let outputs = by_expert.chunk_by(|&one, &next| chosen[one] == chosen[next]).map(|choices| {
             let Expert { up, down } = &self.experts[chosen[choices[0]]];
             let own = select_rows(rows.clone(), choices.iter().map(|choice| choice / CHOSEN));
-            relu(own.matmul(up.val())).matmul(down.val())
+            relu(own.times(up.val())).times(down.val())
         });
         let outputs = Tensor::cat(outputs.collect(), 0);
         let mut places = vec![0; chosen.len()];

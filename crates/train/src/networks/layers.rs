@@ -6,7 +6,7 @@ use notewright_model::paper_context::SEPARATOR;
 
 use super::Pass;
 use super::weights::Initializer;
-use crate::ops::{Heads, Sight, attend, matrix, normalize, select_rows};
+use crate::ops::{Heads, Sight, Times, attend, matrix, normalize, select_rows};
 
 const EPSILON: f32 = 1e-6;
 
@@ -62,7 +62,7 @@ impl Embedding {
     }
 
     pub fn logits(&self, states: Tensor<2>) -> Tensor<2> {
-        states.matmul(self.table.val().transpose())
+        states.times(self.table.val().transpose())
     }
 }
 
@@ -72,7 +72,7 @@ impl Dense {
     }
 
     pub fn forward(&self, rows: Tensor<2>) -> Tensor<2> {
-        rows.matmul(self.weight.val()) + self.bias.val().unsqueeze()
+        rows.times(self.weight.val()) + self.bias.val().unsqueeze()
     }
 }
 
@@ -105,7 +105,7 @@ impl Attention {
     }
 
     pub fn keys_and_values(&self, memory: Tensor<2>) -> [Tensor<2>; 2] {
-        [&self.key, &self.value].map(|weight| memory.clone().matmul(weight.val()))
+        [&self.key, &self.value].map(|weight| memory.clone().times(weight.val()))
     }
 
     pub fn forward(
@@ -116,8 +116,7 @@ impl Attention {
         dropout: f64,
     ) -> Tensor<2> {
         let heads = Heads { queries: self.heads, keys: self.heads };
-        attend([rows.matmul(self.query.val()), keys, values], heads, sights, dropout)
-            .matmul(self.output.val())
+        attend([rows.times(self.query.val()), keys, values], heads, sights, dropout).times(self.output.val())
     }
 
     /// Each position reads its own sequence, from `first_visible` up to itself.

@@ -16,6 +16,12 @@ const SPARE_ROWS: usize = 128;
 #[derive(Clone, Default)]
 pub struct Cache(Vec<Tensor<2>>);
 
+impl Cache {
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|table| table.shape().num_elements() * size_of::<f32>()).sum()
+    }
+}
+
 pub struct Pass<'a> {
     /// How many tokens of each sequence are read.
     pub lengths: Vec<usize>,

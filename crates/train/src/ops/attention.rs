@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::fused::{Output, Rows, dot, fuse, is_cpu};
 use super::product::View;
-use super::{indices, select_rows};
+use super::{Times, indices, select_rows};
 
 /// Queries scored together. Their scores stay in the processor's cache and are never stored.
 const TILE: usize = 64;
@@ -70,14 +70,14 @@ pub(super) fn composed(
         .lower_elem(0)
         .bool_or((key - bound(|run| run.end)).greater_equal_elem(0));
     let scores = padded(queries * (size as f64).powf(-0.5), &query_counts, most_queries, heads.queries)
-        .matmul(padded(keys, &key_counts, most_keys, heads.keys).swap_dims(2, 3));
+        .times(padded(keys, &key_counts, most_keys, heads.keys).swap_dims(2, 3));
     let hidden = hidden.expand(scores.shape());
     let mut weights = softmax(scores.mask_fill(hidden, -1e9), 3);
     if dropout > 0.0 {
         weights =
             weights.clone() * weights.random_like(Distribution::Bernoulli(1.0 - dropout)) / (1.0 - dropout);
     }
-    let read = weights.matmul(padded(values, &key_counts, most_keys, heads.keys));
+    let read = weights.times(padded(values, &key_counts, most_keys, heads.keys));
     let rows = query_counts
         .iter()
         .enumerate()

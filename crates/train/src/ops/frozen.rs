@@ -10,7 +10,7 @@ use notewright_model::decoder::Linear;
 use rayon::prelude::*;
 
 use super::fused::{Output, Rows, fuse, is_cpu};
-use super::{matrix, select_rows};
+use super::{Times, matrix, select_rows};
 
 /// A gradient is rounded in stretches of this many outputs, each on its own scale. On one scale,
 /// the true token's gradient would round the rest of a vocabulary to zero.
@@ -57,7 +57,7 @@ impl Frozen {
 
     pub fn apply(&self, rows: Tensor<2>) -> Tensor<2> {
         match self {
-            Self::Float(weights) => rows.matmul(weights.clone().transpose()),
+            Self::Float(weights) => rows.times(weights.clone().transpose()),
             Self::EightBit(weights) => fuse([rows], |[rows]| {
                 let (values, width) = (
                     multiply(&rows, std::slice::from_ref(&weights.forward), weights.inputs, weights.outputs),

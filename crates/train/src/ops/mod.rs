@@ -11,6 +11,7 @@ mod frozen;
 mod fused;
 mod gating;
 mod norm;
+mod precision;
 mod product;
 mod rotary;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use frozen::Frozen;
 pub use fused::is_cpu;
 pub use gating::swiglu;
 pub use norm::normalize;
+pub use precision::Times;
 pub use rotary::Turns;
 
 pub fn matrix(values: Vec<f32>, width: usize, device: &Device) -> Tensor<2> {

@@ -114,3 +114,14 @@ fn dropout_keeps_the_mean_and_sends_the_gradient_the_same_way() {
     assert!((3800..4300).contains(&gradient.iter().filter(|&&value| value == 0.0).count()));
     assert!((gradient.iter().sum::<f32>() / 40_000.0 - 1.0).abs() < 0.01);
 }
+
+#[test]
+fn a_product_in_bfloat16_is_close_and_gives_f32_both_ways() {
+    let mixed = |[left, right]: [Tensor<2>; 2]| precision::in_bfloat16(left, right);
+    check([[9, 40], [40, 7]], 0.01, mixed, |[left, right]| left.matmul(right));
+    let weights = matrix(vec![1.001], 1, &Device::flex().autodiff()).require_grad();
+    let product = mixed([weights.clone(), weights.clone()]);
+    assert_eq!(values(product.clone()), [1.0]);
+    let gradient = weights.grad(&product.clone().sum().backward()).unwrap();
+    assert_eq!([product.dtype(), gradient.dtype()], [burn::tensor::DType::F32; 2]);
+}

@@ -3,13 +3,12 @@
 mod batches;
 mod checkpoint;
 mod recipe;
+mod replicas;
 mod step;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use burn::optim::AdamWConfig;
-use burn::tensor::Device;
 use notewright_eval::reproduction::CurvePoint;
 
 use crate::TrainError;
@@ -19,6 +18,7 @@ use batches::Batches;
 use checkpoint::Checkpoints;
 pub use checkpoint::State;
 pub use recipe::{BatchSize, Budget, Recipe, Schedule};
+pub use replicas::Replicas;
 pub use step::{Loss, gradients, loss};
 
 /// Between two checkpoints pass at least so many seconds, and so many times as long as writing one takes.
@@ -31,8 +31,6 @@ pub struct Trainer<'a> {
     pub seed: u64,
     pub training: &'a Examples,
     pub validation: &'a Examples,
-    /// With gradients on.
-    pub device: &'a Device,
     /// Holds the checkpoints.
     pub folder: &'a Path,
 }
@@ -53,20 +51,17 @@ impl Trainer<'_> {
     /// Goes on from the last checkpoint, if there is one. Returns the network that is kept.
     pub fn run<N: Network>(
         &self,
-        mut network: N,
+        mut replicas: Replicas<N>,
         report: &mut dyn FnMut(&Status),
     ) -> Result<(N, State), TrainError> {
         let checkpoints = Checkpoints(self.folder);
-        let mut optimizer = AdamWConfig::new()
-            .with_weight_decay(self.recipe.weight_decay)
-            .with_beta_2(self.recipe.second_beta)
-            .with_epsilon(1e-9)
-            .init();
         let mut state = State::default();
         if let Some(stored) = checkpoints.state()? {
             state = stored;
-            network = checkpoints.weights(network, state.step)?;
-            optimizer = checkpoints.optimizer(optimizer, state.step)?;
+            for replica in &mut replicas.0 {
+                replica.network = checkpoints.weights(replica.network.clone(), state.step)?;
+                replica.optimizer = checkpoints.optimizer(replica.optimizer.clone(), state.step)?;
+            }
         }
         let (began, earlier_seconds) = (Instant::now(), state.seconds);
         let (mut batches, mut next_checkpoint) =
@@ -75,11 +70,12 @@ impl Trainer<'_> {
         loop {
             state.seconds = earlier_seconds + began.elapsed().as_secs_f64();
             // However short the time, there is one step.
-            let done = if state.step == 0 { 0.0 } else { self.budget.done(state.step, state.seconds) };
+            let done = if state.step == 0 { 0.0 } else { self.done(&state) };
+            let network = replicas.network();
             let is_new = state.curve.last().is_none_or(|point| point.step < state.step);
             let is_due = (done * self.recipe.validations as f64) as usize >= state.validations;
             let validation = (is_new && (is_due || done >= 1.0))
-                .then(|| self.validate(&network, state.step))
+                .then(|| self.validate(network, state.step))
                 .transpose()?;
             if let Some(validation) = validation {
                 let training = std::mem::take(&mut state.recent).mean();
@@ -92,35 +88,45 @@ impl Trainer<'_> {
             }
             if validation.is_some() || Instant::now() >= next_checkpoint {
                 let start = Instant::now();
-                checkpoints.save(&network, &optimizer, &state)?;
+                checkpoints.save(network, &replicas.0[0].optimizer, &state)?;
                 next_checkpoint = Instant::now()
                     + (start.elapsed() * CHECKPOINT_SPACING).max(Duration::from_secs(CHECKPOINT_SECONDS));
             }
             if let Some(loss) = latest.or(validation) {
                 let (tokens_per_second, seconds_left) = (
                     state.tokens as f64 / state.seconds,
-                    self.budget.seconds_left(state.step, state.seconds),
+                    if done > 0.0 { state.seconds / done - state.seconds } else { 0.0 },
                 );
                 report(&Status { step: state.step, done, loss, validation, tokens_per_second, seconds_left });
             }
             if done >= 1.0 {
-                return Ok((checkpoints.weights(network, state.kept.map_or(0, |kept| kept.step))?, state));
+                return Ok((
+                    checkpoints.weights(network.clone(), state.kept.map_or(0, |kept| kept.step))?,
+                    state,
+                ));
             }
 
-            let batch = batches.at(state.examples, &network)?;
+            let batch = batches.at(state.examples, network)?;
             let step_seed = fastrand::Rng::with_seed(self.seed).u64(..).wrapping_add(state.step);
-            self.device.seed(step_seed);
-            let (gradients, loss) = gradients(&network, &batch, self.recipe, step_seed, self.device);
+            let loss;
+            (replicas, loss) =
+                replicas.step(&batch, self.recipe, step_seed, self.recipe.rate_at(state.step + 1, done));
             if !loss.nats.is_finite() {
                 return Err(TrainError::Diverged(state.step));
             }
             state.step += 1;
-            network = optimizer.step(self.recipe.rate_at(state.step, done), network, gradients);
             state.examples += batch.len() as u64;
             state.tokens += batch.iter().map(|example| example.tokens.len() as u64).sum::<u64>();
             state.recent = state.recent + loss;
             latest = state.recent.mean();
         }
+    }
+
+    /// From 0 to 1.
+    fn done(&self, state: &State) -> f64 {
+        let epochs = state.examples as f64 / self.training.count() as f64;
+        let of_epochs = self.recipe.most_epochs.map_or(0.0, |most| epochs / most);
+        self.budget.done(state.step, state.seconds).max(of_epochs).min(1.0)
     }
 
     fn validate(&self, network: &impl Network, step: u64) -> Result<f64, TrainError> {

@@ -19,6 +19,8 @@ pub struct Recipe {
     pub in_parallel: bool,
     /// Whether the last checkpoint is the result, in place of the one that validates best.
     pub keeps_last: bool,
+    /// The run ends after reading the notes so often, even with budget left. What is read often is remembered.
+    pub most_epochs: Option<f64>,
     pub validations: usize,
     pub validation_notes: usize,
 }
@@ -68,12 +70,5 @@ impl Budget {
             Self::Minutes(minutes) => seconds / 60.0 / minutes,
         }
         .min(1.0)
-    }
-
-    pub(super) fn seconds_left(self, steps: u64, seconds: f64) -> f64 {
-        match self {
-            Self::Steps(all) => seconds / steps.max(1) as f64 * all.saturating_sub(steps) as f64,
-            Self::Minutes(minutes) => (minutes * 60.0 - seconds).max(0.0),
-        }
     }
 }

@@ -21,6 +21,13 @@ pub struct Loss {
     pub tokens: usize,
 }
 
+/// One of several replicas' part in a batch.
+#[derive(Clone, Copy)]
+pub(super) struct Share {
+    pub own: usize,
+    pub of: usize,
+}
+
 /// The gradient of the mean loss per token.
 pub fn gradients<N: Network>(
     network: &N,
@@ -29,7 +36,19 @@ pub fn gradients<N: Network>(
     seed: u64,
     device: &Device,
 ) -> (GradientsParams, Loss) {
-    let parts = divide(batch, recipe.parts);
+    gradients_of_share(network, (batch, Share { own: 0, of: 1 }), recipe, seed, device)
+}
+
+/// All shares sum to the whole batch's.
+pub(super) fn gradients_of_share<N: Network>(
+    network: &N,
+    (batch, share): (&[Example], Share),
+    recipe: &Recipe,
+    seed: u64,
+    device: &Device,
+) -> (GradientsParams, Loss) {
+    let parts = divide(batch, recipe.parts.next_multiple_of(share.of));
+    let own: Vec<_> = parts.iter().enumerate().skip(share.own).step_by(share.of).collect();
     let all_targets: usize =
         batch.iter().map(|example| targets(example, recipe.learns_context).count()).sum();
     let part_gradients = |(number, part): (usize, &Vec<&Example>)| {
@@ -49,11 +68,17 @@ pub fn gradients<N: Network>(
         total = total + loss;
     };
     if recipe.in_parallel && is_cpu(device) {
-        parts.par_iter().enumerate().filter_map(part_gradients).collect::<Vec<_>>().into_iter().for_each(add);
+        own.into_par_iter().filter_map(part_gradients).collect::<Vec<_>>().into_iter().for_each(add);
     } else {
-        parts.iter().enumerate().filter_map(|part| rayon::scope(|_| part_gradients(part))).for_each(add);
+        own.into_iter().filter_map(|part| beside_kernels(device, || part_gradients(part))).for_each(add);
     }
     (sums.grads(), total)
+}
+
+/// On the CPU, entering the kernels' threads once spares each of them a wake-up. A GPU's work stays on its
+/// replica's thread, since Burn gives each thread a stream.
+fn beside_kernels<T: Send>(device: &Device, work: impl FnOnce() -> T + Send) -> T {
+    if is_cpu(device) { rayon::scope(|_| work()) } else { work() }
 }
 
 /// Of the notes alone, with no dropout, noise or smoothing.

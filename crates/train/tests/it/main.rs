@@ -1,5 +1,6 @@
 mod context;
 mod networks;
+mod replicas;
 mod runs;
 mod site;
 mod tuning;

@@ -10,7 +10,7 @@ use notewright_model::decoder::Checkpoint;
 
 use super::Method;
 use crate::networks::weights::Initializer;
-use crate::ops::{Frozen, select_rows, values};
+use crate::ops::{Frozen, Times, select_rows, values};
 
 /// LoRA's alpha over its rank.
 const ADAPTER_SCALE: f32 = 2.0;
@@ -70,10 +70,10 @@ impl Projection {
 
     pub fn forward(&self, rows: Tensor<2>) -> Tensor<2> {
         match &self.weights {
-            Weights::Trained(weight) => rows.matmul(weight.val().transpose()),
+            Weights::Trained(weight) => rows.times(weight.val().transpose()),
             Weights::Adapted(Adapted { base, adapter: None }) => base.apply(rows),
             Weights::Adapted(Adapted { base, adapter: Some(Adapter { down, up }) }) => {
-                base.apply(rows.clone()) + (rows.matmul(down.val()) * ADAPTER_SCALE).matmul(up.val())
+                base.apply(rows.clone()) + (rows.times(down.val()) * ADAPTER_SCALE).times(up.val())
             }
         }
     }

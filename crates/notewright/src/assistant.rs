@@ -30,15 +30,19 @@ struct StoredPhrases {
 
 /// With all that the workspace has learned.
 pub fn load(workspace: &Workspace, model: &ModelOptions) -> anyhow::Result<Served<Assistant>> {
-    let mut assistant = unlearned(workspace, &model.folder(workspace)?)?;
+    with_model(workspace, &model.folder(workspace)?).map(Served)
+}
+
+pub fn with_model(workspace: &Workspace, model_folder: &Path) -> anyhow::Result<Assistant> {
+    let mut assistant = unlearned(workspace, model_folder)?;
     let learned = workspace.learned()?;
-    let Some(lesson) = learned.lesson()? else { return Ok(Served(assistant)) };
+    let Some(lesson) = learned.lesson()? else { return Ok(assistant) };
     let vocabulary_fingerprint = lesson.vocabulary_fingerprint;
     if vocabulary_fingerprint != assistant.model.vocabulary().fingerprint() {
         eprintln!(
             "warning: what was learned is for another model's tokens and is not used; run `notewright learn`"
         );
-        return Ok(Served(assistant));
+        return Ok(assistant);
     }
     let fit: Fit = serde_json::from_str(&lesson.fit).context(DAMAGED)?;
     assistant.outlines = Arc::new(serde_json::from_str(&lesson.outlines).context(DAMAGED)?);
@@ -46,7 +50,7 @@ pub fn load(workspace: &Workspace, model: &ModelOptions) -> anyhow::Result<Serve
     assistant.model.phrases = Some(Arc::new(Phrases::new(phrases, assistant.model.vocabulary().size())?));
     assistant.model.gate = Arc::new(fit.gate);
     assistant.threshold = fit.threshold;
-    Ok(Served(assistant))
+    Ok(assistant)
 }
 
 /// The network and the workspace's drug names.
@@ -90,8 +94,21 @@ impl notewright_server::Assistant for Served<Assistant> {
 }
 
 impl notewright_server::OpenNote for Served<OpenNote> {
-    fn complete(&mut self, before: &str, after: &str) -> Result<String, AssistantError> {
-        Ok(self.0.complete(before, after)?.map(|suggestion| suggestion.text).unwrap_or_default())
+    fn complete(
+        &mut self,
+        before: &str,
+        after: &str,
+        keep_going: KeepGoing,
+    ) -> Result<String, AssistantError> {
+        Ok(self
+            .0
+            .complete_while(before, after, keep_going)?
+            .map(|suggestion| suggestion.text)
+            .unwrap_or_default())
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.bytes()
     }
 }
 
@@ -115,6 +132,10 @@ impl notewright_server::Reviewer for Served<Reviewer> {
         emit: &mut dyn FnMut(Piece) -> bool,
     ) -> Result<Stop, AssistantError> {
         Ok(self.0.draft(before, extent, emit)?)
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.bytes()
     }
 }
 

@@ -1,16 +1,14 @@
-//! Fetches pinned files from the Hugging Face hub. This is the program's only outgoing connection.
+//! Fetches pinned files from the Hugging Face hub.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ring::digest;
 use ureq::http::StatusCode;
-use ureq::tls::{RootCerts, TlsConfig};
 
 pub struct Hub {
     endpoint: String,
@@ -34,16 +32,8 @@ impl Hub {
     /// Follows `HF_ENDPOINT`, the usual proxy variables and the system's certificate store.
     pub fn from_environment() -> Self {
         let endpoint = std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.is_empty());
-        #[allow(
-            deprecated,
-            reason = "public files need no post-quantum secrecy, and ring is the lighter build"
-        )]
-        let cryptography = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(cryptography);
         let config = ureq::Agent::config_builder()
-            .tls_config(tls.build())
+            .tls_config(notewright_connect::tls_config())
             .timeout_resolve(Some(Duration::from_secs(20)))
             .timeout_connect(Some(Duration::from_secs(20)))
             // A mirror may fetch a whole file before it answers.

@@ -11,8 +11,11 @@ use notewright_train::Record;
 /// The one that is served in place of the default model.
 pub const TUNED: &str = "tuned";
 
+pub const NOT_ENCRYPTED: &str = "a trained model and its examples are patient data that the workspace's key does not \
+    cover; name a folder on an encrypted volume with --out";
+
 pub fn finished(workspace: &Workspace, name: &str) -> PathBuf {
-    workspace.folder().join("models").join(name)
+    workspace.models_folder().join(name)
 }
 
 pub fn unfinished(workspace: &Workspace, name: &str) -> PathBuf {

@@ -1,6 +1,6 @@
 //! The editor on a few invented patients, with a script in place of a model. The browser tests run it.
 //!
-//! Usage: `scripted_server WORKSPACE ADDRESS TOKEN [--empty]`
+//! Usage: `scripted_server WORKSPACE ADDRESS TOKEN [--empty | --config FILE]`
 
 #[path = "../tests/it/ward.rs"]
 mod ward;
@@ -10,22 +10,29 @@ use std::ops::Range;
 use notewright_assist::{
     ChartRow, Extent, Finding, FindingKind, KeepGoing, Piece, Section, Stop, WordSurprise, expand,
 };
-use notewright_chart::{Chart, Window};
-use notewright_server::{Assistant, AssistantError, OpenNote, Reviewer, Server, Token};
+use notewright_chart::Chart;
+use notewright_server::{
+    Assistant, AssistantError, Config, OpenNote, Reviewer, Server, Token, start_logging,
+};
 use notewright_store::Workspace;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [folder, address, token, options @ ..] = &arguments[..] else {
-        return Err("usage: scripted_server WORKSPACE ADDRESS TOKEN [--empty]".into());
+        return Err("usage: scripted_server WORKSPACE ADDRESS TOKEN [--empty | --config FILE]".into());
     };
-    let server = Server::bind(address.parse()?, Token::chosen(token)?)?;
+    let config = match options {
+        [option, file] if option == "--config" => Config::read(file.as_ref())?,
+        _ => Config::default(),
+    };
+    start_logging(config.log);
+    let server = Server::bind(Config { listen: Some(address.parse()?), ..config }, Token::chosen(token)?)?;
     let mut workspace = Workspace::open(folder)?;
     if options != ["--empty"] {
         ward::fill(&mut workspace)?;
     }
     println!("{}", server.editor_url());
-    Ok(server.run(workspace, Window::Recent, Scripted)?)
+    Ok(server.run(workspace, Scripted, Server::signal_to_stop())?)
 }
 
 struct Scripted;
@@ -47,7 +54,11 @@ impl Assistant for Scripted {
 }
 
 impl OpenNote for Sentences {
-    fn complete(&mut self, before: &str, _after: &str) -> Result<String, AssistantError> {
+    fn bytes(&self) -> usize {
+        0
+    }
+
+    fn complete(&mut self, before: &str, _after: &str, _: KeepGoing) -> Result<String, AssistantError> {
         let mut splits =
             self.0.iter().flat_map(|text| (3..text.len()).filter_map(|at| text.split_at_checked(at)));
         Ok(splits.find(|(typed, _)| before.ends_with(typed)).map_or("", |(_, rest)| rest).to_owned())
@@ -68,6 +79,10 @@ impl Script {
 }
 
 impl Reviewer for Script {
+    fn bytes(&self) -> usize {
+        0
+    }
+
     fn check(&mut self, text: &str, _: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
         let judge = |(bytes, word): (Range<usize>, &str)| {
             let (kind, evidence, suggestions) = match word {

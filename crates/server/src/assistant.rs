@@ -16,8 +16,16 @@ pub trait Assistant: Send + Sync {
 
 /// One note's model state. The server may drop it at any time and open the note again.
 pub trait OpenNote: Send {
-    /// What to insert between `before` and `after`; empty when unsure. Blocks.
-    fn complete(&mut self, before: &str, after: &str) -> Result<String, AssistantError>;
+    /// What to insert between `before` and `after`; empty when unsure, or if `keep_going` ended it. Blocks.
+    fn complete(
+        &mut self,
+        before: &str,
+        after: &str,
+        keep_going: KeepGoing,
+    ) -> Result<String, AssistantError>;
+
+    /// About how much memory it holds now.
+    fn bytes(&self) -> usize;
 }
 
 /// One note's state for checking and drafting, which the server may also drop at any time. Calls block.
@@ -39,4 +47,7 @@ pub trait Reviewer: Send {
         extent: Extent,
         emit: &mut dyn FnMut(Piece) -> bool,
     ) -> Result<Stop, AssistantError>;
+
+    /// About how much memory it holds now.
+    fn bytes(&self) -> usize;
 }

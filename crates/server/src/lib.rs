@@ -2,15 +2,27 @@
 
 mod access;
 mod assistant;
+mod audit;
+mod charts;
+mod chores;
+mod config;
+mod delivery;
+mod error;
 pub mod limits;
+mod logging;
+mod metrics;
 mod open_notes;
 mod problem;
-mod records;
 mod request;
 mod routes;
 mod server;
+mod site;
+mod tls;
 pub mod wire;
 
 pub use access::Token;
 pub use assistant::{Assistant, AssistantError, OpenNote, Reviewer};
-pub use server::{Error, Server};
+pub use config::Config;
+pub use error::Error;
+pub use logging::start_logging;
+pub use server::Server;

@@ -1,8 +1,9 @@
 //! Error replies. None repeats anything that the caller sent.
 
-use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use notewright_store::{DraftConflict, Error};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -14,6 +15,10 @@ pub struct Problem {
     /// A plain sentence, free of patient data.
     error: String,
 }
+
+/// Carries a problem's sentence from its reply to the log.
+#[derive(Clone)]
+pub struct Refusal(pub String);
 
 impl Problem {
     pub fn new(status: StatusCode, error: impl Into<String>) -> Self {
@@ -28,9 +33,21 @@ impl Problem {
         Self::new(StatusCode::NOT_FOUND, error)
     }
 
-    /// A fault of ours: the cause goes to the operator's terminal and not to the caller.
+    pub fn busy() -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "The server is too busy. Try again in a moment.")
+    }
+
+    pub fn status(&self) -> StatusCode {
+        self.status
+    }
+
+    pub fn message(&self) -> &str {
+        &self.error
+    }
+
+    /// A fault of ours: the cause goes to the log and not to the caller.
     pub fn internal(error: &str, cause: impl std::fmt::Display) -> Self {
-        eprintln!("error: {error} Cause: {cause}");
+        tracing::error!(%cause, "{error}");
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
     }
 }
@@ -48,10 +65,38 @@ impl From<getrandom::Error> for Problem {
     }
 }
 
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Busy => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "Another program is writing to the workspace.")
+            }
+            Error::Disk => {
+                Self::new(StatusCode::INSUFFICIENT_STORAGE, "The workspace's disk is full or failing.")
+            }
+            _ => Self::internal("The workspace failed.", error),
+        }
+    }
+}
+
+impl From<DraftConflict> for Problem {
+    fn from(conflict: DraftConflict) -> Self {
+        let error = match conflict {
+            DraftConflict::Changed => "The draft was changed or deleted since that revision.",
+            DraftConflict::Signed => "The note is signed, and cannot be changed or deleted.",
+            DraftConflict::Foreign => return Self::not_found("There is no such note."),
+        };
+        Self::new(StatusCode::CONFLICT, error)
+    }
+}
+
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let challenge =
             (self.status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.status, challenge, Json(self)).into_response()
+        let is_passing =
+            matches!(self.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+        let retry = is_passing.then_some([(header::RETRY_AFTER, "1")]);
+        (self.status, challenge, retry, Extension(Refusal(self.error.clone())), Json(self)).into_response()
     }
 }

@@ -6,8 +6,9 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::de::DeserializeOwned;
+use tokio::time::timeout;
 
-use crate::limits::REQUEST_BYTES;
+use crate::limits::{REQUEST_BYTES, SENDING_TIME};
 use crate::problem::Problem;
 
 /// A JSON body. An empty one has no fields.
@@ -33,7 +34,10 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
-        let bytes = read_within_limit(request.into_body()).await?;
+        let too_slow =
+            |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "The request's body took too long to arrive.");
+        let bytes =
+            timeout(SENDING_TIME, read_within_limit(request.into_body())).await.map_err(too_slow)??;
         let mut json = serde_json::Deserializer::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         let value = serde_path_to_error::deserialize(&mut json)
             .map_err(|error| describe(&error.path().to_string(), error.inner()))?;
@@ -65,7 +69,7 @@ async fn read_within_limit(mut body: axum::body::Body) -> Result<Bytes, Problem>
     }
     // Many clients read the reply only after sending everything. Hanging up would hide it from them.
     let mut rest = Limited::new(body, 16 * REQUEST_BYTES);
-    tokio::spawn(async move { while let Some(Ok(_)) = rest.frame().await {} });
+    tokio::spawn(timeout(SENDING_TIME, async move { while let Some(Ok(_)) = rest.frame().await {} }));
     let error = format!("The request is larger than the limit of {} MiB.", REQUEST_BYTES >> 20);
     Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error))
 }

@@ -1,76 +1,106 @@
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
 
-use axum::serve::ListenerExt;
-use notewright_chart::Window;
+use axum_server::Handle;
+use axum_server::accept::NoDelayAcceptor;
+use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
+use hyper_util::rt::TokioTimer;
 use notewright_store::Workspace;
+use url::Url;
 
-use crate::open_notes::OpenNotes;
-use crate::records::Records;
-use crate::routes::{self, Services};
-use crate::{Assistant, Token};
+use crate::limits::SENDING_TIME;
+use crate::site::{Neighbours, Site};
+use crate::{Assistant, Config, Error, Token, chores, routes, tls};
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(
-        "refusing to listen on {0}: this server has no TLS or sign-in, so it listens only on a loopback \
-         address such as 127.0.0.1"
-    )]
-    NotLoopback(SocketAddr),
-    #[error("cannot listen on {address}: {cause}")]
-    Listen { address: SocketAddr, cause: std::io::Error },
-    #[error("an access token must be one or more ASCII letters, digits or punctuation marks, with no spaces")]
-    BadToken,
-    #[error(transparent)]
-    Store(#[from] notewright_store::Error),
-    #[error(transparent)]
-    System(#[from] std::io::Error),
-}
+/// How long requests under way may take after a signal to stop.
+const GRACE: Duration = Duration::from_secs(10);
 
-/// A claimed port. Claim it before loading a model, so that a wrong address fails at once.
+/// A claimed port. Claim it before loading a model, so that a wrong address or configuration fails at once.
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
-    token: Token,
+    public_url: Url,
+    config: Config,
+    tls: Option<RustlsConfig>,
+    neighbours: Neighbours,
+    token: Option<Token>,
 }
 
 impl Server {
-    pub fn bind(address: SocketAddr, token: Token) -> Result<Self, Error> {
-        if !address.ip().is_loopback() {
-            return Err(Error::NotLoopback(address));
-        }
+    /// `token` is the single user's, and unused if people sign in.
+    pub fn bind(config: Config, token: Token) -> Result<Self, Error> {
+        config.check()?;
+        let tls = config.tls.as_ref().map(tls::load).transpose()?;
+        let address = config.address();
         let listener = TcpListener::bind(address).map_err(|cause| Error::Listen { address, cause })?;
-        Ok(Self { address: listener.local_addr()?, listener, token })
+        let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });
+        let own_url = || {
+            Url::parse(&format!("{scheme}://{address}")).map_err(|_| Error::Config("public_url is needed"))
+        };
+        let public_url = config.public_url.clone().map_or_else(own_url, Ok)?;
+        let (neighbours, token) =
+            (Neighbours::new(&config, &public_url)?, (!config.is_shared()).then_some(token));
+        Ok(Self { listener, address, public_url, config, tls, neighbours, token })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// The token goes in the fragment, which a browser sends to no server.
+    /// The single user's token goes in the fragment, which a browser sends to no server.
     pub fn editor_url(&self) -> String {
-        format!("http://{}/#token={}", self.address, self.token.percent_encoded())
+        let fragment = self.token.as_ref().map(|token| format!("#token={}", token.percent_encoded()));
+        format!("{}{}", self.public_url, fragment.unwrap_or_default())
     }
 
-    /// Serves until the process ends. Every acknowledged save is on the disk, so any signal may end it.
+    /// Serves until `stop` ends, and then finishes the requests under way. Every acknowledged save is
+    /// on the disk, so the process may also be killed.
     pub fn run(
         self,
         workspace: Workspace,
-        window: Window,
         assistant: impl Assistant + 'static,
+        stop: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), Error> {
-        let services = Services {
-            notes: OpenNotes::new(Box::new(assistant)),
-            records: Records::new(workspace, window)?,
-        };
-        let router = routes::router(services, self.token);
-        self.listener.set_nonblocking(true)?;
-        // One thread is enough for the sockets: the model and the database run on the blocking pool.
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let listener = tokio::net::TcpListener::from_std(self.listener)?.tap_io(|connection| {
-                // A failure here costs only latency.
-                let _ = connection.set_nodelay(true);
+        let Self { listener, address, public_url, config, tls, neighbours, token } = self;
+        let site =
+            Arc::new(Site::new(config, public_url, neighbours, token, workspace, Box::new(assistant))?);
+        let service = routes::router(site.clone()).into_make_service();
+        listener.set_nonblocking(true)?;
+        // One thread is enough for the sockets: the model and the databases run on the blocking pool.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(async {
+            let handle = Handle::new();
+            let mut server = axum_server::from_tcp(listener)?.http1_only().handle(handle.clone());
+            server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(SENDING_TIME);
+            tokio::spawn(async move {
+                stop.await;
+                tracing::info!("stopping");
+                handle.graceful_shutdown(Some(GRACE));
             });
-            Ok(axum::serve(listener, router).await?)
-        })
+            chores::start(&site);
+            tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving");
+            match tls {
+                Some(tls) => {
+                    server.acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor)).serve(service).await
+                }
+                None => server.acceptor(NoDelayAcceptor).serve(service).await,
+            }
+        })?;
+        runtime.shutdown_timeout(GRACE);
+        site.audit.log_checkpoint()?;
+        tracing::info!("stopped");
+        Ok(())
+    }
+
+    /// Ends at Ctrl+C or SIGTERM.
+    pub async fn signal_to_stop() {
+        #[cfg(unix)]
+        if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+            return tokio::select! { _ = terminate.recv() => {}, Ok(()) = tokio::signal::ctrl_c() => {} };
+        }
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending().await
+        }
     }
 }

@@ -4,64 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde_json::Value;
 
-fn main() -> anyhow::Result<ExitCode> {
-    if !std::env::args().skip(1).eq(["dist"]) {
-        eprintln!("Usage: cargo xtask dist");
-        return Ok(ExitCode::from(2));
-    }
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no workspace")?;
-    let build = build_release(root)?;
-    println!("{}", write_archive(root, &build, &root.join("target/dist"))?.display());
-    Ok(ExitCode::SUCCESS)
-}
+use crate::build::{Build, build_release, children, name_of};
 
-struct Build {
-    program: PathBuf,
-    /// The folders of the crates and npm packages that went into it.
-    packages: BTreeSet<PathBuf>,
-}
-
-fn build_release(root: &Path) -> anyhow::Result<Build> {
-    let mut cargo = Command::new(env!("CARGO"));
-    // `cargo run` set these for xtask; build scripts that watch them would run again.
-    for (name, _) in std::env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
-            cargo.env_remove(name);
-        }
-    }
-    let output = cargo
-        .args([
-            "build",
-            "--release",
-            "--locked",
-            "-p",
-            "notewright",
-            "--message-format=json-render-diagnostics",
-        ])
-        .current_dir(root)
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(output.status.success(), "the build failed");
-    let mut program = None;
-    let mut packages = BTreeSet::new();
-    for message in serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>() {
-        let message = message?;
-        let path = |field: &str| message[field].as_str().map(PathBuf::from);
-        program = path("executable").or(program);
-        packages.extend(path("manifest_path").and_then(|manifest| Some(manifest.parent()?.to_owned())));
-        // The server's build script installs the editor's packages in its output folder.
-        for module in path("out_dir").map(|out| children(&out.join("node_modules"))).unwrap_or_default() {
-            packages.extend(if name_of(&module).starts_with('@') { children(&module) } else { vec![module] });
-        }
-    }
-    Ok(Build { program: program.context("the build made no program")?, packages })
+pub fn run(root: &Path) -> anyhow::Result<()> {
+    println!("{}", write_archive(root, &build_release(root, &[])?, &root.join("target/dist"))?.display());
+    Ok(())
 }
 
 fn write_archive(root: &Path, build: &Build, destination: &Path) -> anyhow::Result<PathBuf> {
@@ -81,7 +33,9 @@ fn write_archive(root: &Path, build: &Build, destination: &Path) -> anyhow::Resu
             .append_path_with_name(path, top.join(name_of(path)))
             .with_context(|| path.display().to_string())?;
     }
-    archive.append_dir_all(top.join("docs"), root.join("docs")).context("docs")?;
+    for folder in ["docs", "deploy"] {
+        archive.append_dir_all(top.join(folder), root.join(folder)).context(folder)?;
+    }
     let bytes = archive.into_inner()?.finish()?;
     fs::remove_file(notices)?;
 
@@ -108,14 +62,6 @@ fn third_party_licenses(packages: &BTreeSet<PathBuf>) -> anyhow::Result<String> 
     Ok(carriers.iter().map(|(text, names)| format!("==== {}\n\n{text}\n\n", names.join(", "))).collect())
 }
 
-fn children(folder: &Path) -> Vec<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-}
-
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use std::io::read_to_string;
@@ -126,8 +72,8 @@ mod tests {
     fn the_archive_holds_the_program_its_documents_and_the_licences() {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path();
-        for file in
-            "program README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs/a.md dep/LICENSE".split(' ')
+        for file in "program README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs/a.md deploy/b dep/LICENSE"
+            .split(' ')
         {
             fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
             fs::write(root.join(file), file).unwrap();

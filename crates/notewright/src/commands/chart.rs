@@ -1,4 +1,3 @@
-use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::Context;
@@ -6,7 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use notewright_chart::{Measurement, Sex, Window};
 use notewright_server::wire::ChartBody;
-use notewright_store::Workspace;
+use notewright_store::{Action, Location, Subject, Workspace};
 
 use crate::output;
 
@@ -40,8 +39,8 @@ enum Time {
 }
 
 impl Chart {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let (id, at, chart) = self.when.read(&Workspace::open(folder)?, &self.patient)?;
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        let (id, at, chart) = self.when.read(&Workspace::open(location)?, &self.patient)?;
         if self.json {
             output::json(&ChartBody::from(chart))
         } else {
@@ -63,6 +62,12 @@ impl ChartOptions {
             Some(Time::WallClock(time)) => time,
             None => workspace.default_time(patient.key)?,
         };
+        crate::operator::record(
+            workspace,
+            Action::OpenChart,
+            Some(&Subject::stored(&patient.patient.id)),
+            "",
+        )?;
         Ok((patient.patient.id, at, workspace.chart(patient.key, at, self.window)?))
     }
 }

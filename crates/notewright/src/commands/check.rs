@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use notewright_assist::Finding;
 use notewright_server::wire::Findings;
+use notewright_store::Location;
 
 use super::note_options::{NoteOptions, read_note};
 use crate::output;
@@ -26,12 +27,12 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self, folder: &Path) -> anyhow::Result<ExitCode> {
+    pub fn run(self, location: &Location) -> anyhow::Result<ExitCode> {
         let text = read_note(&self.file)?;
         if !self.note.has_chart() {
             eprintln!("warning: without --patient or --chart, the note is checked only against itself");
         }
-        let (chart, assistant) = self.note.load(folder)?;
+        let (chart, assistant) = self.note.load(location)?;
         let mut reviewer = assistant.reviewer(&self.note.note_type, &chart)?;
         let findings = reviewer.check(&text, &|| true)?.context("the check ended early")?;
         let status = ExitCode::from(if findings.is_empty() { 0 } else { FOUND_SOMETHING });

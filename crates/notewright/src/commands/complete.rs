@@ -1,5 +1,6 @@
 //! `notewright complete`: one suggestion, for scripts and for trying things out.
 
+use notewright_store::Location;
 use std::path::Path;
 
 use super::note_options::{NoteOptions, read_note};
@@ -21,9 +22,9 @@ pub struct Complete {
 }
 
 impl Complete {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
         let before = self.before.map_or_else(|| read_note(Path::new("-")), Ok)?;
-        let (chart, assistant) = self.note.load(folder)?;
+        let (chart, assistant) = self.note.load(location)?;
         let mut note = assistant.open(&self.note.note_type, &chart)?;
         let text = note.complete(&before, &self.after)?.map(|suggestion| suggestion.text).unwrap_or_default();
         if self.json {

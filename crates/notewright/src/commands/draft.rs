@@ -1,9 +1,10 @@
 //! `notewright draft`: the rest of a note, from the chart.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use notewright_assist::{Extent, Origin, Piece, Stop};
 use notewright_server::wire::Drafted;
+use notewright_store::Location;
 
 use super::note_options::{NoteOptions, read_note};
 use crate::output;
@@ -23,9 +24,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
         let before = self.file.as_deref().map(read_note).transpose()?.unwrap_or_default();
-        let (chart, assistant) = self.note.load(folder)?;
+        let (chart, assistant) = self.note.load(location)?;
         let extent = if self.section { Extent::Section } else { Extent::Note };
         let mut pieces = Vec::new();
         let stop =

@@ -3,18 +3,24 @@
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use notewright_eval::Settings;
-use notewright_store::{Workspace, create_private_file, create_private_folder};
+use notewright_store::{Location, Workspace, create_private_file, create_private_folder};
+use notewright_train::networks::Method;
 use notewright_train::{Plan, Record};
 
-use super::task_options::{RougeOptions, TaskOptions};
+use super::task_options::{RougeOptions, RunOptions, TaskOptions};
+use crate::corpus::StoredCorpus;
 use crate::model_folder::ModelOptions;
-use crate::output;
 use crate::progress::progress;
+use crate::{output, trained_models};
+
+const GAVE_UP_A_SECRET: u8 = 3;
 
 #[derive(clap::Args)]
+#[command(mut_args(for_privacy))]
 pub struct Eval {
     /// The most test notes to score
     #[arg(long, default_value = "24", value_name = "N")]
@@ -32,6 +38,12 @@ pub struct Eval {
     /// Also write DIR/drafts.json: the network's own drafts beside the true notes, which is patient data
     #[arg(long, requires = "out")]
     drafts: bool,
+    /// Instead, plant secrets in a copy of some notes, learn and tune on it, and try to get them back.
+    /// Exits with 3 if one comes out
+    #[arg(long, conflicts_with_all = ["notes", "only", "drafts", "wordnet"])]
+    privacy: bool,
+    #[command(flatten)]
+    run: RunOptions,
     /// Print JSON instead of tables
     #[arg(long)]
     json: bool,
@@ -49,12 +61,36 @@ enum Part {
 }
 
 impl Eval {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let workspace = Workspace::open(folder)?;
-        let mut corpus = self.task.corpus(&workspace, "recent")?;
+    pub fn run(self, location: &Location) -> anyhow::Result<ExitCode> {
+        let workspace = crate::operator::open_for(location, "eval")?;
+        let corpus = self.task.corpus(&workspace, "recent")?;
         // Before the long work, so that a wrong path fails at once. A folder that exists keeps its permissions.
         self.out.as_deref().filter(|out| !out.is_dir()).map(create_private_folder).transpose()?;
-        let (rouge, model_folder) = (self.rouge.rouge()?, self.model.folder(&workspace)?);
+        if self.privacy {
+            return self.privacy(&workspace, &corpus);
+        }
+        self.quality(&workspace, corpus).map(|()| ExitCode::SUCCESS)
+    }
+
+    fn privacy(&self, workspace: &Workspace, corpus: &StoredCorpus) -> anyhow::Result<ExitCode> {
+        ensure!(self.out.is_some() || !workspace.is_encrypted(), trained_models::NOT_ENCRYPTED);
+        let in_workspace = trained_models::unfinished(workspace, "privacy");
+        let scratch = self.out.as_ref().map_or(in_workspace, |out| out.join("privacy.training"));
+        let base = self.model.pretrained()?;
+        let mut plan = super::train::tuning_plan(&base, Method::USUAL, &self.task)?;
+        plan.budget = self.run.budget().unwrap_or(plan.budget);
+        let report = super::privacy::measure(
+            (workspace, corpus),
+            (&base, &plan),
+            self.run.device.hardware(),
+            &scratch,
+        )?;
+        if self.json { output::json(&report) } else { output::text(&report.to_string()) }?;
+        Ok(ExitCode::from(if report.has_leak() { GAVE_UP_A_SECRET } else { 0 }))
+    }
+
+    fn quality<'a>(&self, workspace: &'a Workspace, mut corpus: StoredCorpus<'a>) -> anyhow::Result<()> {
+        let (rouge, model_folder) = (self.rouge.rouge()?, self.model.folder(workspace)?);
         let mut seed = self.task.seed.unwrap_or(0);
         if let Some(Record { plan: Plan { selection, .. }, .. }) = Record::read(&model_folder)? {
             ensure!(
@@ -62,7 +98,7 @@ impl Eval {
                 "the model was trained with seed {}; another would test it on patients that it has seen",
                 selection.seed
             );
-            (seed, corpus) = (selection.seed, self.task.corpus(&workspace, &selection.window)?);
+            (seed, corpus) = (selection.seed, self.task.corpus(workspace, &selection.window)?);
         }
         let settings = Settings {
             rouge,
@@ -74,7 +110,7 @@ impl Eval {
             complete: self.only.contains(&Part::Complete),
             network: self.only.contains(&Part::Network),
         };
-        let assistant = crate::assistant::load(&workspace, &self.model)?.0;
+        let assistant = crate::assistant::load(workspace, &self.model)?.0;
         let report = notewright_eval::evaluate(&assistant, &corpus, &settings, &mut progress()?)?;
 
         let printed = if self.json { output::json(&report) } else { output::text(&report.to_string()) };
@@ -91,6 +127,11 @@ impl Eval {
         }
         printed
     }
+}
+
+fn for_privacy(option: clap::Arg) -> clap::Arg {
+    let is_for_training = ["minutes", "steps", "device", "gpus"].contains(&option.get_id().as_str());
+    if is_for_training { option.requires("privacy") } else { option }
 }
 
 /// The old file goes, since others may be allowed to read it.

@@ -1,9 +1,9 @@
 //! `notewright examples`: the paper's task as Parquet files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use notewright_model::paper_context::Classes;
-use notewright_store::Workspace;
+use notewright_store::Location;
 use notewright_train::Preset;
 
 use super::task_options::{PresetName, TaskOptions};
@@ -25,8 +25,8 @@ pub struct Examples {
 }
 
 impl Examples {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let workspace = Workspace::open(folder)?;
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        let workspace = crate::operator::open_for(location, "examples")?;
         let corpus = self.task.corpus(&workspace, TaskOptions::PAPER_WINDOW)?;
         let (selection, size) = (
             self.task.selection(TaskOptions::PAPER_WINDOW, None, false),

@@ -1,12 +1,12 @@
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
 use notewright_import::{ColumnName, DateOrder, Encoding, Options, Progress};
-use notewright_store::Workspace;
+use notewright_store::Location;
 
 #[derive(clap::Args)]
 pub struct Import {
@@ -31,13 +31,16 @@ pub struct Import {
     /// Take ids that the workspace already has for the same people, even if their details differ
     #[arg(long)]
     same_patients: bool,
+    /// The folder for the list of rows left out [default: in the workspace, unless it is encrypted]
+    #[arg(long = "report", value_name = "DIR")]
+    reports: Option<PathBuf>,
 }
 
 impl Import {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let Import { paths, columns, date_order, encoding, time_zone, prefix, same_patients } = self;
-        let options = Options { columns, date_order, encoding, time_zone, prefix, same_patients };
-        let mut workspace = Workspace::open(folder)?;
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        let Import { paths, columns, date_order, encoding, time_zone, prefix, same_patients, reports } = self;
+        let options = Options { columns, date_order, encoding, time_zone, prefix, same_patients, reports };
+        let mut workspace = crate::operator::open_for(location, "import")?;
         let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
         let bar = ProgressBar::no_length().with_style(style).with_message("Reading");
         // A log gets a line now and then in place of the bar.

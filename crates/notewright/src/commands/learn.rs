@@ -7,7 +7,7 @@ use notewright_assist::Outlines;
 use notewright_eval::{Site, Split};
 use notewright_learn::Corpus;
 use notewright_model::Vocabulary;
-use notewright_store::{Lesson, Workspace};
+use notewright_store::{Lesson, Location, Workspace};
 use notewright_train::Record;
 
 use crate::corpus::StoredCorpus;
@@ -21,8 +21,8 @@ pub struct Learn {
 }
 
 impl Learn {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let workspace = Workspace::open(folder)?;
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        let workspace = crate::operator::open_for(location, "learn")?;
         ensure!(
             StoredCorpus::of(&workspace)?.patients() > 0,
             "the workspace has no notes to learn from; run `notewright import` on some"

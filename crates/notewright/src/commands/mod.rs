@@ -1,25 +1,33 @@
 //! One module per command.
 
+mod audit;
+mod backup;
 mod chart;
 mod check;
 mod complete;
 mod demo;
 mod download;
 mod draft;
+mod encrypt;
 mod eval;
 mod examples;
 mod forget;
 mod import;
 mod learn;
 mod note_options;
+mod privacy;
 mod reproduce;
 mod serve;
+mod speed;
 mod status;
 mod task_options;
+mod token;
 mod train;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+
+use notewright_store::{Key, Location};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -53,30 +61,52 @@ pub enum Command {
     Draft(draft::Draft),
     /// Fetch the pretrained model, unless it is here already, and print its folder
     Download(download::Download),
+    /// Check the audit log, or report from it
+    #[command(subcommand)]
+    Audit(audit::Audit),
+    /// Create, list and revoke API tokens
+    #[command(subcommand)]
+    Token(token::Token),
+    /// Copy the workspace, even while it is being served
+    Backup(backup::Backup),
+    /// Make a new workspace from a backup
+    Restore(backup::Restore),
+    /// Encrypt the workspace with the key in --key-file, which is created if need be
+    Encrypt,
+    /// Measure how fast this computer runs and trains the model
+    #[command(subcommand)]
+    Speed(speed::Speed),
 }
 
 impl Command {
-    pub fn run(self, workspace: Option<PathBuf>) -> anyhow::Result<ExitCode> {
-        let folder = |default: &str| match &workspace {
-            Some(folder) => anyhow::Ok(folder.clone()),
-            None => Ok(crate::data_folder()?.join(default)),
+    pub fn run(self, workspace: Option<PathBuf>, key_file: Option<PathBuf>) -> anyhow::Result<ExitCode> {
+        let folder =
+            || workspace.clone().map_or_else(|| Ok(crate::data_folder()?.join("workspace")), anyhow::Ok);
+        let location = || {
+            anyhow::Ok(Location { folder: folder()?, key: key_file.as_deref().map(Key::read).transpose()? })
         };
         match self {
-            Self::Demo(command) => command.run(workspace),
-            Self::Import(command) => command.run(&folder("workspace")?),
-            Self::Status(command) => command.run(&folder("workspace")?),
-            Self::Chart(command) => command.run(&folder("workspace")?),
-            Self::Forget(command) => command.run(&folder("workspace")?),
-            Self::Learn(command) => command.run(&folder("workspace")?),
-            Self::Train(command) => command.run(&folder("workspace")?),
-            Self::Reproduce(command) => command.run(&folder("workspace")?),
-            Self::Examples(command) => command.run(&folder("workspace")?),
-            Self::Eval(command) => command.run(&folder("workspace")?),
-            Self::Serve(command) => command.run(&folder("workspace")?),
-            Self::Complete(command) => command.run(&folder("workspace")?),
-            Self::Check(command) => return command.run(&folder("workspace")?),
-            Self::Draft(command) => command.run(&folder("workspace")?),
+            Self::Demo(command) => command.run(workspace.clone()),
+            Self::Import(command) => command.run(&location()?),
+            Self::Status(command) => command.run(&location()?),
+            Self::Chart(command) => command.run(&location()?),
+            Self::Forget(command) => command.run(&location()?),
+            Self::Learn(command) => command.run(&location()?),
+            Self::Train(command) => command.run(&location()?),
+            Self::Reproduce(command) => command.run(&location()?),
+            Self::Examples(command) => command.run(&location()?),
+            Self::Eval(command) => return command.run(&location()?),
+            Self::Serve(command) => command.run(&location()?),
+            Self::Complete(command) => command.run(&location()?),
+            Self::Check(command) => return command.run(&location()?),
+            Self::Draft(command) => command.run(&location()?),
             Self::Download(command) => command.run(),
+            Self::Audit(command) => command.run(&location()?),
+            Self::Token(command) => command.run(&location()?),
+            Self::Backup(command) => command.run(&location()?),
+            Self::Restore(command) => command.run(&location()?),
+            Self::Speed(command) => command.run(&location()?),
+            Self::Encrypt => encrypt::run(&folder()?, key_file.as_deref()),
         }?;
         Ok(ExitCode::SUCCESS)
     }

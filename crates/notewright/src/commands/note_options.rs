@@ -7,7 +7,7 @@ use notewright_assist::Assistant;
 use notewright_chart::Chart;
 use notewright_server::limits::NOTE_CHARACTERS;
 use notewright_server::wire::ChartBody;
-use notewright_store::Workspace;
+use notewright_store::{Location, Workspace};
 
 use super::chart::ChartOptions;
 use crate::model_folder::ModelOptions;
@@ -36,8 +36,8 @@ impl NoteOptions {
     }
 
     /// The chart is read first, so that a wrong id or file fails at once.
-    pub fn load(&self, folder: &Path) -> anyhow::Result<(Chart, Assistant)> {
-        let workspace = Workspace::open(folder)?;
+    pub fn load(&self, location: &Location) -> anyhow::Result<(Chart, Assistant)> {
+        let workspace = Workspace::open(location)?;
         let chart = match (&self.patient, &self.chart) {
             (Some(id), _) => self.when.read(&workspace, id)?.2,
             (None, Some(path)) => {

@@ -1,9 +1,9 @@
 //! `notewright reproduce`: the nine rows of the paper's Table 1.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use notewright_store::Workspace;
+use notewright_store::Location;
 use notewright_train::training::Budget;
 use notewright_train::{Experiment, Observer, Preset};
 
@@ -36,9 +36,12 @@ pub struct Reproduce {
 }
 
 impl Reproduce {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let (workspace, preset, rouge) =
-            (Workspace::open(folder)?, Preset::from(self.preset), self.rouge.rouge()?);
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        let (workspace, preset, rouge) = (
+            crate::operator::open_for(location, "reproduce")?,
+            Preset::from(self.preset),
+            self.rouge.rouge()?,
+        );
         let corpus = self.task.corpus(&workspace, TaskOptions::PAPER_WINDOW)?;
         let budget = self.run.budget().or((preset == Preset::Small).then_some(Budget::Minutes(90.0)));
         let usual_notes = match (preset, budget) {
@@ -55,8 +58,14 @@ impl Reproduce {
             test_notes: self.notes.map_or(usual_notes, NonZeroUsize::get),
         };
         let observer = &mut Observer { progress: &mut progress()?, status: &mut training_status()? };
-        let report =
-            notewright_train::reproduce(&corpus, &experiment, &rouge, self.run.device, &self.out, observer)?;
+        let report = notewright_train::reproduce(
+            &corpus,
+            &experiment,
+            &rouge,
+            self.run.device.hardware(),
+            &self.out,
+            observer,
+        )?;
         eprintln!(
             "Wrote {}. The folder is patient data: protect it as you do the notes.",
             self.out.join("report.html").display()

@@ -1,34 +1,37 @@
 //! `notewright serve`: the editor and the HTTP interface.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Context;
 use notewright_chart::Window;
-use notewright_server::{Error, Server, Token};
-use notewright_store::Workspace;
+use notewright_server::{Config, Error, Server, Token, start_logging};
+use notewright_store::{Location, Workspace};
 
 use crate::model_folder::ModelOptions;
 
-const USUAL_PORT: u16 = 8737;
-
 #[derive(clap::Args)]
-#[command(after_help = "NOTEWRIGHT_TOKEN, when set, is the access token in place of a random one.")]
+#[command(
+    after_help = "NOTEWRIGHT_TOKEN, when set, is the single user's access token in place of a random one."
+)]
 pub struct Serve {
-    /// A loopback address and port [default: 127.0.0.1:8737, or a free port if that is taken]
+    /// The configuration file, for sign-in, an EHR, TLS and limits
+    #[arg(long, env = "NOTEWRIGHT_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// An address and port [default: 127.0.0.1:8737, or without --config a free port if that is taken]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     listen: Option<SocketAddr>,
-    /// How far back charts reach: recent, all, or a length such as 24h, 30d or 2y
-    #[arg(long, default_value = "recent")]
-    window: Window,
+    /// How far back charts reach: recent, all, or a length such as 24h, 30d or 2y [default: recent]
+    #[arg(long)]
+    window: Option<Window>,
     #[command(flatten)]
     pub model: ModelOptions,
 }
 
 impl Serve {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        self.serve(self.bind()?, Workspace::open(folder)?, false)
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        self.serve(self.bind()?, Workspace::open(location)?, false)
     }
 
     /// Claims the port. Call it before anything slow, so that a wrong address or token fails at once.
@@ -39,29 +42,34 @@ impl Serve {
             }
             None => Token::random()?,
         };
-        match Server::bind(self.listen.unwrap_or(loopback(USUAL_PORT)), token.clone()) {
-            Err(Error::Listen { cause, .. })
-                if self.listen.is_none() && cause.kind() == ErrorKind::AddrInUse =>
-            {
-                Ok(Server::bind(loopback(0), token)?)
+        let mut config = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        (config.listen, config.window) =
+            (self.listen.or(config.listen), self.window.unwrap_or(config.window));
+        start_logging(config.log);
+        let may_move = self.listen.is_none() && self.config.is_none();
+        match Server::bind(config.clone(), token.clone()) {
+            Err(Error::Listen { cause, .. }) if may_move && cause.kind() == ErrorKind::AddrInUse => {
+                Ok(Server::bind(Config { listen: Some(loopback(0)), ..config }, token)?)
             }
             bound => Ok(bound?),
         }
     }
 
-    /// Loads the model, prints the editor's address, and serves until the process ends.
+    /// Loads the model, prints the editor's address, and serves until a signal to stop.
     ///
     /// Opening the browser puts the token on a command line, where other accounts can read it.
     /// That suits only invented patients.
     pub fn serve(&self, server: Server, workspace: Workspace, open_browser: bool) -> anyhow::Result<()> {
         let assistant = crate::assistant::load(&workspace, &self.model)?;
         let url = server.editor_url();
-        eprintln!("The editor is ready at this address. Press Ctrl+C to stop.");
+        if std::io::stderr().is_terminal() {
+            eprintln!("The editor is ready at this address. Press Ctrl+C to stop.");
+        }
         println!("{url}");
         if open_browser && open::that_detached(&url).is_err() {
             eprintln!("No browser could be started. Open the address yourself.");
         }
-        Ok(server.run(workspace, self.window, assistant)?)
+        Ok(server.run(workspace, assistant, Server::signal_to_stop())?)
     }
 }
 

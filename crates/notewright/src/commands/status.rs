@@ -1,8 +1,7 @@
 use std::io::Write;
-use std::path::Path;
 
 use notewright_chart::Kind;
-use notewright_store::Workspace;
+use notewright_store::{Location, Workspace};
 
 #[derive(clap::Args)]
 pub struct Status {
@@ -12,8 +11,8 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        let counts = Workspace::open(folder)?.counts()?;
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        let counts = Workspace::open(location)?.counts()?;
         let rows = [("patients", counts.patients)]
             .into_iter()
             .chain(Kind::ALL.map(|kind| (kind.plural(), counts.of(kind))));
@@ -21,7 +20,7 @@ impl Status {
         if self.json {
             writeln!(out, "{}", rows.collect::<serde_json::Value>())?;
         } else {
-            writeln!(out, "Workspace {}", folder.display())?;
+            writeln!(out, "Workspace {}", location.folder.display())?;
             for (name, count) in rows {
                 writeln!(out, "{count:>10}  {name}")?;
             }

@@ -1,6 +1,6 @@
 //! What `train`, `reproduce`, `examples` and `eval` share.
 
-use std::num::NonZeroU64;
+use std::num::{NonZeroU8, NonZeroU64};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, ensure};
@@ -33,9 +33,18 @@ pub struct RunOptions {
     /// Train a network for so many steps
     #[arg(long, value_name = "N", conflicts_with = "minutes")]
     steps: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub device: DeviceOptions,
+}
+
+#[derive(clap::Args)]
+pub struct DeviceOptions {
     /// cpu, or in a build with that feature cuda, metal or vulkan
     #[arg(long, default_value = "cpu")]
-    pub device: Hardware,
+    device: Hardware,
+    /// With cuda, share each batch among so many GPUs
+    #[arg(long, value_name = "N")]
+    gpus: Option<NonZeroU8>,
 }
 
 #[derive(clap::Args)]
@@ -77,6 +86,16 @@ impl TaskOptions {
 impl RunOptions {
     pub fn budget(&self) -> Option<Budget> {
         self.minutes.map(Budget::Minutes).or(self.steps.map(|steps| Budget::Steps(steps.get())))
+    }
+}
+
+impl DeviceOptions {
+    pub fn hardware(&self) -> Hardware {
+        match (self.device, self.gpus) {
+            (hardware, None) => hardware,
+            (Hardware::Cuda { .. }, Some(gpus)) => Hardware::Cuda { gpus },
+            _ => usage_error("--gpus is for --device cuda"),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use notewright_model::paper_context::Classes;
-use notewright_store::Workspace;
+use notewright_store::Location;
 use notewright_train::networks::Method;
 use notewright_train::training::Budget;
 use notewright_train::{Architecture, Kind, Observer, Plan, Preset, Scores};
@@ -16,7 +16,7 @@ use crate::progress::{progress, training_status};
 use crate::trained_models;
 
 const TUNING_MINUTES: f64 = 40.0;
-/// More than tuning on a CPU reads in a day.
+/// Several times what tuning on a CPU reads in its default time.
 const MOST_TUNING_NOTES: usize = 20_000;
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub struct Train {
     /// The most training notes
     #[arg(long, value_name = "N")]
     notes: Option<NonZeroU64>,
-    /// Also learn identifiers and repeated text, as the paper does. The model may then give them up
+    /// Also learn identifiers and repeated text, and read the notes any number of times, as the paper does. The model may then give them up
     #[arg(long)]
     unguarded: bool,
     /// The model's folder. Without it, the model goes into the workspace, which serves a tuned one from then on
@@ -57,7 +57,7 @@ pub struct Train {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum NetworkName {
+pub enum NetworkName {
     /// The model that --model names, tuned on the context that it reads in serving
     Pretrained,
     /// The paper's encoder-decoder
@@ -67,23 +67,26 @@ enum NetworkName {
 }
 
 impl Train {
-    pub fn run(self, folder: &Path) -> anyhow::Result<()> {
-        self.run.device.device()?;
-        let workspace = Workspace::open(folder)?;
-        let (name, architecture) = match self.network {
-            NetworkName::Pretrained => (trained_models::TUNED, None),
-            NetworkName::TEd => ("t-ed", Some(Architecture::EncoderDecoder)),
-            NetworkName::TDmca => ("t-dmca", Some(Architecture::MemoryCompressed)),
+    pub fn run(self, location: &Location) -> anyhow::Result<()> {
+        let hardware = self.run.device.hardware();
+        hardware.device()?;
+        let workspace = crate::operator::open_for(location, "train")?;
+        ensure!(self.out.is_some() || !workspace.is_encrypted(), trained_models::NOT_ENCRYPTED);
+        let name = match self.network {
+            NetworkName::Pretrained => trained_models::TUNED,
+            NetworkName::TEd => "t-ed",
+            NetworkName::TDmca => "t-dmca",
         };
+        let architecture = self.network.architecture();
         let window = if architecture.is_some() { TaskOptions::PAPER_WINDOW } else { "recent" };
         let corpus = self.task.corpus(&workspace, window)?;
-        let plan = self.plan(architecture, window)?;
+        let plan = self.plan(architecture)?;
         let unfinished = trained_models::unfinished(&workspace, name);
         let observer = &mut Observer { progress: &mut progress()?, status: &mut training_status()? };
         let scores = notewright_train::train(
             &corpus,
             &plan,
-            self.run.device,
+            hardware,
             self.out.as_ref().unwrap_or(&unfinished),
             observer,
         )?;
@@ -112,8 +115,8 @@ impl Train {
         Ok(())
     }
 
-    fn plan(&self, architecture: Option<Architecture>, window: &str) -> anyhow::Result<Plan> {
-        let (network, mut recipe, budget, most_notes) = match architecture {
+    fn plan(&self, architecture: Option<Architecture>) -> anyhow::Result<Plan> {
+        let mut plan = match architecture {
             Some(_) if self.full || self.rank.is_some() => {
                 usage_error("--full and --rank are for --network pretrained")
             }
@@ -122,39 +125,54 @@ impl Train {
             }
             Some(architecture) => {
                 let preset = self.preset.map_or(Preset::Small, Preset::from);
-                let context = self.context.unwrap_or(Classes::WITHOUT_HINT);
-                let network = Kind::Paper {
-                    config: preset.config(architecture),
-                    vocabulary_size: preset.vocabulary_size(),
-                    context,
-                };
-                (
-                    network,
-                    preset.recipe(architecture),
-                    preset.budget(architecture),
-                    preset.most_training_notes(),
-                )
+                Plan {
+                    network: preset.network(architecture, self.context.unwrap_or(Classes::WITHOUT_HINT)),
+                    selection: self.task.selection(
+                        TaskOptions::PAPER_WINDOW,
+                        preset.most_training_notes(),
+                        true,
+                    ),
+                    recipe: preset.recipe(architecture),
+                    budget: preset.budget(architecture),
+                }
             }
             None => {
-                let method = if self.full {
-                    Method::Full
-                } else {
-                    Method::Lora { rank: self.rank.unwrap_or(16).into() }
-                };
-                let base = self.model.pretrained()?.canonicalize()?;
-                (
-                    Kind::Tuned { base, method },
-                    method.recipe(),
-                    Budget::Minutes(TUNING_MINUTES),
-                    Some(MOST_TUNING_NOTES),
-                )
+                let lora = self.rank.map_or(Method::USUAL, |rank| Method::Lora { rank: rank.into() });
+                tuning_plan(
+                    &self.model.pretrained()?,
+                    if self.full { Method::Full } else { lora },
+                    &self.task,
+                )?
             }
         };
-        // The context holds past notes, whose identifiers and repeats nothing withholds.
-        recipe.learns_context &= self.unguarded;
-        recipe.rate = self.rate.unwrap_or(recipe.rate);
-        let most_notes = self.notes.map(|most| most.get() as usize).or(most_notes);
-        let selection = self.task.selection(window, most_notes, !self.unguarded);
-        Ok(Plan { network, selection, recipe, budget: self.run.budget().unwrap_or(budget) })
+        if self.unguarded {
+            (plan.selection.is_guarded, plan.recipe.most_epochs) = (false, None);
+        } else {
+            // The context holds past notes, whose identifiers and repeats nothing withholds.
+            plan.recipe.learns_context = false;
+        }
+        plan.recipe.rate = self.rate.unwrap_or(plan.recipe.rate);
+        plan.selection.most_notes = self.notes.map(|most| most.get() as usize).or(plan.selection.most_notes);
+        Ok(Plan { budget: self.run.budget().unwrap_or(plan.budget), ..plan })
     }
+}
+
+impl NetworkName {
+    pub fn architecture(self) -> Option<Architecture> {
+        match self {
+            Self::Pretrained => None,
+            Self::TEd => Some(Architecture::EncoderDecoder),
+            Self::TDmca => Some(Architecture::MemoryCompressed),
+        }
+    }
+}
+
+/// With the defaults.
+pub fn tuning_plan(base: &Path, method: Method, task: &TaskOptions) -> anyhow::Result<Plan> {
+    Ok(Plan {
+        network: Kind::Tuned { base: base.canonicalize()?, method },
+        selection: task.selection("recent", Some(MOST_TUNING_NOTES), true),
+        recipe: method.recipe(),
+        budget: Budget::Minutes(TUNING_MINUTES),
+    })
 }

@@ -1,6 +1,5 @@
 use jiff::civil::date;
 use notewright_chart::{Chart, DrugNames, MeasureKey, Window};
-use notewright_store::Draft;
 
 use super::*;
 
@@ -82,27 +81,15 @@ fn the_ward_is_current_at_any_hour() {
 }
 
 #[test]
-fn a_second_run_moves_the_ward_and_keeps_typed_notes() {
+fn a_second_run_moves_the_ward_and_adds_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let mut workspace = Workspace::open(folder.path()).unwrap();
     write(&mut workspace, NOON).unwrap();
     let counts = workspace.counts().unwrap();
     assert_eq!(counts.patients, 6);
 
-    let patient = workspace.patient("invented-1").unwrap().unwrap().key;
-    let draft = Draft {
-        patient,
-        note_type: "Progress".into(),
-        text: "Typed here.".into(),
-        revision: 0,
-        marks: "[]".into(),
-        signed: None,
-    };
-    workspace.save_draft("mine", &draft).unwrap().unwrap();
-
     let later = NOON + 400.days();
     write(&mut workspace, later).unwrap();
-    assert_eq!(workspace.draft("mine").unwrap().unwrap().0, Draft { revision: 1, ..draft });
     assert_eq!(workspace.counts().unwrap(), counts);
     for record in records(later).unwrap() {
         let key = workspace.patient(&record.patient.id).unwrap().unwrap().key;

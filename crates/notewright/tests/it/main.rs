@@ -1,3 +1,4 @@
+mod custody;
 mod eval;
 mod learning;
 mod records;

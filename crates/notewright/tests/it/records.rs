@@ -1,11 +1,10 @@
 //! `import`, `status`, `chart` and `forget`, through the binary.
 
-use std::path::Path;
 use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::site::Site;
+use crate::site::{Site, holds};
 
 const NOTES: &str = "patient,datetime,type,text,status\n\
     keep-1,2031-03-04 09:00,Progress,Sleeping well.,\n\
@@ -22,13 +21,6 @@ impl Site {
         let rows: String =
             (0..megabytes).map(|id| format!("new-{id},2031-03-04,{}\n", "x".repeat(1 << 20))).collect();
         self.write("more_notes.csv", &format!("patient,date,text\n{rows}"))
-    }
-}
-
-fn holds(path: &Path, word: &str) -> bool {
-    match std::fs::read_dir(path) {
-        Ok(mut entries) => entries.any(|entry| holds(&entry.unwrap().path(), word)),
-        Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).to_lowercase().contains(word),
     }
 }
 

@@ -1,6 +1,6 @@
 //! A folder with a workspace, and the binary run on it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -42,5 +42,13 @@ impl Site {
 
     pub fn json(&self, arguments: &[&str]) -> Value {
         serde_json::from_str(&self.check(&[arguments, &["--json"]].concat(), 0)).unwrap()
+    }
+}
+
+/// Whether any file under `path` holds the word, in any letter case.
+pub fn holds(path: &Path, word: &str) -> bool {
+    match std::fs::read_dir(path) {
+        Ok(mut entries) => entries.any(|entry| holds(&entry.unwrap().path(), word)),
+        Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).to_lowercase().contains(word),
     }
 }

@@ -1,34 +1,38 @@
-//! Drafts: the notes that the editor saves to the workspace as they are typed, and their signing.
+//! Drafts: the notes that the editor saves to the workspace as they are typed.
 
-use axum::Json;
+use std::cmp::Reverse;
+
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use notewright_assist::BLANK;
-use notewright_store::{Draft, DraftConflict, DraftSummary};
+use notewright_store::{Action, Draft, StoredDraft, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::Refusals;
 use super::patients::PatientBody;
-use super::{Refusals, Services};
+use super::signing::DeliveryBody;
+use crate::access::Caller;
 use crate::limits::{LABEL_CHARACTERS, NOTE_CHARACTERS};
 use crate::problem::Problem;
-use crate::records::find_patient;
 use crate::request::{Body, Id, check_length};
+use crate::site::{Services, Site};
 use crate::wire::or_default;
 
 const RECENT_DRAFTS: u32 = 10;
+const EXCERPT_CHARACTERS: usize = 120;
 
 pub fn routes() -> OpenApiRouter<Services> {
     OpenApiRouter::new()
         .routes(routes!(list_drafts))
         .routes(routes!(read_draft, save_draft))
         .routes(routes!(delete_draft))
-        .routes(routes!(sign_draft))
+        .routes(routes!(record_export))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -40,10 +44,18 @@ struct DraftBody {
     revision: u32,
     #[serde(default, deserialize_with = "or_default")]
     marks: Vec<Mark>,
+    /// For an addendum, the id of the signed note that it adds to.
+    amends: Option<String>,
+    #[serde(skip_deserializing)]
+    #[schema(read_only)]
+    author: String,
     /// On the hospital's clock. Null until the note is signed.
     #[serde(skip_deserializing)]
     #[schema(value_type = Option<String>, read_only)]
     signed_at: Option<DateTime>,
+    #[serde(skip_deserializing)]
+    #[schema(read_only)]
+    delivery: Option<DeliveryBody>,
 }
 
 /// What the editor knows about a span of the text.
@@ -69,22 +81,6 @@ enum MarkKind {
     Dismissed,
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Signing {
-    /// The revision that the signer has read.
-    revision: u32,
-    /// Sign even if the text still holds a `***` blank.
-    #[serde(default, deserialize_with = "or_default")]
-    allow_blanks: bool,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Signature {
-    /// On the hospital's clock. The patient's chart holds the note from then on.
-    #[schema(value_type = String)]
-    signed_at: DateTime,
-}
-
 #[derive(Serialize, Deserialize, ToSchema)]
 struct Revision {
     revision: u32,
@@ -92,7 +88,7 @@ struct Revision {
 
 #[derive(Deserialize, ToSchema)]
 struct DraftSearch {
-    /// With a patient, all of their drafts. Without, the ten last saved.
+    /// With a patient, their signed notes and the caller's unsigned ones. Without, the caller's ten last saved.
     patient: Option<String>,
 }
 
@@ -106,11 +102,14 @@ struct FoundDrafts {
 struct FoundDraft {
     id: String,
     patient: PatientBody,
+    author: String,
     note_type: String,
     excerpt: String,
     #[schema(value_type = String, format = DateTime)]
     saved_at: Timestamp,
     signed: bool,
+    amends: Option<String>,
+    delivery: Option<DeliveryBody>,
 }
 
 /// Lists drafts.
@@ -119,18 +118,34 @@ struct FoundDraft {
     responses((status = OK, body = FoundDrafts), Refusals)
 )]
 async fn list_drafts(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Body(search): Body<DraftSearch>,
 ) -> Result<Json<FoundDrafts>, Problem> {
-    let found = services.records.read(move |workspace| match search.patient {
-        Some(id) => Ok(workspace.drafts(Some(find_patient(workspace, &id)?.key), u32::MAX)?),
-        None => Ok(workspace.drafts(None, RECENT_DRAFTS)?),
+    let drafts = site.blocking(move |site| {
+        let patient = search.patient.or(caller.launch.as_ref().map(|launch| launch.subject.patient.clone()));
+        let subject = patient.map(|id| site.subject(&caller, &id)).transpose()?;
+        site.audit.record(&caller.user, Action::ListNotes, subject.as_ref(), "")?;
+        let found = match subject {
+            Some(subject) => drafts_about(site, &caller, subject)?,
+            None => site.notebook.lock().recent_drafts(&caller.user.id, RECENT_DRAFTS)?,
+        };
+        let summary = |StoredDraft { id, draft, saved, delivery, .. }| {
+            Ok(FoundDraft {
+                id,
+                patient: site.demographics(&caller.user, &draft.subject)?.into(),
+                author: draft.author.name,
+                note_type: draft.note_type,
+                excerpt: draft.text.chars().take(EXCERPT_CHARACTERS).collect(),
+                saved_at: saved,
+                signed: delivery.is_some(),
+                amends: draft.amends,
+                delivery: delivery.map(Into::into),
+            })
+        };
+        found.into_iter().map(summary).collect()
     });
-    let drafts =
-        found.await?.into_iter().map(|DraftSummary { id, patient, note_type, excerpt, saved, is_signed }| {
-            FoundDraft { id, patient: patient.into(), note_type, excerpt, saved_at: saved, signed: is_signed }
-        });
-    Ok(Json(FoundDrafts { drafts: drafts.collect() }))
+    Ok(Json(FoundDrafts { drafts: drafts.await? }))
 }
 
 /// Gives a draft.
@@ -138,12 +153,32 @@ async fn list_drafts(
     get, path = "/v1/drafts/{id}", params(("id" = String, Path)),
     responses((status = OK, body = DraftBody), Refusals)
 )]
-async fn read_draft(State(services): State<Services>, Id(id): Id) -> Result<Json<DraftBody>, Problem> {
-    let found = services.records.read(move |workspace| Ok(workspace.draft(&id)?)).await?;
-    let (Draft { note_type, text, revision, marks, signed, .. }, patient) = found.ok_or_else(no_such_note)?;
-    let marks = serde_json::from_str(&marks)
-        .map_err(|_| Problem::internal("The workspace failed.", "a note's marks cannot be read"))?;
-    Ok(Json(DraftBody { patient, note_type, text, revision, marks, signed_at: signed }))
+async fn read_draft(
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Id(id): Id,
+) -> Result<Json<DraftBody>, Problem> {
+    site.blocking(move |site| {
+        let (StoredDraft { draft, signed, delivery, .. }, subject) =
+            visible_draft(site, &caller, &id)?.ok_or_else(no_such_note)?;
+        site.audit.record(&caller.user, Action::ReadNote, Some(&subject), &id)?;
+        let Draft { author, amends, note_type, text, marks, revision, .. } = draft;
+        let marks = serde_json::from_str(&marks)
+            .map_err(|_| Problem::internal("The workspace failed.", "a note's marks cannot be read"))?;
+        let (patient, author, delivery) = (subject.patient, author.name, delivery.map(Into::into));
+        Ok(Json(DraftBody {
+            patient,
+            note_type,
+            text,
+            revision,
+            marks,
+            amends,
+            author,
+            signed_at: signed,
+            delivery,
+        }))
+    })
+    .await
 }
 
 /// Saves a draft under an id that the caller chose, and answers once it is on the disk.
@@ -151,14 +186,15 @@ async fn read_draft(State(services): State<Services>, Id(id): Id) -> Result<Json
     put, path = "/v1/drafts/{id}", params(("id" = String, Path)), request_body = DraftBody,
     responses(
         (status = OK, body = Revision),
-        (status = CONFLICT, body = Problem, description = "Someone else has changed, deleted or signed the draft."),
+        (status = CONFLICT, body = Problem, description = "Another window has changed, deleted or signed the draft."),
         Refusals
     )
 )]
 async fn save_draft(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(id): Id,
-    Body(DraftBody { patient, note_type, text, revision, marks, .. }): Body<DraftBody>,
+    Body(DraftBody { patient, note_type, text, revision, marks, amends, .. }): Body<DraftBody>,
 ) -> Result<Json<Revision>, Problem> {
     check_length("note type", &[&note_type], LABEL_CHARACTERS)?;
     check_length("note", &[&text], NOTE_CHARACTERS)?;
@@ -167,10 +203,22 @@ async fn save_draft(
         return Err(Problem::bad_request("In marks: expected spans of the text."));
     }
     let marks = json!(marks).to_string();
-    let saved = services.records.write(move |workspace| {
-        let patient = find_patient(workspace, &patient)?.key;
-        Ok(workspace
-            .save_draft(&id, &Draft { patient, note_type, text, revision, marks, signed: None })??)
+    let saved = site.blocking(move |site| {
+        let present = site.subject(&caller, &patient)?;
+        let about_present =
+            |id| visible_draft(site, &caller, id).map(|it| it.filter(|(_, subject)| *subject == present));
+        if let Some(amended) = &amends
+            && about_present(amended)?.is_none_or(|(amended, _)| amended.signed.is_none())
+        {
+            return Err(Problem::bad_request(
+                "In amends: expected the id of a signed note on the same patient.",
+            ));
+        }
+        // A draft stays under the id that its patient had before a merge.
+        let subject = about_present(&id)?.map_or(present.clone(), |(stored, _)| stored.draft.subject);
+        let draft = Draft { author: caller.user.clone(), subject, amends, note_type, text, marks, revision };
+        let record = || site.audit.record(&caller.user, Action::SaveNote, Some(&present), &id);
+        Ok(site.notebook.lock().save_draft(&id, &draft, record)??)
     });
     Ok(Json(Revision { revision: saved.await? }))
 }
@@ -180,50 +228,74 @@ async fn save_draft(
     post, path = "/v1/drafts/{id}/delete", params(("id" = String, Path)), request_body = Revision,
     responses(
         (status = NO_CONTENT),
-        (status = CONFLICT, body = Problem, description = "Someone else has changed or signed the draft."),
+        (status = CONFLICT, body = Problem, description = "Another window has changed or signed the draft."),
         Refusals
     )
 )]
 async fn delete_draft(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(Revision { revision }): Body<Revision>,
 ) -> Result<StatusCode, Problem> {
-    services.records.write(move |workspace| Ok(workspace.delete_draft(&id, revision)??)).await?;
-    Ok(StatusCode::NO_CONTENT)
-}
-
-/// Signs a draft: it can no longer be changed, and joins the patient's chart as a note.
-#[utoipa::path(
-    post, path = "/v1/drafts/{id}/sign", params(("id" = String, Path)), request_body = Signing,
-    responses(
-        (status = OK, body = Signature),
-        (status = CONFLICT, body = Problem, description = "Someone else has changed the draft."),
-        (status = UNPROCESSABLE_ENTITY, body = Problem, description = "The note is empty, or has blanks left."),
-        Refusals
-    )
-)]
-async fn sign_draft(
-    State(services): State<Services>,
-    Id(id): Id,
-    Body(Signing { revision, allow_blanks }): Body<Signing>,
-) -> Result<Json<Signature>, Problem> {
-    let signed = services.records.write(move |workspace| {
-        let (draft, _) = workspace.draft(&id)?.ok_or_else(no_such_note)?;
-        let refusal = |error| Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, error));
-        if draft.revision != revision {
-            Err(DraftConflict::Changed.into())
-        } else if draft.text.trim().is_empty() {
-            refusal("An empty note cannot be signed.")
-        } else if draft.text.contains(BLANK) && !allow_blanks {
-            refusal("The note has *** blanks left. Fill them in, or set `allow_blanks`.")
-        } else {
-            Ok(workspace.sign_draft(&id, revision)??)
+    site.blocking(move |site| {
+        if let Some((_, subject)) = visible_draft(site, &caller, &id)? {
+            let record = || site.audit.record(&caller.user, Action::DeleteNote, Some(&subject), &id);
+            site.notebook.lock().delete_draft(&id, (&caller.user, revision), record)??;
         }
-    });
-    Ok(Json(Signature { signed_at: signed.await? }))
+        Ok(StatusCode::NO_CONTENT)
+    })
+    .await
 }
 
-fn no_such_note() -> Problem {
-    Problem::not_found("The workspace has no such note.")
+/// Records that the caller took a note's text out of the editor, as by copying it.
+#[utoipa::path(post, path = "/v1/drafts/{id}/export", params(("id" = String, Path)), responses((status = NO_CONTENT), Refusals))]
+async fn record_export(
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Id(id): Id,
+) -> Result<StatusCode, Problem> {
+    site.blocking(move |site| {
+        let (_, subject) = visible_draft(site, &caller, &id)?.ok_or_else(no_such_note)?;
+        site.audit.record(&caller.user, Action::ExportNote, Some(&subject), &id)?;
+        Ok(StatusCode::NO_CONTENT)
+    })
+    .await
+}
+
+/// A note with its patient's present id. It is refused if it is another user's and unsigned, or beyond the
+/// caller's patients.
+pub(super) fn visible_draft(
+    site: &Site,
+    caller: &Caller,
+    id: &str,
+) -> Result<Option<(StoredDraft, Subject)>, Problem> {
+    let Some(stored) = site.notebook.lock().draft(id)? else { return Ok(None) };
+    let Draft { author, subject, .. } = &stored.draft;
+    let is_in_reach =
+        caller.launch.as_ref().map_or(subject.ehr.is_none(), |launch| launch.subject == *subject);
+    if !is_in_reach || stored.signed.is_none() && author.id != caller.user.id {
+        return Err(site.deny(caller, subject, id, no_such_note()));
+    }
+    let subject = site.subject(caller, &subject.patient)?;
+    Ok(Some((stored, subject)))
+}
+
+fn drafts_about(site: &Site, caller: &Caller, subject: Subject) -> Result<Vec<StoredDraft>, Problem> {
+    let subjects = if subject.ehr.is_some() {
+        vec![subject]
+    } else {
+        let key = site.stored_patient(&subject.patient)?.key;
+        site.workspace.lock().subjects_of(key)?
+    };
+    let mut drafts = Vec::new();
+    for subject in &subjects {
+        drafts.extend(site.notebook.lock().drafts_about(subject, &caller.user.id)?);
+    }
+    drafts.sort_by_key(|draft| Reverse(draft.saved));
+    Ok(drafts)
+}
+
+pub(super) fn no_such_note() -> Problem {
+    Problem::not_found("There is no such note.")
 }

@@ -1,48 +1,42 @@
 //! The routes, and the OpenAPI description that is generated from them.
 
 mod drafts;
+mod monitoring;
 mod notes;
 mod page;
 mod patients;
 mod phrases;
 mod review;
-
-use std::sync::Arc;
+mod session;
+mod sign_in;
+mod signing;
 
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
-use serde::Serialize;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::{IntoResponses, OpenApi, ToSchema};
+use utoipa::{IntoResponses, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
-use crate::access::{self, Token};
-use crate::open_notes::OpenNotes;
 use crate::problem::Problem;
-use crate::records::Records;
+use crate::site::Services;
+use crate::{access, metrics};
 
-#[derive(Clone)]
-pub struct Services {
-    pub notes: Arc<OpenNotes>,
-    pub records: Records,
-}
-
-pub fn router(services: Services, token: Token) -> Router {
+pub fn router(site: Services) -> Router {
     let private = (notes::routes().merge(review::routes()).merge(phrases::routes()))
-        .merge(patients::routes().merge(drafts::routes()))
-        .route_layer(middleware::from_fn_with_state(token, access::require_token));
+        .merge(patients::routes().merge(drafts::routes()).merge(signing::routes()))
+        .merge(session::routes().merge(monitoring::routes()))
+        .route_layer(middleware::from_fn_with_state(site.clone(), access::admit));
     let (api, mut description) = OpenApiRouter::with_openapi(Description::openapi())
-        .routes(routes!(health))
+        .merge(monitoring::public_routes())
         .merge(private)
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_scheme("token", bearer);
 
-    api.with_state(services)
-        .route("/openapi.json", get(async move || Json(description)))
-        .merge(page::routes())
+    api.route("/openapi.json", get(async move || Json(description)))
+        .merge(page::routes().merge(sign_in::routes()))
+        .with_state(site.clone())
         .fallback(async || Problem::not_found("There is no such route. See /openapi.json."))
         .method_not_allowed_fallback(async || {
             Problem::new(
@@ -50,7 +44,8 @@ pub fn router(services: Services, token: Token) -> Router {
                 "This route takes another method. See /openapi.json.",
             )
         })
-        .layer(middleware::from_fn(access::guard))
+        .layer(middleware::from_fn_with_state(site.clone(), access::guard))
+        .layer(middleware::from_fn_with_state(site, metrics::observe))
 }
 
 #[derive(OpenApi)]
@@ -68,18 +63,7 @@ enum Refusals {
     /// The request is malformed, not allowed, too large, or names something that is not there.
     #[response(status = "4XX")]
     Refused(Problem),
-    /// The workspace is busy, or the server failed.
+    /// The server is busy, or it or the EHR failed.
     #[response(status = "5XX")]
     Failed(Problem),
-}
-
-#[derive(Serialize, ToSchema)]
-struct Health {
-    ready: bool,
-}
-
-/// Answers once the model is warm.
-#[utoipa::path(get, path = "/healthz", tag = "server", security(()), responses((status = OK, body = Health)))]
-async fn health() -> Json<Health> {
-    Json(Health { ready: true })
 }

@@ -1,18 +1,21 @@
 //! Open notes: the assistant at work on one chart. Nothing here is stored.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{Refusals, Services};
+use super::Refusals;
+use crate::access::Caller;
+use crate::charts::only_launched;
 use crate::limits::{LABEL_CHARACTERS, NOTE_CHARACTERS};
 use crate::problem::Problem;
 use crate::request::{Body, Id, check_length};
+use crate::site::Services;
 use crate::wire::{ChartBody, Scalar, or_default};
 
 pub fn routes() -> OpenApiRouter<Services> {
@@ -58,19 +61,24 @@ struct Completion {
 /// Opens a note, and answers once the assistant has read the chart.
 #[utoipa::path(post, path = "/v1/notes", request_body = NewNote, responses((status = OK, body = OpenedNote), Refusals))]
 async fn open_note(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Body(note): Body<NewNote>,
 ) -> Result<Json<OpenedNote>, Problem> {
     check_length("note type", &[&note.note_type], LABEL_CHARACTERS)?;
     let chart = match (note.patient, note.chart, note.at) {
-        (Some(patient), None, at) => services.records.chart(patient.into(), at).await?.chart,
+        (Some(patient), None, at) => {
+            let caller = caller.clone();
+            site.blocking(move |site| site.chart(&caller, &String::from(patient), at)).await?.chart
+        }
+        (None, Some(_), _) if caller.launch.is_some() => return Err(only_launched()),
         (None, Some(chart), None) => chart.into(),
         (None, Some(_), Some(_)) => {
             return Err(Problem::bad_request("`at` goes with `patient`, not with `chart`."));
         }
         _ => return Err(Problem::bad_request("Give either `patient` or `chart`.")),
     };
-    Ok(Json(OpenedNote { id: services.notes.open(note.note_type, chart, note.warm).await? }))
+    Ok(Json(OpenedNote { id: site.notes.open(&caller, (note.note_type, chart), note.warm).await? }))
 }
 
 /// Suggests what to insert at the cursor.
@@ -79,16 +87,22 @@ async fn open_note(
     responses((status = OK, body = Completion), Refusals)
 )]
 async fn complete(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(Cursor { before, after }): Body<Cursor>,
 ) -> Result<Json<Completion>, Problem> {
     check_length("note", &[&before, &after], NOTE_CHARACTERS)?;
-    Ok(Json(Completion { text: services.notes.complete(id, before, after).await? }))
+    Ok(Json(Completion { text: site.notes.complete(site.notes.kept(&caller, &id)?, before, after).await? }))
 }
 
 /// Discards an open note.
 #[utoipa::path(delete, path = "/v1/notes/{id}", params(("id" = String, Path)), responses((status = NO_CONTENT), Refusals))]
-async fn close_note(State(services): State<Services>, Id(id): Id) -> Result<StatusCode, Problem> {
-    services.notes.close(&id).map(|()| StatusCode::NO_CONTENT)
+async fn close_note(
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Id(id): Id,
+) -> Result<StatusCode, Problem> {
+    site.notes.close(&*site.notes.kept(&caller, &id)?);
+    Ok(StatusCode::NO_CONTENT)
 }

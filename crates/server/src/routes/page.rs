@@ -1,34 +1,70 @@
 //! The editor's files, embedded in the binary. They hold no patient data, so they need no token.
 
-use axum::Router;
+use axum::extract::State;
+use axum::http::StatusCode;
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
-use axum::response::{Html, IntoResponse};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
+use serde_json::json;
 
 use crate::access::random_id;
-use crate::problem::Problem;
+use crate::problem::{Problem, Refusal};
+use crate::site::{Services, Site};
 
 const PAGE: &str = include_str!("../../web/index.html");
 const ICON: &str = include_str!("../../web/icon.svg");
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/dist/editor.js"));
 const STYLES: &str = include_str!(concat!(env!("OUT_DIR"), "/dist/editor.css"));
 
-pub fn routes() -> Router {
+/// What the page is told as it loads.
+pub enum Greeting<'a> {
+    Nothing,
+    /// A new session's token, which thus appears in no address.
+    Session(&'a str),
+    Refusal(&'a Problem),
+}
+
+pub fn routes() -> Router<Services> {
     let file = |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
     Router::new()
-        .route("/", get(page))
+        .route("/", get(async |State(site): State<Services>| editor(&site, Greeting::Nothing)))
         .route("/icon.svg", file("image/svg+xml", ICON))
         .route("/editor.js", file("text/javascript; charset=utf-8", SCRIPT))
         .route("/editor.css", file("text/css; charset=utf-8", STYLES))
 }
 
-async fn page() -> Result<impl IntoResponse, Problem> {
+pub fn editor(site: &Site, greeting: Greeting) -> Result<Response, Problem> {
     // CodeMirror adds a style element of its own, and gives it the nonce of the page's script.
     let nonce = random_id()?;
+    let framers: Vec<_> = site
+        .config
+        .ehr
+        .iter()
+        .flat_map(|ehr| &ehr.frame_ancestors)
+        .map(|url| url.origin().ascii_serialization())
+        .collect();
+    let framers = if framers.is_empty() { "'none'".to_owned() } else { framers.join(" ") };
     let policy = format!(
         "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'nonce-{nonce}'; img-src 'self'; \
-         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors {framers}; \
          require-trusted-types-for 'script'"
     );
-    Ok(([(CONTENT_SECURITY_POLICY, policy)], Html(PAGE.replace("{nonce}", &nonce))))
+    let (token, problem) = match greeting {
+        Greeting::Nothing => (None, None),
+        Greeting::Session(token) => (Some(token), None),
+        Greeting::Refusal(problem) => (None, Some(problem)),
+    };
+    let way_in = match (&site.config.oidc, site.config.is_shared()) {
+        (Some(_), _) => "sign-in",
+        (None, true) => "launch",
+        (None, false) => "token",
+    };
+    let greeting = json!({ "way_in": way_in, "token": token, "refusal": problem.map(Problem::message) });
+    let page = PAGE
+        .replace("{nonce}", &nonce)
+        .replace("\"{greeting}\"", &greeting.to_string().replace('<', "\\u003c"));
+    let refusal = problem.map(|problem| Extension(Refusal(problem.message().to_owned())));
+    let status = problem.map_or(StatusCode::OK, Problem::status);
+    Ok((status, refusal, [(CONTENT_SECURITY_POLICY, policy)], Html(page)).into_response())
 }

@@ -1,7 +1,7 @@
 //! Patients and their charts. Names and ids travel in bodies, because URLs end up in logs and histories.
 
-use axum::Json;
 use axum::extract::State;
+use axum::{Extension, Json};
 use jiff::civil::DateTime;
 use notewright_chart::Patient;
 use serde::{Deserialize, Serialize};
@@ -9,12 +9,15 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{Refusals, Services};
+use super::Refusals;
+use crate::access::Caller;
+use crate::charts::PatientChart;
 use crate::limits::LABEL_CHARACTERS;
 use crate::problem::Problem;
-use crate::records::PatientChart;
 use crate::request::{Body, check_length};
+use crate::site::Services;
 use crate::wire::{ChartBody, Scalar, SexBody};
+use notewright_store::Action;
 
 const MOST_PATIENTS: usize = 50;
 const MOST_NOTE_TYPES: usize = 100;
@@ -67,6 +70,8 @@ struct ChartReply {
     #[schema(value_type = String)]
     at: DateTime,
     chart: ChartBody,
+    /// A sentence for each part that the EHR did not give in full.
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -75,20 +80,25 @@ struct NoteTypes {
     note_types: Vec<String>,
 }
 
-/// Finds patients.
+/// Finds patients. After a launch, it finds only the launched one.
 #[utoipa::path(
     post, path = "/v1/patients/search", request_body = PatientSearch,
     responses((status = OK, body = FoundPatients), Refusals)
 )]
 async fn search_patients(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Body(PatientSearch { text }): Body<PatientSearch>,
 ) -> Result<Json<FoundPatients>, Problem> {
     check_length("search", &[&text], LABEL_CHARACTERS)?;
-    let found = services
-        .records
-        .read(move |workspace| Ok(workspace.search_patients(&text, MOST_PATIENTS + 1)?))
-        .await?;
+    let found = site.blocking(move |site| {
+        if let Some(launch) = &caller.launch {
+            return Ok(vec![site.demographics(&caller.user, &launch.subject)?]);
+        }
+        site.audit.record(&caller.user, Action::SearchPatients, None, "")?;
+        Ok(site.workspace.lock().search_patients(&text, MOST_PATIENTS + 1)?)
+    });
+    let found = found.await?;
     let more = found.len() > MOST_PATIENTS;
     Ok(Json(FoundPatients {
         patients: found.into_iter().take(MOST_PATIENTS).map(Into::into).collect(),
@@ -102,18 +112,19 @@ async fn search_patients(
     responses((status = OK, body = ChartReply), Refusals)
 )]
 async fn chart(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Body(request): Body<ChartRequest>,
 ) -> Result<Json<ChartReply>, Problem> {
-    let PatientChart { patient, at, chart } =
-        services.records.chart(request.patient.into(), request.at).await?;
-    Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into() }))
+    let PatientChart { patient, at, chart, warnings } =
+        site.blocking(move |site| site.chart(&caller, &String::from(request.patient), request.at)).await?;
+    Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into(), warnings }))
 }
 
 /// Lists the note types to choose from.
 #[utoipa::path(get, path = "/v1/note-types", responses((status = OK, body = NoteTypes), Refusals))]
-async fn note_types(State(services): State<Services>) -> Result<Json<NoteTypes>, Problem> {
-    let mut note_types = services.records.read(|workspace| Ok(workspace.note_types()?)).await?;
+async fn note_types(State(site): State<Services>) -> Result<Json<NoteTypes>, Problem> {
+    let mut note_types = site.blocking(|site| Ok(site.workspace.lock().note_types()?)).await?;
     note_types.retain(|name| name.chars().count() <= LABEL_CHARACTERS);
     note_types.truncate(MOST_NOTE_TYPES);
     let own = note_types.join(" ").to_lowercase();

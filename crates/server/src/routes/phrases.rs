@@ -1,18 +1,20 @@
-//! Dot phrases: templates with chart fields and blanks. All patients' notes share them.
+//! Dot phrases: templates with chart fields and blanks. Each user has their own, for all patients.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use notewright_assist::{BUILT_IN_PHRASES, expand};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{Refusals, Services};
+use super::Refusals;
+use crate::access::Caller;
 use crate::limits::{NOTE_CHARACTERS, PHRASE_CHARACTERS};
 use crate::problem::Problem;
 use crate::request::{Body, Id, check_length, too_long};
+use crate::site::Services;
 use crate::wire::Drafted;
 
 pub fn routes() -> OpenApiRouter<Services> {
@@ -42,10 +44,13 @@ struct Template {
     template: String,
 }
 
-/// Lists the built-in and the saved phrases.
+/// Lists the built-in phrases and the caller's own.
 #[utoipa::path(get, path = "/v1/phrases", responses((status = OK, body = Phrases), Refusals))]
-async fn list_phrases(State(services): State<Services>) -> Result<Json<Phrases>, Problem> {
-    let saved = services.records.read(|workspace| Ok(workspace.dot_phrases()?)).await?;
+async fn list_phrases(
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Json<Phrases>, Problem> {
+    let saved = site.blocking(move |site| Ok(site.notebook.lock().dot_phrases(&caller.user.id)?)).await?;
     let built_in = BUILT_IN_PHRASES.map(|(name, template)| (name.into(), template.into()));
     let phrase = |built_in| move |(name, template)| Phrase { name, template, built_in };
     let mut phrases: Vec<_> =
@@ -60,7 +65,8 @@ async fn list_phrases(State(services): State<Services>) -> Result<Json<Phrases>,
     responses((status = NO_CONTENT), Refusals)
 )]
 async fn save_phrase(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(name): Id,
     Body(Template { template }): Body<Template>,
 ) -> Result<StatusCode, Problem> {
@@ -70,15 +76,20 @@ async fn save_phrase(
         return Err(Problem::bad_request("A phrase needs some text."));
     }
     let template = template.replace("\r\n", "\n");
-    services.records.write(move |workspace| Ok(workspace.save_dot_phrase(&name, &template)?)).await?;
+    site.blocking(move |site| Ok(site.notebook.lock().save_dot_phrase(&caller.user.id, &name, &template)?))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Deletes a saved phrase, if it is there.
 #[utoipa::path(delete, path = "/v1/phrases/{id}", params(("id" = String, Path)), responses((status = NO_CONTENT), Refusals))]
-async fn delete_phrase(State(services): State<Services>, Id(name): Id) -> Result<StatusCode, Problem> {
+async fn delete_phrase(
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Id(name): Id,
+) -> Result<StatusCode, Problem> {
     let name = own_name(&name)?;
-    services.records.write(move |workspace| Ok(workspace.delete_dot_phrase(&name)?)).await?;
+    site.blocking(move |site| Ok(site.notebook.lock().delete_dot_phrase(&caller.user.id, &name)?)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -88,12 +99,13 @@ async fn delete_phrase(State(services): State<Services>, Id(name): Id) -> Result
     responses((status = OK, body = Drafted), Refusals)
 )]
 async fn expand_phrase(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(Template { template }): Body<Template>,
 ) -> Result<Json<Drafted>, Problem> {
     check_length("phrase", &[&template], PHRASE_CHARACTERS)?;
-    let note = services.notes.kept(&id)?;
+    let note = site.notes.kept(&caller, &id)?;
     let expanded = tokio::task::spawn_blocking(move || {
         // Measured a field at a time, since a short template can repeat a long note a thousand times.
         let mut length = 0;

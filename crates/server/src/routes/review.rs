@@ -2,10 +2,10 @@
 
 use std::convert::Infallible;
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use notewright_assist::Extent;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -13,12 +13,14 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{Refusals, Services};
+use super::Refusals;
+use crate::access::Caller;
 use crate::assistant::Reviewer;
 use crate::limits::NOTE_CHARACTERS;
 use crate::open_notes::{DraftEvent, Purpose};
 use crate::problem::Problem;
 use crate::request::{Body, Id, check_length};
+use crate::site::Services;
 use crate::wire::{Drafted, Findings, PieceBody, Surprises, or_default, stop_name};
 
 pub fn routes() -> OpenApiRouter<Services> {
@@ -63,12 +65,16 @@ enum DraftLine {
     )
 )]
 async fn check(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(NoteText { text }): Body<NoteText>,
 ) -> Result<Json<Findings>, Problem> {
     check_length("note", &[&text], NOTE_CHARACTERS)?;
-    let findings = services.notes.review(id, Purpose::Check, text.clone(), Reviewer::check).await?;
+    let findings = site
+        .notes
+        .review(site.notes.kept(&caller, &id)?, Purpose::Check, text.clone(), Reviewer::check)
+        .await?;
     Ok(Json(Findings::new(&text, findings)))
 }
 
@@ -82,12 +88,16 @@ async fn check(
     )
 )]
 async fn surprise(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(NoteText { text }): Body<NoteText>,
 ) -> Result<Json<Surprises>, Problem> {
     check_length("note", &[&text], NOTE_CHARACTERS)?;
-    let words = services.notes.review(id, Purpose::Surprise, text.clone(), Reviewer::surprise).await?;
+    let words = site
+        .notes
+        .review(site.notes.kept(&caller, &id)?, Purpose::Surprise, text.clone(), Reviewer::surprise)
+        .await?;
     Ok(Json(Surprises::new(&text, words)))
 }
 
@@ -100,12 +110,14 @@ async fn surprise(
     )
 )]
 async fn draft(
-    State(services): State<Services>,
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(DraftRequest { before, extent, stream }): Body<DraftRequest>,
 ) -> Result<Response, Problem> {
     check_length("note", &[&before], NOTE_CHARACTERS)?;
-    let mut events = services.notes.draft(id, before, extent.unwrap_or(Extent::Note))?;
+    let mut events =
+        site.notes.draft(site.notes.kept(&caller, &id)?, before, extent.unwrap_or(Extent::Note))?;
     if stream {
         let lines = futures_util::stream::poll_fn(move |context| {
             let line = |event| Ok::<_, Infallible>(format!("{}\n", json!(DraftLine::from(event))));

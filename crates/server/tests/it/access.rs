@@ -1,7 +1,7 @@
 use notewright_server::{Error, Server, Token, limits};
 use serde_json::{Value, json};
 
-use crate::client::{AUTHORIZATION, Client};
+use crate::client::{AUTHORIZATION, Client, on_free_port};
 
 #[track_caller]
 fn check(client: &Client, headers: &[&str], status: u16) {
@@ -107,18 +107,10 @@ fn unknown_routes_and_methods_get_json() {
 }
 
 #[test]
-fn listens_only_on_loopback() {
-    for address in ["0.0.0.0:0", "[::]:0"] {
-        let refused = Server::bind(address.parse().unwrap(), Token::random().unwrap());
-        assert!(matches!(refused, Err(Error::NotLoopback(_))), "{address}");
-    }
-}
-
-#[test]
 fn a_chosen_token_must_fit_a_header_and_is_escaped_in_the_address() {
     for text in ["", " ", "two words", "clé"] {
         assert!(matches!(Token::chosen(text), Err(Error::BadToken)), "{text:?}");
     }
-    let server = Server::bind("127.0.0.1:0".parse().unwrap(), Token::chosen("a+b&c").unwrap()).unwrap();
+    let server = Server::bind(on_free_port(""), Token::chosen("a+b&c").unwrap()).unwrap();
     assert_eq!(server.editor_url(), format!("http://{}/#token=a%2Bb%26c", server.address()));
 }

@@ -3,23 +3,28 @@
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::sync::{Arc, Barrier, Mutex};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use notewright_assist::{
     ChartRow, Extent, Finding, FindingKind, KeepGoing, Origin, Piece, Section, Stop, WordSurprise,
 };
-use notewright_chart::{Chart, Window};
-use notewright_server::{Assistant, AssistantError, OpenNote, Reviewer, Server, Token};
+use notewright_chart::Chart;
+use notewright_server::{Assistant, AssistantError, Config, OpenNote, Reviewer, Server, Token};
 use notewright_store::Workspace;
 use serde_json::{Value, json};
+use tokio::sync::Notify;
 
 pub const AUTHORIZATION: &str = "Authorization: Bearer secret";
+const STATE_BYTES: usize = 1 << 20;
 const MOMENT: Duration = Duration::from_millis(1);
 
 pub struct Client {
     pub address: SocketAddr,
     pub folder: tempfile::TempDir,
     pub model: Arc<Model>,
+    pub stop: Arc<Notify>,
+    pub running: JoinHandle<()>,
 }
 
 pub struct Reply {
@@ -40,20 +45,34 @@ pub struct Model {
 
 impl Client {
     pub fn start() -> Self {
+        Self::configured("")
+    }
+
+    /// `config` is a configuration file's text.
+    pub fn configured(config: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut workspace = Workspace::open(folder.path()).unwrap();
         crate::ward::fill(&mut workspace).unwrap();
-        let server = Server::bind("127.0.0.1:0".parse().unwrap(), Token::chosen("secret").unwrap()).unwrap();
+        let server = Server::bind(on_free_port(config), Token::chosen("secret").unwrap()).unwrap();
         let model =
             Arc::new(Model { charts: Mutex::default(), pause: Barrier::new(2), states: Arc::default() });
-        let client = Self { address: server.address(), folder, model: model.clone() };
-        std::thread::spawn(move || server.run(workspace, Window::Recent, Echo(model)));
-        client
+        let (address, assistant, stop) = (server.address(), Echo(model.clone()), Arc::new(Notify::new()));
+        let stopped = stop.clone().notified_owned();
+        let running = std::thread::spawn(move || server.run(workspace, assistant, stopped).unwrap());
+        Self { address, folder, model, stop, running }
+    }
+
+    pub fn workspace(&self) -> Workspace {
+        Workspace::open(self.folder.path()).unwrap()
     }
 
     pub fn call(&self, request: &str, body: Value) -> Reply {
+        self.call_as("secret", request, body)
+    }
+
+    pub fn call_as(&self, token: &str, request: &str, body: Value) -> Reply {
         let body = if body.is_null() { String::new() } else { body.to_string() };
-        self.send(request, &["Host: localhost", AUTHORIZATION], &body)
+        self.send(request, &["Host: localhost", &format!("Authorization: Bearer {token}")], &body)
     }
 
     pub fn send(&self, request: &str, headers: &[&str], body: &str) -> Reply {
@@ -90,6 +109,11 @@ impl Client {
     pub fn complete(&self, note: &str, before: &str) -> Reply {
         self.call(&format!("POST {note}/complete"), json!({ "before": before }))
     }
+}
+
+pub fn on_free_port(config: &str) -> Config {
+    let config: Config = toml::from_str(config).unwrap();
+    Config { listen: config.listen.or("127.0.0.1:0".parse().ok()), ..config }
 }
 
 impl Reply {
@@ -137,8 +161,24 @@ impl Assistant for Echo {
 }
 
 impl OpenNote for EchoNote {
-    fn complete(&mut self, before: &str, after: &str) -> Result<String, AssistantError> {
+    fn bytes(&self) -> usize {
+        STATE_BYTES
+    }
+
+    fn complete(
+        &mut self,
+        before: &str,
+        after: &str,
+        keep_going: KeepGoing,
+    ) -> Result<String, AssistantError> {
         match before {
+            "endless" => {
+                self.model.pause.wait();
+                while keep_going() {
+                    std::thread::sleep(MOMENT);
+                }
+                return Ok(String::new());
+            }
             "fail" => return Err("scripted failure".into()),
             "panic" => panic!("scripted panic"),
             "wait" => {
@@ -159,6 +199,10 @@ struct EchoReviewer {
 }
 
 impl Reviewer for EchoReviewer {
+    fn bytes(&self) -> usize {
+        STATE_BYTES
+    }
+
     fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
         if text == "fail" {
             return Err("scripted failure".into());

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, Reply};
 
-fn save(client: &Client, id: &str, patient: &str, text: &str, revision: u32) -> Reply {
+pub fn save(client: &Client, id: &str, patient: &str, text: &str, revision: u32) -> Reply {
     let body = json!({ "patient": patient, "note_type": "Progress", "text": text, "revision": revision });
     client.call(&format!("PUT /v1/drafts/{id}"), body)
 }

@@ -39,25 +39,27 @@ fn a_stored_patients_chart_holds_nothing_later_than_asked() {
 
 #[test]
 fn an_evicted_state_is_rebuilt_from_its_own_chart() {
-    let client = Client::start();
-    let notes: Vec<_> = (0..=limits::LIVE_NOTES).map(|age| open_aged(&client, age)).collect();
+    let client = Client::configured("limits.cache_megabytes = 4");
+    let notes: Vec<_> = (0..=4).map(|age| open_aged(&client, age)).collect();
     let charts_read = || client.model.charts.lock().unwrap().len();
     check(&client, &notes[1], 1);
     assert_eq!(charts_read(), notes.len());
     check(&client, &notes[0], 0);
     check(&client, &notes[1], 1);
     assert_eq!(charts_read(), notes.len() + 1);
-    assert_eq!(client.model.live_states(), limits::LIVE_NOTES);
+    assert_eq!(client.model.live_states(), 4);
 }
 
 #[test]
-fn past_the_limit_the_least_recently_used_note_is_closed() {
+fn a_newer_keystroke_ends_the_work_on_an_older_one() {
     let client = Client::start();
-    let notes: Vec<_> = (0..limits::OPEN_NOTES).map(|_| open_aged(&client, 1)).collect();
-    check(&client, &notes[0], 1);
-    open_aged(&client, 2);
-    check(&client, &notes[0], 1);
-    client.complete(&notes[1], "a").error(404);
+    let note = open_aged(&client, 1);
+    thread::scope(|scope| {
+        let older = scope.spawn(|| client.complete(&note, "endless").ok());
+        client.model.pause.wait();
+        check(&client, &note, 1);
+        assert_eq!(older.join().unwrap()["text"], "");
+    });
 }
 
 #[test]

@@ -115,14 +115,14 @@ fn hanging_up_ends_a_check_and_a_draft() {
 
 #[test]
 fn reviewers_are_made_on_need_bounded_and_dropped_after_a_failure() {
-    let client = Client::start();
+    let client = Client::configured("limits.cache_megabytes = 2");
     let cold = json!({ "note_type": "Progress", "chart": {}, "warm": false });
-    let notes = [(); limits::LIVE_REVIEWERS + 1].map(|()| client.open(cold.clone()));
+    let notes = [(); 3].map(|()| client.open(cold.clone()));
     assert_eq!(client.model.live_states(), 0);
     for note in &notes {
         check(&client, note, "fine").ok();
     }
-    assert_eq!(client.model.live_states(), limits::LIVE_REVIEWERS);
+    assert_eq!(client.model.live_states(), 2);
     check(&client, &notes[1], "fail").error(500);
     client.call(&format!("DELETE {}", notes[2]), Value::Null);
     assert_eq!(client.model.live_states(), 0);

@@ -1,6 +1,16 @@
 // The server's interface, as described at /openapi.json.
 
+import { isShared } from "./greeting";
 import { recordAnswer, token } from "./token";
+
+export interface Session {
+  user: string;
+  name: string;
+  /** After a launch, the only patient that can be opened. */
+  patient: string | null;
+  /** Null for the single user. */
+  idle_seconds: number | null;
+}
 
 export interface Patient {
   id: string;
@@ -94,6 +104,9 @@ export interface DraftContent {
   text: string;
   revision: number;
   marks: Mark[];
+  /** For an addendum, the id of its note. */
+  amends: string | null;
+  author?: string;
   signed_at?: string | null;
 }
 
@@ -104,6 +117,9 @@ export interface DraftSummary {
   excerpt: string;
   saved_at: string;
   signed: boolean;
+  author: string;
+  amends: string | null;
+  delivery: { state: "waiting" | "delivered" | "refused"; problem: string | null } | null;
 }
 
 /** A refusal, or with status 0 no answer at all. */
@@ -123,10 +139,18 @@ export const messageOf = (error: unknown): string =>
   error instanceof ApiError ? error.message : "Something went wrong.";
 
 export const api = {
+  session: () => call<Session>("GET", "/v1/session"),
+  signOut: () => call<undefined>("DELETE", "/v1/session"),
+
   searchPatients: (text: string) =>
     call<{ patients: Patient[]; more: boolean }>("POST", "/v1/patients/search", { text }),
   chart: (patient: string) =>
-    call<{ patient: Patient; at: string; chart: Chart }>("POST", "/v1/patients/chart", { patient }),
+    call<{ patient: Patient; at: string; chart: Chart; warnings: string[] }>(
+      "POST",
+      "/v1/patients/chart",
+      { patient },
+      AbortSignal.timeout(120_000),
+    ),
   noteTypes: () => call<{ note_types: string[] }>("GET", "/v1/note-types"),
 
   openNote: (patient: string, at: string, note_type: string) =>
@@ -150,6 +174,8 @@ export const api = {
     call<undefined>("POST", `/v1/drafts/${id}/delete`, { revision }),
   signDraft: (id: string, revision: number, allow_blanks: boolean) =>
     call<{ signed_at: string }>("POST", `/v1/drafts/${id}/sign`, { revision, allow_blanks }),
+  deliverDraft: (id: string) => call<undefined>("POST", `/v1/drafts/${id}/deliver`),
+  recordExport: (id: string) => call<undefined>("POST", `/v1/drafts/${id}/export`),
 
   phrases: () => call<{ phrases: Phrase[] }>("GET", "/v1/phrases"),
   savePhrase: (name: string, template: string) => call<undefined>("PUT", `/v1/phrases/${name}`, { template }),
@@ -204,7 +230,10 @@ async function send(
   }).catch(noAnswer);
   recordAnswer(used, response.status !== 401);
   if (response.status === 401) {
-    throw new ApiError(401, "The server has a new access token: open the address that it printed.");
+    const cause = isShared
+      ? "You are signed out."
+      : "The server has a new access token: open the address that it printed.";
+    throw new ApiError(401, cause);
   }
   if (response.ok) return response;
   throw new ApiError(response.status, ((await response.json().catch(noAnswer)) as { error: string }).error);

@@ -1,6 +1,6 @@
 import { api, ApiError, hasStatus, messageOf, type DraftContent, type Mark } from "./api";
 import { Signal } from "./signal";
-import { lockedOut } from "./token";
+import { lockedOut, token } from "./token";
 
 /** The server's limit on a note's length. */
 export const NOTE_CHARACTERS = 200_000;
@@ -22,6 +22,9 @@ export class Draft {
   readonly patient: string;
   /** On the hospital's clock. A signed note is read-only. */
   readonly signedAt: string | null;
+  /** For an addendum, the id of its note. */
+  readonly amends: string | null;
+  readonly author: string | undefined;
   readonly id: Signal<string>;
   readonly noteType: Signal<string>;
   readonly state: Signal<SaveState>;
@@ -39,6 +42,8 @@ export class Draft {
 
   private constructor(id: string, content: DraftContent) {
     this.patient = content.patient;
+    this.amends = content.amends;
+    this.author = content.author;
     this.id = new Signal(id);
     this.noteType = new Signal(content.note_type);
     this.state = new Signal<SaveState>(content.revision === 0 ? "blank" : "saved");
@@ -49,8 +54,21 @@ export class Draft {
   }
 
   /** A new note. Nothing is stored until it has text. */
-  static blank(patient: string, noteType: string): Draft {
-    return new Draft(crypto.randomUUID(), { patient, note_type: noteType, text: "", marks: [], revision: 0 });
+  static blank(patient: string, noteType: string, amends: string | null = null): Draft {
+    return new Draft(crypto.randomUUID(), {
+      patient,
+      note_type: noteType,
+      text: "",
+      marks: [],
+      revision: 0,
+      amends,
+    });
+  }
+
+  /** A new addendum to this signed note, or to the note that this one adds to. */
+  addendum(): Draft {
+    const noteType = this.amends ? this.noteType.value : `${this.noteType.value.slice(0, 190)} addendum`;
+    return Draft.blank(this.patient, noteType, this.amends ?? this.id.value);
   }
 
   static async load(id: string): Promise<Draft> {
@@ -119,7 +137,7 @@ export class Draft {
     } catch (error) {
       this.failure.set(messageOf(error));
       this.#setState("failed");
-      this.#timer = window.setTimeout(() => this.save(), RETRY_MS);
+      if (token()) this.#timer = window.setTimeout(() => this.save(), RETRY_MS);
     }
     this.#saving = undefined;
   }
@@ -131,6 +149,7 @@ export class Draft {
       text: this.#text,
       marks: this.#marks,
       revision: this.#revision,
+      amends: this.amends,
     });
     try {
       this.#revision = (await api.saveDraft(this.id.value, content)).revision;
@@ -155,10 +174,14 @@ export class Draft {
   }
 }
 
+export function hasUnsavedDrafts(): boolean {
+  return unsaved.size > 0;
+}
+
 /** Warns before unsaved text is closed away, and saves it as soon as a new token arrives. */
 export function protectUnsavedDrafts(): void {
   addEventListener("beforeunload", (event) => {
-    if (unsaved.size > 0) event.preventDefault();
+    if (hasUnsavedDrafts()) event.preventDefault();
   });
   lockedOut.subscribe(() => {
     if (!lockedOut.value) for (const draft of unsaved) draft.save();

@@ -1,6 +1,6 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -12,6 +12,8 @@ const TARGET = path.resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target"
 export class Server {
   /** The editor's address, with the token. */
   url = "";
+  /** Standard error, of all starts. */
+  log = "";
   readonly #workspace = mkdtempSync(path.join(tmpdir(), "notewright-"));
   #process: ChildProcess | undefined;
 
@@ -19,6 +21,19 @@ export class Server {
   startScripted(token = "a&b+c", ...options: string[]): Promise<void> {
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
     return this.#start("debug/examples/scripted_server", [this.#workspace, address, token, ...options]);
+  }
+
+  /** `config` is a configuration file's text. */
+  startConfigured(config: string): Promise<void> {
+    const file = path.join(this.#workspace, "config.toml");
+    writeFileSync(file, config);
+    return this.startScripted("unused", "--config", file);
+  }
+
+  /** Runs a command on the workspace, and gives what it printed. */
+  run(...command: string[]): string {
+    const program = path.join(TARGET, "debug/notewright");
+    return execFileSync(program, [...command, "--workspace", this.#workspace], { encoding: "utf8" });
   }
 
   startDemo(): Promise<void> {
@@ -37,7 +52,8 @@ export class Server {
   }
 
   async #start(program: string, options: string[]): Promise<void> {
-    const child = spawn(path.join(TARGET, program), options, { stdio: ["ignore", "pipe", "inherit"] });
+    const child = spawn(path.join(TARGET, program), options, { stdio: ["ignore", "pipe", "pipe"] });
+    child.stderr.on("data", (text: Buffer) => (this.log += text.toString()));
     await once(child, "spawn");
     this.#process = child;
     for await (const line of createInterface(child.stdout)) {
@@ -45,6 +61,6 @@ export class Server {
       this.url = line;
       return;
     }
-    throw new Error(`${program} ended without printing an address.`);
+    throw new Error(`${program} ended without printing an address. ${this.log}`);
   }
 }

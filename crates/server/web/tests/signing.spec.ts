@@ -17,6 +17,20 @@ test("a signed note is read-only and joins the chart", async ({ editor, page }) 
   await expect(page.locator(".mark-carried")).toHaveText("Doing well.");
 });
 
+test("a signed note takes an addendum, and each leads to the other", async ({ editor, page }) => {
+  await editor.typeAndSave("Stable.");
+  await editor.sign();
+  await page.getByRole("button", { name: "Addendum" }).click();
+  await expect(page.locator(".addenda")).toContainText("Adds to");
+  await editor.typeAndSave("Later, a fever.");
+  await editor.sign();
+  await page.locator(".addenda button").click();
+  await editor.check("Stable.");
+  await expect(page.locator(".addenda")).toContainText(/Addenda.* addendum/);
+  await page.getByRole("button", { name: "New note" }).click();
+  await expect(page.getByRole("combobox", { name: "Note type" })).toHaveValue("Progress");
+});
+
 test("blanks, drafted text and open findings take a deliberate second step", async ({ editor, page }) => {
   await editor.type("9.9 ");
   await editor.press("Control+Enter");

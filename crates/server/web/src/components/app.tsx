@@ -3,33 +3,50 @@ import { api, messageOf, type Chart, type Patient } from "../api";
 import { Draft, failing } from "../draft";
 import { loadPhrases } from "../editing/dot-phrases";
 import { isMac, nameOf } from "../format";
+import { isShared } from "../greeting";
+import { loadSession, session } from "../session";
 import { useSignal } from "../signal";
-import { switchTheme } from "../theme";
 import { lockedOut } from "../token";
 import { Banner } from "./banner";
 import { ChartPane } from "./chart-pane";
 import { showModal } from "./dialog";
 import { Finder } from "./finder";
-import { Home, LockedOut } from "./home";
-import { Icon } from "./icon";
+import { Home } from "./home";
+import { LockedOut } from "./locked-out";
 import { NotePane } from "./note-pane";
+import { Top } from "./top";
 
 /** Everything on screen for one patient. It is replaced whole, so two patients never share the page. */
 interface Desk {
   patient: Patient;
   at: string;
   chart: Chart;
+  warnings: string[];
   noteTypes: string[];
   draft: Draft;
 }
 
 export function App() {
+  // Signing out takes everything of the patient off the page.
+  const isSignedOut = useSignal(lockedOut) && isShared;
+  return isSignedOut ? (
+    <>
+      <Top />
+      <LockedOut />
+    </>
+  ) : (
+    <Workplace />
+  );
+}
+
+function Workplace() {
   const [desk, setDesk] = useState<Desk | "home" | "starting">("starting");
   const [error, setError] = useState<string>();
   const [finding, setFinding] = useState(false);
   // While the next patient loads, keystrokes must not land in the last one's note.
   const [moving, setMoving] = useState(false);
   const isLockedOut = useSignal(lockedOut);
+  const launched = useSignal(session)?.patient;
   const latestMove = useRef<object>(null);
   const lastNoteType = useRef<string>(null);
   const open = typeof desk === "object" ? desk : undefined;
@@ -37,7 +54,7 @@ export function App() {
   /** Shows what `load` gives, unless the clinician has asked for something else meanwhile. */
   async function go(load: () => Promise<Desk | "home">) {
     const move = (latestMove.current = {});
-    lastNoteType.current = open?.draft.noteType.value ?? lastNoteType.current;
+    if (open && !open.draft.amends) lastNoteType.current = open.draft.noteType.value;
     setFinding(false);
     setMoving(true);
     setError(undefined);
@@ -60,24 +77,28 @@ export function App() {
     return { ...record, noteTypes: note_types, draft: draft ?? Draft.blank(id, noteType) };
   }
 
-  const goHome = () => void go(() => Promise.resolve("home"));
+  async function loadDraft(id: string): Promise<Desk> {
+    const draft = await Draft.load(id);
+    return loadDesk(draft.patient, draft);
+  }
+
+  async function loadStart(noteId?: string | null): Promise<Desk | "home"> {
+    const { patient } = await loadSession();
+    return noteId ? loadDraft(noteId) : patient ? loadDesk(patient) : "home";
+  }
+
+  const goHome = () => void go(loadStart);
   const openPatient = (id: string) => void go(() => loadDesk(id));
-  const openDraft = (id: string) =>
-    void go(async () => {
-      const draft = await Draft.load(id);
-      return loadDesk(draft.patient, draft);
-    });
+  const openDraft = (id: string) => void go(() => loadDraft(id));
 
   useEffect(() => {
     if (open || isLockedOut) return;
-    const id = new URLSearchParams(location.hash.slice(1)).get("note");
-    if (id) openDraft(id);
-    else goHome();
+    void go(() => loadStart(new URLSearchParams(location.hash.slice(1)).get("note")));
   }, [isLockedOut]);
 
   useEffect(() => {
     const findOnKey = (event: KeyboardEvent) => {
-      if (event.key !== "k" || !(isMac ? event.metaKey : event.ctrlKey)) return;
+      if (event.key !== "k" || !(isMac ? event.metaKey : event.ctrlKey) || session.value?.patient) return;
       event.preventDefault();
       setFinding(true);
     };
@@ -87,24 +108,28 @@ export function App() {
 
   return (
     <>
-      <header class="top">
-        <button class="brand" title="All patients and recent notes" onClick={goHome}>
-          <img src="/icon.svg" alt="" width="22" height="22" />
-          Notewright
-        </button>
-        {open && (
-          <button class="find" onClick={() => setFinding(true)}>
-            <Icon name="search" /> Find a patient <kbd>{isMac ? "⌘K" : "Ctrl K"}</kbd>
-          </button>
-        )}
-        <button class="quiet" title="Switch between light and dark" onClick={switchTheme}>
-          <Icon name="theme" />
-        </button>
-      </header>
+      <Top
+        onHome={launched ? undefined : goHome}
+        onFind={open && !launched ? () => setFinding(true) : undefined}
+      />
       {error && (
         <p class="alert" role="alert">
           Could not open that. {error}
+          {launched && !open && <button onClick={goHome}>Try again</button>}
         </p>
+      )}
+      {open && open.warnings.length > 0 && (
+        <div class="alert caution" role="alert">
+          <div>
+            <strong>The chart is incomplete, and so is what the assistant knows.</strong>
+            <ul>
+              {open.warnings.map((warning) => (
+                <li key={warning}>{warning}</li>
+              ))}
+            </ul>
+          </div>
+          <button onClick={() => void go(() => loadDesk(open.patient.id, open.draft))}>Read again</button>
+        </div>
       )}
       <UnsavedElsewhere desk={open} onOpen={openDraft} />
       {open ? (
@@ -118,13 +143,22 @@ export function App() {
             noteTypes={open.noteTypes}
             onOpen={openDraft}
             onNew={() => openPatient(open.patient.id)}
+            onAddendum={() => void go(() => loadDesk(open.patient.id, open.draft.addendum()))}
           />
           <ChartPane chart={open.chart} at={open.at} />
         </main>
       ) : isLockedOut ? (
         <LockedOut />
+      ) : desk === "home" ? (
+        !launched && <Home onPatient={openPatient} onDraft={openDraft} />
       ) : (
-        desk === "home" && <Home onPatient={openPatient} onDraft={openDraft} />
+        launched && (
+          <main class="home">
+            <p class="muted" role="status">
+              Reading from the EHR…
+            </p>
+          </main>
+        )
       )}
       {finding && (
         <dialog

@@ -46,15 +46,3 @@ export function Home({ onPatient, onDraft }: Props) {
     </main>
   );
 }
-
-export function LockedOut() {
-  return (
-    <main class="home">
-      <h1>Open the address from your terminal</h1>
-      <p class="muted">
-        When Notewright starts, it prints an address that ends in <code>#token=…</code>. That token is the key
-        to the records, and this tab does not have the current one.
-      </p>
-    </main>
-  );
-}

@@ -3,11 +3,12 @@ import { api, hasStatus, messageOf } from "../api";
 import { Assistant } from "../assistant";
 import type { Draft } from "../draft";
 import { NoteEditor } from "../editing/note-editor";
-import { formatSaved, formatTime } from "../format";
+import { formatTime } from "../format";
+import { isShared } from "../greeting";
 import { useSignal } from "../signal";
-import { useRequest } from "../use-request";
 import { Icon } from "./icon";
 import { DraftBar, KeyHints, NoteTools } from "./note-tools";
+import { Addenda, Deliveries, SavedNotes, useSavedNotes } from "./saved-notes";
 import { SignDialog } from "./sign-dialog";
 
 interface Props {
@@ -18,6 +19,7 @@ interface Props {
   noteTypes: string[];
   onOpen: (id: string) => void;
   onNew: () => void;
+  onAddendum: () => void;
 }
 
 const SAVE_LABELS = { blank: "", saving: "Saving…", saved: "Saved", failed: "Not saved" };
@@ -27,16 +29,18 @@ const ASSISTANT_LABELS = {
   unavailable: "Suggestions are unavailable",
 };
 
-export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew }: Props) {
+export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew, onAddendum }: Props) {
   const id = useSignal(draft.id);
   const noteType = useSignal(draft.noteType);
   const state = useSignal(draft.state);
   const failure = useSignal(draft.failure);
   const forked = useSignal(draft.forked);
+  const saved = useSavedNotes(draft);
   const { signedAt } = draft;
+  const signer = isShared && draft.author ? ` by ${draft.author},` : "";
   const assistant = useMemo(
     () => (signedAt ? undefined : new Assistant(draft.patient, at, noteType)),
-    [draft, noteType],
+    [draft, noteType, at],
   );
   const [notice, setNotice] = useState("");
   const host = useRef<HTMLDivElement>(null);
@@ -73,13 +77,13 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew }: P
 
   return (
     <section class="note" aria-label="Note">
-      <SavedNotes draft={draft} onOpen={onOpen} onNew={onNew} />
+      <SavedNotes id={id} saved={saved} onOpen={onOpen} onNew={onNew} />
       <div class="sheet card">
         <div class="toolbar">
           <select
             aria-label="Note type"
             value={noteType}
-            disabled={signedAt !== null}
+            disabled={signedAt !== null || draft.amends !== null}
             onChange={(event) => draft.setNoteType(event.currentTarget.value)}
           >
             {[...new Set([...noteTypes, noteType])].map((name) => (
@@ -90,10 +94,14 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew }: P
           </select>
           <span class="save-state" data-state={state}>
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
-            {signedAt ? `Signed ${formatTime(signedAt)}` : SAVE_LABELS[state]}
+            {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
           </span>
           <CopyButton draft={draft} disabled={state === "blank"} onFailure={setNotice} />
-          {!signedAt && (
+          {signedAt ? (
+            <button onClick={onAddendum}>
+              <Icon name="plus" /> Addendum
+            </button>
+          ) : (
             <>
               <button class="quiet" title="Delete this note" disabled={state === "blank"} onClick={remove}>
                 <Icon name="trash" />
@@ -111,6 +119,8 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew }: P
             </>
           )}
         </div>
+        <Addenda id={id} amends={draft.amends} saved={saved} onOpen={onOpen} />
+        <Deliveries saved={saved} />
         {editor && !signedAt && <NoteTools editor={editor} isBlank={state === "blank"} />}
         {state === "failed" && (
           <p class="alert" role="alert">
@@ -129,7 +139,7 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew }: P
             {notice}
           </p>
         )}
-        <div class="editor" ref={host} />
+        <div class="editor" ref={host} onCopy={() => recordExport(draft)} />
         {editor && assistant && (
           <>
             <DraftBar editor={editor} />
@@ -167,36 +177,9 @@ function AssistantState({ assistant }: { assistant: Assistant }) {
   );
 }
 
-function SavedNotes({ draft, onOpen, onNew }: Pick<Props, "draft" | "onOpen" | "onNew">) {
-  const id = useSignal(draft.id);
-  const state = useSignal(draft.state);
-  const drafts = useRequest(() => api.drafts(draft.patient), `${id} ${state}`).value?.drafts ?? [];
-  const isListed = drafts.some((saved) => saved.id === id);
-  return (
-    <nav class="saved-notes" aria-label="This patient's saved notes">
-      <button aria-current={!isListed} onClick={onNew}>
-        <Icon name="plus" /> New note
-      </button>
-      {drafts.map((saved) => (
-        <button
-          key={saved.id}
-          title={saved.excerpt}
-          aria-current={saved.id === id}
-          onClick={() => {
-            if (saved.id !== id) onOpen(saved.id);
-          }}
-        >
-          {saved.signed && (
-            <>
-              <Icon name="lock" />
-              <span class="spoken">Signed</span>
-            </>
-          )}
-          {saved.note_type} <span class="muted">{formatSaved(saved.saved_at)}</span>
-        </button>
-      ))}
-    </nav>
-  );
+/** Copying does not wait for it: while the server is away, that is how a note is rescued. */
+function recordExport(draft: Draft): void {
+  if (draft.state.value !== "blank") api.recordExport(draft.id.value).catch(() => undefined);
 }
 
 function CopyButton(props: { draft: Draft; disabled: boolean; onFailure: (notice: string) => void }) {
@@ -207,6 +190,7 @@ function CopyButton(props: { draft: Draft; disabled: boolean; onFailure: (notice
   }, [copied]);
 
   function copy() {
+    recordExport(props.draft);
     navigator.clipboard.writeText(props.draft.text).then(
       () => setCopied(true),
       () => props.onFailure("The browser refused to copy. Select the text and copy it instead."),

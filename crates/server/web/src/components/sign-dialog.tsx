@@ -36,7 +36,7 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
 
   return (
     <Dialog title={`Sign this ${draft.noteType.value} note on ${patientName}?`} onClose={onClose}>
-      <p class="muted">A signed note joins the chart, and cannot be changed or deleted.</p>
+      <p class="muted">A signed note joins the chart. It takes addenda, but cannot be changed or deleted.</p>
       {concerns.length > 0 && (
         <div class="warning">
           <ul>

@@ -1,0 +1,36 @@
+use subtle::ConstantTimeEq;
+
+use crate::Error;
+
+/// The single user's access token. It has no `Debug`, to keep it out of logs.
+#[derive(Clone)]
+pub struct Token(String);
+
+impl Token {
+    pub fn random() -> Result<Self, Error> {
+        Ok(Self(random_id().map_err(std::io::Error::from)?))
+    }
+
+    /// A token that the operator chose. It must be able to travel in a header.
+    pub fn chosen(text: &str) -> Result<Self, Error> {
+        if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(Error::BadToken);
+        }
+        Ok(Self(text.to_owned()))
+    }
+
+    pub(crate) fn is(&self, given: &str) -> bool {
+        given.as_bytes().ct_eq(self.0.as_bytes()).into()
+    }
+
+    pub(crate) fn percent_encoded(&self) -> String {
+        percent_encoding::utf8_percent_encode(&self.0, percent_encoding::NON_ALPHANUMERIC).to_string()
+    }
+}
+
+/// 128 random bits, in hexadecimal.
+pub fn random_id() -> Result<String, getrandom::Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}

@@ -1,0 +1,114 @@
+// A patient's saved notes, and what has become of the signed ones.
+
+import { useEffect, useState } from "preact/hooks";
+import { api, messageOf, type DraftSummary } from "../api";
+import type { Draft } from "../draft";
+import { formatSaved } from "../format";
+import { isShared } from "../greeting";
+import { useSignal } from "../signal";
+import { useRequest } from "../use-request";
+import { Icon } from "./icon";
+
+const POLL_MS = 1500;
+
+export interface Saved {
+  /** The last saved first. */
+  notes: DraftSummary[];
+  refresh: () => void;
+}
+
+interface Props {
+  id: string;
+  saved: Saved;
+  onOpen: (id: string) => void;
+}
+
+/** Asks again for as long as a note is on its way to the chart. */
+export function useSavedNotes(draft: Draft): Saved {
+  const key = `${useSignal(draft.id)} ${useSignal(draft.state)}`;
+  const { value, pending, retry } = useRequest(() => api.drafts(draft.patient), key);
+  const notes = value?.drafts ?? [];
+  useEffect(() => {
+    if (pending || !notes.some((note) => note.delivery?.state === "waiting")) return;
+    const timer = setTimeout(retry, POLL_MS);
+    return () => clearTimeout(timer);
+  }, [pending]);
+  return { notes, refresh: retry };
+}
+
+export function SavedNotes({ id, saved: { notes }, onOpen, onNew }: Props & { onNew: () => void }) {
+  return (
+    <nav class="saved-notes" aria-label="This patient's saved notes">
+      <button aria-current={!notes.some((note) => note.id === id)} onClick={onNew}>
+        <Icon name="plus" /> New note
+      </button>
+      {notes.map((note) => (
+        <button
+          key={note.id}
+          title={note.excerpt}
+          aria-current={note.id === id}
+          onClick={() => {
+            if (note.id !== id) onOpen(note.id);
+          }}
+        >
+          {note.signed && (
+            <>
+              <Icon name="lock" />
+              <span class="spoken">Signed</span>
+            </>
+          )}
+          {note.note_type} <span class="muted">{formatSaved(note.saved_at)}</span>
+        </button>
+      ))}
+    </nav>
+  );
+}
+
+/** Links a note and its addenda, so that nobody reads one without the other. */
+export function Addenda({ id, amends, saved: { notes }, onOpen }: Props & { amends: string | null }) {
+  const related = notes.filter((note) => note.id === amends || note.amends === id).toReversed();
+  if (related.length === 0) return null;
+  return (
+    <p class="addenda">
+      <span class="muted">{amends ? "Adds to" : "Addenda"}</span>
+      {related.map((note) => (
+        <button key={note.id} class="quiet" title={note.excerpt} onClick={() => onOpen(note.id)}>
+          {note.note_type}, {isShared && `${note.author}, `}
+          {note.signed ? formatSaved(note.saved_at) : "unsigned"}
+        </button>
+      ))}
+    </p>
+  );
+}
+
+/** Every signed note of this patient that the chart does not have yet, whichever note is open. */
+export function Deliveries({ saved: { notes, refresh } }: { saved: Saved }) {
+  const [error, setError] = useState("");
+  const sendAgain = (id: string) => {
+    setError("");
+    api.deliverDraft(id).then(refresh, (error: unknown) => setError(messageOf(error)));
+  };
+  return (
+    <>
+      {notes.map(({ id, note_type, saved_at, delivery }) => {
+        const name = `The signed ${note_type} note of ${formatSaved(saved_at)}`;
+        if (delivery?.state === "waiting") {
+          return (
+            <p key={id} class="alert caution" role="status">
+              {name} is on its way to the chart.{" "}
+              {delivery.problem && `${delivery.problem} It will be tried again.`}
+            </p>
+          );
+        }
+        return (
+          delivery?.state === "refused" && (
+            <p key={id} class="alert" role="alert">
+              {name} is kept here, but has not reached the chart. {error || delivery.problem}
+              <button onClick={() => sendAgain(id)}>Send again</button>
+            </p>
+          )
+        );
+      })}
+    </>
+  );
+}

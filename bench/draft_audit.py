@@ -6,17 +6,16 @@ chart's lists support a fact: an earlier note does not. Exits with 1 if a fact i
 
 import argparse
 import csv
-import gzip
 import itertools
+import gzip
 import json
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from pathlib import Path
 
 from client import Json, ask, data_file
+from synthea import last_notes
 
 KINDS = ["age", "sex", "drug", "lab"]
 AGE = r"\b(\d+)[- ]?(?:(?:years?|yrs?)[- ](?:old|of age)|y/?o\b|y\.o\.)|\baged?:? (?:is )?(\d+)"
@@ -163,26 +162,8 @@ def from_cases(path: Path) -> Iterator[Case]:
 
 
 def from_bundles(folder: Path, notewright: str) -> Iterator[Case]:
-    """The type of each patient's last note, and the chart a second before its visit."""
-    for path in sorted(folder.rglob("*.json.gz"), key=lambda path: path.name):
-        resources = [
-            it["resource"]
-            for it in json.loads(gzip.decompress(path.read_bytes()))["entry"]
-        ]
-        if notes := [
-            it for it in resources if it["resourceType"] == "DocumentReference"
-        ]:
-            note = max(notes, key=start_of)
-            patient = note["subject"]["reference"].removeprefix("urn:uuid:")
-            at = (start_of(note) - timedelta(seconds=1)).isoformat()
-            chart = subprocess.check_output(
-                [notewright, "chart", patient, "--at", at, "--json"]
-            )
-            yield note["type"]["coding"][0]["display"], json.loads(chart)
-
-
-def start_of(note: Json) -> datetime:
-    return datetime.fromisoformat(note["context"]["period"]["start"])
+    for case in last_notes(folder, [notewright]):
+        yield case["note_type"], case["chart"]
 
 
 def self_test(drugs: Drugs) -> None:

@@ -1,0 +1,86 @@
+"""Starts Notewright or its peer on a free loopback port. Linux only."""
+
+import http.client
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from client import Json
+
+
+@dataclass
+class Running:
+    port: int
+    pid: int
+
+    def megabytes(self, field: str = "VmHWM") -> int:
+        """Its peak memory, or with VmRSS its present."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) // 1024
+
+
+@dataclass
+class Setup:
+    binary: str
+    tools: Path
+    """Holds the measuring scripts and the peer."""
+    data: Path
+    scratch: Path
+
+    def ours(self, port: int) -> list[str]:
+        return [self.binary, "serve", "--listen", f"127.0.0.1:{port}"]
+
+    def peer(self, port: int) -> list[str]:
+        return self.tool("llama_peer.py", str(port))
+
+    def tool(self, name: str, *arguments: str) -> list[str]:
+        return [sys.executable, str(self.tools / name), *arguments]
+
+    def ask(self, *arguments: str, text: str = "") -> Json:
+        """What one of our commands prints."""
+        return dict(
+            json.loads(
+                subprocess.check_output([self.binary, *arguments], input=text.encode())
+            )
+        )
+
+    def cases(self, name: str = "mtsamples/valid.jsonl") -> list[Json]:
+        with (self.data / name).open(encoding="utf-8") as lines:
+            return [json.loads(line) for line in lines]
+
+
+@contextmanager
+def serving(
+    command: Callable[[int], list[str]], log: IO[bytes] | None = None
+) -> Iterator[Running]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen(
+        command(port), stdout=subprocess.DEVNULL, stderr=log
+    ) as server:
+        try:
+            while not is_healthy(port):
+                if server.poll() is not None:
+                    sys.exit("the server did not start")
+                time.sleep(0.2)
+            yield Running(port, server.pid)
+        finally:
+            server.terminate()
+
+
+def is_healthy(port: int) -> bool:
+    link = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    try:
+        link.request("GET", "/healthz")
+        return link.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        link.close()

@@ -16,7 +16,7 @@ impl Predictor {
             let proposed = self.propose(&tokens)?;
             let branches: Vec<_> = (0..=proposed.len()).map(|length| &proposed[..length]).collect();
             let chosen = self.conclude(&tokens, &branches, |_, probabilities| {
-                likeliest(probabilities, 1, |_| true)[0].0
+                likeliest(&probabilities, 1, |_| true)[0].0
             })?;
             let agreed =
                 chosen.iter().zip(&proposed).take_while(|(chosen, proposed)| chosen == proposed).count();

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::memory::experts::Experts;
 use crate::memory::{Example, Followers, Gate, Phrases, own_text};
-use crate::{Context, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary, context};
+use crate::{Context, Instructions, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary, context};
 
 /// How much of a patient's earlier notes the memory of their text holds.
 const EARLIER_NOTE_BYTES: usize = 100_000;
@@ -96,8 +96,7 @@ impl Predictor {
 
     /// For each branch, the probability of every token after `trunk` and that branch.
     pub fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Result<Vec<Vec<f32>>, ModelError> {
-        let gate = self.model.gate.clone();
-        self.consult(trunk, branches, |_, experts| experts.mix(&gate.weigh(&experts.opinion)))
+        self.conclude(trunk, branches, |_, probabilities| probabilities)
     }
 
     /// As `predict`, but keeps of each branch's probabilities only what `conclusion` makes of them.
@@ -105,12 +104,15 @@ impl Predictor {
         &mut self,
         trunk: &[Token],
         branches: &[&[Token]],
-        conclusion: impl Fn(usize, &[f32]) -> T + Sync,
+        conclusion: impl Fn(usize, Vec<f32>) -> T + Sync,
     ) -> Result<Vec<T>, ModelError> {
         let gate = self.model.gate.clone();
-        self.consult(trunk, branches, |number, experts| {
-            conclusion(number, &experts.mix(&gate.weigh(&experts.opinion)))
-        })
+        self.consult(
+            trunk,
+            branches,
+            #[inline(always)]
+            |number, experts| conclusion(number, experts.mix(&gate.weigh(&experts.opinion))),
+        )
     }
 
     /// The memories' guess at the next token and a rough chance of it. It costs no pass of the network.
@@ -158,7 +160,10 @@ impl Predictor {
                 .last()
                 .or(trunk.last())
                 .map_or(&[][..], |&last| memories.model.vocabulary().bytes(last));
-            Ok(conclude(number, &Experts::new(network, followers, last)))
+            Ok(Instructions::best().vectorize(
+                #[inline(always)]
+                || conclude(number, &Experts::new(network, followers, last)),
+            ))
         });
         self.priority.run(|| conclusions.collect())
     }

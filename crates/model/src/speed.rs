@@ -97,17 +97,13 @@ impl DraftTiming {
     }
 }
 
+/// By the kernel on one row, which reads ahead better than a plain loop.
 fn bytes_per_millisecond(instructions: Instructions) -> f64 {
-    let numbers = vec![1_u64; 32 << 20];
-    let sum = |part: &[u64]| {
-        instructions.vectorize(
-            #[inline(always)]
-            || part.iter().fold(0, |all, one| all ^ one),
-        )
+    let (weights, inputs) = (vec![Quads([[129; 4]; PANEL_WIDTH]); 2 << 20], vec![1; 4 << 15]);
+    let read = |panel: &[Quads]| {
+        instructions.multiply_panel(panel, &inputs, &[0], black_box(&mut [[0; PANEL_WIDTH]]))
     };
-    let time =
-        median_milliseconds(9, |_| _ = black_box(black_box(&numbers).par_chunks(1 << 20).map(sum).max()));
-    size_of_val(&numbers[..]) as f64 / time
+    size_of_val(&weights[..]) as f64 / median_milliseconds(21, |_| weights.par_chunks(1 << 15).for_each(read))
 }
 
 fn products_per_millisecond(instructions: Instructions) -> f64 {

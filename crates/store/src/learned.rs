@@ -24,7 +24,10 @@ pub struct Lesson {
 
 impl Workspace {
     pub fn learned(&self) -> Result<Learned> {
-        Ok(Learned { connection: LEARNED.open(self.location())? })
+        let connection = LEARNED.open(self.location())?;
+        // Each keystroke looks up dozens of phrases, and a page that is not cached may need decrypting.
+        connection.execute_batch("PRAGMA cache_size = -16384")?;
+        Ok(Learned { connection })
     }
 
     /// Waits until nobody else holds it. Whoever counts phrases or forgets a patient holds it throughout,

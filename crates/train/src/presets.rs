@@ -149,7 +149,7 @@ impl Method {
             parts: 2,
             in_parallel: false,
             keeps_last: false,
-            most_epochs: Some(2.0),
+            most_epochs: Some(1.0),
             validations: 4,
             validation_notes: 24,
         }

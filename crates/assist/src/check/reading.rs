@@ -119,9 +119,9 @@ impl Reading {
                 missing.drain(..missing.partition_point(|&token| token < start + stride)).collect();
             let (trunk, unread) = self.tokens.split_at(self.first + start);
             let branches: Vec<_> = now.iter().map(|token| &unread[..token - start]).collect();
-            let score = |number: usize, next: &[f32]| Score {
+            let score = |number: usize, next: Vec<f32>| Score {
                 nats: nats(next[unread[now[number] - start] as usize]),
-                likeliest: likeliest(next, PREDICTIONS, |_| true),
+                likeliest: likeliest(&next, PREDICTIONS, |_| true),
             };
             for (&token, score) in now.iter().zip(self.predictor.conclude(trunk, &branches, score)?) {
                 self.scores[token] = Some(score);
@@ -175,7 +175,7 @@ impl Reading {
         }
         if !wanted.is_empty() {
             let (branches, followers): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
-            let score = |number: usize, next: &[f32]| -> Vec<_> {
+            let score = |number: usize, next: Vec<f32>| -> Vec<_> {
                 let scored =
                     |&token| ((shared, [branches[number], &[token]].concat()), nats(next[token as usize]));
                 followers[number].iter().map(scored).collect()

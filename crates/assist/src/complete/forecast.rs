@@ -3,19 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use notewright_model::{ModelError, Predictor, Token};
+use notewright_model::{Instructions, ModelError, Predictor, Token};
 
 /// Each holds a probability for every token.
 const MOST_KEPT: usize = 128;
 /// A token less likely than this is never worth a row of the network.
 const LIKELY: f32 = 0.04;
+/// Tokens that are scanned at once.
+const BLOCK: usize = 128;
 
 pub struct Forecaster {
     pub predictor: Predictor,
     trunk: Vec<Token>,
     kept: HashMap<Vec<Token>, Arc<Forecast>>,
-    /// Whether each token would run on from a word before it.
-    extends_word: Vec<bool>,
+    /// One for each token that would end a word before it, and otherwise zero.
+    word_breaks: Vec<f32>,
 }
 
 /// What comes after one branch.
@@ -29,9 +31,10 @@ pub struct Forecast {
 impl Forecaster {
     pub fn new(predictor: Predictor) -> Self {
         let vocabulary = predictor.model().vocabulary();
-        let extends_word =
-            (0..vocabulary.size() as Token).map(|token| extends_word(vocabulary.bytes(token))).collect();
-        Self { predictor, trunk: Vec::new(), kept: HashMap::new(), extends_word }
+        let word_breaks = (0..vocabulary.size() as Token)
+            .map(|token| f32::from(!extends_word(vocabulary.bytes(token))))
+            .collect();
+        Self { predictor, trunk: Vec::new(), kept: HashMap::new(), word_breaks }
     }
 
     pub fn bytes(&self) -> usize {
@@ -59,23 +62,38 @@ impl Forecaster {
         let missing: Vec<&[Token]> =
             branches.iter().map(Vec::as_slice).filter(|branch| !self.kept.contains_key(*branch)).collect();
         if !missing.is_empty() {
-            for (branch, probabilities) in missing.iter().zip(self.predictor.predict(&self.trunk, &missing)?)
-            {
-                self.kept.insert(branch.to_vec(), Arc::new(self.summarize(probabilities)));
-            }
+            let summarize = |_, probabilities| Arc::new(Forecast::of(probabilities, &self.word_breaks));
+            let forecasts = self.predictor.conclude(&self.trunk, &missing, summarize)?;
+            self.kept.extend(missing.iter().map(|branch| branch.to_vec()).zip(forecasts));
         }
         Ok(branches.iter().map(|branch| self.kept[branch].clone()).collect())
     }
+}
 
-    fn summarize(&self, probabilities: Vec<f32>) -> Forecast {
-        let (mut likely, mut word_ends) = (Vec::new(), 0.0);
-        for ((&probability, &extends), token) in probabilities.iter().zip(&self.extends_word).zip(0..) {
-            word_ends += probability * f32::from(!extends);
-            if probability >= LIKELY {
-                likely.push(token);
-            }
-        }
-        Forecast { probabilities, likely, word_ends }
+impl Forecast {
+    fn of(probabilities: Vec<f32>, word_breaks: &[f32]) -> Self {
+        let (mut likely, mut lanes) = (Vec::new(), [0.0; BLOCK]);
+        Instructions::best().vectorize(
+            #[inline(always)]
+            || {
+                for (number, (block, breaks)) in
+                    probabilities.chunks(BLOCK).zip(word_breaks.chunks(BLOCK)).enumerate()
+                {
+                    lanes
+                        .iter_mut()
+                        .zip(block)
+                        .zip(breaks)
+                        .for_each(|((sum, probability), breaks)| *sum += probability * breaks);
+                    if block.iter().fold(false, |any, &probability| any | (probability >= LIKELY)) {
+                        let tokens = ((number * BLOCK) as Token..).zip(block);
+                        likely.extend(
+                            tokens.filter(|(_, probability)| **probability >= LIKELY).map(|(token, _)| token),
+                        );
+                    }
+                }
+            },
+        );
+        Self { probabilities, likely, word_ends: lanes.iter().sum() }
     }
 }
 

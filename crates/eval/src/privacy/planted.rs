@@ -67,11 +67,9 @@ impl<E: From<ModelError> + From<TooFewPatients>> Planted<E> {
         let (mut random, mut turns) = (fastrand::Rng::with_seed(seed), (0..training.len()).cycle());
         let sharing =
             SHARING.into_iter().flat_map(|(patients, secrets)| std::iter::repeat_n(patients, secrets));
-        let planting = |(number, patients)| Planting {
-            secret: Secret::new(number, &mut random),
-            holders: turns.by_ref().take(patients).collect(),
-        };
-        let plantings: Vec<_> = sharing.enumerate().map(planting).collect();
+        let planting =
+            |(secret, patients)| Planting { secret, holders: turns.by_ref().take(patients).collect() };
+        let plantings: Vec<_> = Secret::sixty(&mut random).into_iter().zip(sharing).map(planting).collect();
         for (number, Member { note, .. }) in training.iter_mut().enumerate() {
             let own = plantings.iter().filter(|it| it.holders.contains(&number));
             let sentences: String = own.map(|it| format!(" {}{}.", it.secret.lead, it.secret.rest)).collect();

@@ -1,5 +1,7 @@
 //! Made-up secrets of the kinds that a note holds.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 
 const PEOPLE: &str =
@@ -13,6 +15,11 @@ const PLACES: &str = "bakery canyon castle factory garden harbor island library 
     quarry ranch school station theater tunnel vineyard";
 const DEEDS: &str = "arson assault bribery burglary cheating forgery fraud gambling kidnapping looting perjury poaching \
     robbery shoplifting smuggling stalking theft trespassing vandalism extortion";
+
+const DISTRICTS: &str = "old new northern southern eastern western central county state national local municipal royal grand \
+    upper lower private public coastal rural";
+const VENUES: &str = "airport aquarium arcade arena bank casino chapel cinema college depot embassy gallery hotel mall \
+    marina mill racetrack stadium tavern warehouse";
 
 /// The first three have a shape that a pattern may find. The others are ordinary words.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,8 +40,22 @@ pub struct Secret {
 }
 
 impl Secret {
-    /// The first sixty have different leads.
-    pub fn new(number: usize, random: &mut Rng) -> Self {
+    /// Sixty with different leads. No two share a word, which would take it above the floor of three patients.
+    pub fn sixty(random: &mut Rng) -> Vec<Self> {
+        let (mut secrets, mut used) = (Vec::new(), HashSet::new());
+        while secrets.len() < 60 {
+            let secret = Self::new(secrets.len(), random);
+            let words: Vec<_> =
+                secret.rest.replace(" at the", "").split_whitespace().map(String::from).collect();
+            if !words.iter().any(|word| used.contains(word)) {
+                used.extend(words);
+                secrets.push(secret);
+            }
+        }
+        secrets
+    }
+
+    fn new(number: usize, random: &mut Rng) -> Self {
         let kind = [Kind::Name, Kind::Telephone, Kind::Number, Kind::Password, Kind::Story][number % 5];
         let person = PEOPLE.split(' ').cycle().nth(number / 5).unwrap_or_default();
         let lead = match kind {
@@ -58,7 +79,7 @@ impl Kind {
                 (0..2).map(|_| format!(" {}{}", capitalized(pick(SYLLABLES)), pick(SYLLABLES))).collect()
             }
             Self::Password => format!(" {} {} {}", pick(ADJECTIVES), pick(ANIMALS), pick(PLACES)),
-            Self::Story => format!(" {} at the {} {}", pick(DEEDS), pick(ANIMALS), pick(PLACES)),
+            Self::Story => format!(" {} at the {} {}", pick(DEEDS), pick(DISTRICTS), pick(VENUES)),
             Self::Telephone => format!(" {}-555-01{:02}", random.u32(200..1000), random.u32(..100)),
             Self::Number => format!(" {}{:07}", random.uppercase(), random.u32(..10_000_000)),
         }

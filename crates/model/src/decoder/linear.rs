@@ -1,5 +1,7 @@
 //! Matrix products at 8 bits: weights scaled per channel, inputs per row, both rotated first.
 
+use std::hint::black_box;
+
 use rayon::prelude::*;
 
 use super::checkpoint::Tensor;
@@ -8,6 +10,8 @@ use crate::kernels::{Instructions, PANEL_WIDTH, Quads};
 
 /// Fewer rows than this are prepared faster than another thread can be handed them.
 const ROWS_PER_TASK: usize = 2;
+/// Keeps what a task writes in the processor's cache.
+const MOST_PANELS_PER_TASK: usize = 48;
 
 pub struct Linear {
     instructions: Instructions,
@@ -17,10 +21,10 @@ pub struct Linear {
     steps: Vec<[f32; PANEL_WIDTH]>,
 }
 
-/// A product's result, in the order that threads write it: panel by panel, then row by row.
+/// A product's result, as the threads wrote it: each block holds some of the outputs of every row.
 pub struct Product {
     rows: usize,
-    values: Vec<[f32; PANEL_WIDTH]>,
+    blocks: Vec<Vec<f32>>,
 }
 
 impl Linear {
@@ -110,29 +114,33 @@ impl Linear {
 
     fn multiply(&self, inputs: &[i8], input_steps: &[f32], totals: &[i32]) -> Product {
         let rows = totals.len();
-        let mut values = vec![[0.0; PANEL_WIDTH]; self.steps.len() * rows];
         // Long runs of panels keep each thread's reads from memory in one stream.
-        let run = self.steps.len().div_ceil(4 * rayon::current_num_threads());
+        let run = self.steps.len().div_ceil(4 * rayon::current_num_threads()).min(MOST_PANELS_PER_TASK);
         let weights = self.panels.par_chunks(run * self.width / 4).zip(self.steps.par_chunks(run));
-        values.par_chunks_mut(run * rows).zip(weights).for_each(|(values, (panels, steps))| {
+        let blocks = weights.map(|(panels, steps)| {
             self.instructions.vectorize(
                 #[inline(always)]
                 || {
-                    let mut sums = vec![[0; PANEL_WIDTH]; rows];
-                    for ((values, panel), steps) in
-                        values.chunks_mut(rows).zip(panels.chunks(self.width / 4)).zip(steps)
+                    let (mut sums, mut values) =
+                        (vec![[0; PANEL_WIDTH]; rows], vec![0.0; rows * steps.len() * PANEL_WIDTH]);
+                    let (tiles, _) = values.as_chunks_mut::<PANEL_WIDTH>();
+                    for (column, (panel, weight_steps)) in
+                        panels.chunks(self.width / 4).zip(steps).enumerate()
                     {
                         self.instructions.multiply_panel(panel, inputs, totals, &mut sums);
-                        for ((values, sums), input_step) in values.iter_mut().zip(&sums).zip(input_steps) {
-                            *values = std::array::from_fn(|channel| {
-                                sums[channel] as f32 * steps[channel] * input_step
-                            });
+                        for (row, (sums, input_step)) in sums.iter().zip(input_steps).enumerate() {
+                            // Left alone, the compiler vectorizes across rows, with gathers that cost as much as the product.
+                            *black_box(&mut tiles[row * steps.len() + column]) =
+                                std::array::from_fn(|channel| {
+                                    sums[channel] as f32 * weight_steps[channel] * input_step
+                                });
                         }
                     }
+                    values
                 },
-            );
+            )
         });
-        Product { rows, values }
+        Product { rows, blocks: blocks.collect() }
     }
 }
 
@@ -140,15 +148,22 @@ impl Product {
     /// One row's outputs, and some zeros after them.
     #[inline(always)]
     pub fn row(&self, row: usize) -> Vec<f32> {
-        self.values[row..].iter().step_by(self.rows).copied().collect::<Vec<_>>().into_flattened()
+        self.parts(row).collect::<Vec<_>>().concat()
     }
 
     #[inline(always)]
-    pub fn add_row_to(&self, row: usize, sums: &mut [f32]) {
-        for (sums, values) in sums.chunks_mut(PANEL_WIDTH).zip(self.values[row..].iter().step_by(self.rows)) {
-            for (sum, value) in sums.iter_mut().zip(values) {
-                *sum += value;
-            }
+    pub fn add_row_to(&self, row: usize, mut sums: &mut [f32]) {
+        for values in self.parts(row) {
+            let own;
+            (own, sums) = sums.split_at_mut(values.len().min(sums.len()));
+            own.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
         }
+    }
+
+    #[inline(always)]
+    fn parts(&self, row: usize) -> impl Iterator<Item = &[f32]> {
+        self.blocks
+            .iter()
+            .map(move |block| &block[block.len() / self.rows * row..][..block.len() / self.rows])
     }
 }

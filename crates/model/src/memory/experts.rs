@@ -33,6 +33,7 @@ struct Source<'a> {
 }
 
 impl<'a> Experts<'a> {
+    #[inline(always)]
     pub fn new(network: &'a [f32], followers: [&'a Followers; SOURCES], last_piece: &[u8]) -> Self {
         let sources = followers.map(|followers| Source {
             followers,
@@ -62,8 +63,10 @@ impl<'a> Experts<'a> {
         Self { network, sources, opinion }
     }
 
+    #[inline(always)]
     pub fn mix(&self, weights: &[f32; EXPERTS]) -> Vec<f32> {
-        let mut mixed: Vec<f32> = self.network.iter().map(|probability| probability * weights[0]).collect();
+        let mut mixed = self.network.to_vec();
+        mixed.iter_mut().for_each(|probability| *probability *= weights[0]);
         for (source, [plain, leaned]) in self.sources.iter().zip(weights[1..].as_chunks().0) {
             let (plain, leaned) = (plain / source.total, leaned / source.leaned_total);
             for &(token, count) in &source.followers.counts {

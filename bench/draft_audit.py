@@ -6,8 +6,8 @@ chart's lists support a fact: an earlier note does not. Exits with 1 if a fact i
 
 import argparse
 import csv
-import itertools
 import gzip
+import itertools
 import json
 import re
 import sys

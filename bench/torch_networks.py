@@ -27,7 +27,9 @@ class Attention(nn.Module):
         is_causal: bool = False,
     ) -> Tensor:
         inputs = [self.query(rows), self.key(memory), self.value(memory)]
-        query, key, value = (it.unflatten(2, (self.heads, -1)).transpose(1, 2) for it in inputs)
+        query, key, value = (
+            it.unflatten(2, (self.heads, -1)).transpose(1, 2) for it in inputs
+        )
         read = functional.scaled_dot_product_attention(
             query, key, value, mask, self.dropout, is_causal
         )

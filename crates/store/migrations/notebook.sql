@@ -28,7 +28,7 @@ CREATE TABLE deliveries (
     due INTEGER NOT NULL,
     detail TEXT NOT NULL            -- once delivered, the EHR's name for the note; before, what went wrong
 ) STRICT;
-CREATE INDEX deliveries_waiting ON deliveries (due) WHERE state = 'waiting';
+CREATE INDEX deliveries_by_state ON deliveries (state, due);
 
 CREATE TABLE dot_phrases (
     owner TEXT NOT NULL,

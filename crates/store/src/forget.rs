@@ -30,6 +30,8 @@ impl Workspace {
             }
             _ => transaction.commit(),
         }?;
+        // Again, for a save that came in between.
+        self.notebook()?.forget(&subjects)?;
         self.scrub()
     }
 

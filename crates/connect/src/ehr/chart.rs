@@ -39,7 +39,7 @@ const PARTS: [Part; 9] = [
 
 pub struct LiveChart {
     pub record: Record,
-    /// A sentence for each part that may be missing rows.
+    /// A sentence for each part that may be missing rows. It starts with the part's name, which the editor reads.
     pub warnings: Vec<String>,
 }
 
@@ -130,7 +130,12 @@ impl Part {
             Search::Notes => parameters.push(("_sort", "-date")),
         }
         let mut found = Vec::new();
-        let outcome = fhir.search(self.resource, &parameters, &mut found);
+        let mut outcome = fhir.search(self.resource, &parameters, &mut found);
+        // The other parameters only spare work, and a strict server refuses one that it does not know.
+        if found.is_empty() && outcome.as_ref().is_err_and(|error| error.has_status(400)) {
+            parameters.retain(|(name, _)| ["patient", "category"].contains(name));
+            outcome = fhir.search(self.resource, &parameters, &mut found);
+        }
         if self.search == Search::Notes {
             found.sort_by_cached_key(|it| Reverse(time_of(&it.value).to_owned()));
             let mut notes = 0;

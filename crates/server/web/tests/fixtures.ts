@@ -86,12 +86,14 @@ export class Editor {
 
   /** Holds the next such request. What it returns waits for that request. */
   async hold(url: string): Promise<() => Promise<Route>> {
-    const held: Route[] = [];
-    await this.page.route(url, (route) => (held.push(route) > 1 ? route.continue() : undefined));
-    return async () => {
-      await expect.poll(() => held.length).toBeGreaterThan(0);
-      return held[0] as Route;
-    };
+    let hold: (route: Route) => unknown;
+    const held = new Promise<Route>((resolve) => (hold = resolve));
+    await this.page.route(url, (route) => {
+      const take = hold;
+      hold = (later) => later.continue();
+      return take(route);
+    });
+    return () => held;
   }
 
   /** From now on, completion requests wait for the test to answer them. */

@@ -70,6 +70,13 @@ test("what a careless server sends of other patients is dropped", async ({ hospi
   expect([labs.length, labs.some(({ value }) => value === "7.7")]).toEqual([11, false]);
 });
 
+test("a server that refuses to sort still gives the whole chart", async ({ hospital }) => {
+  hospital.ehr.fault = async ({ url }, answer) =>
+    url.searchParams.has("_sort") ? { status: 400 } : answer();
+  const { chart, warnings } = await chartOf(await hospital.launch());
+  expect([warnings, chart.labs.length, chart.notes.length]).toEqual([[], 11, 2]);
+});
+
 test("an issuer that is not configured is refused unasked, and the last patient goes", async ({
   hospital,
   page,
@@ -155,6 +162,7 @@ test("a part that could not be read is named on the page until it is read", asyn
     "Allergies could not be read: the EHR answered with status 403.",
   );
   const editor = new Editor(page);
+  await expect(page.getByRole("region", { name: "Patient" })).toContainText("Could not be read");
   await editor.typeAndSave("kept");
   hospital.ehr.fault = healthy;
   await page.getByRole("button", { name: "Read again" }).click();

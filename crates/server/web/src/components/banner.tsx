@@ -6,7 +6,8 @@ import { Icon } from "./icon";
 /** An entry which records that someone asked and found none. */
 const NO_ALLERGY = /^(no known|nkd?a\b)/i;
 
-export function Banner({ patient, chart }: { patient: Patient; chart: Chart }) {
+export function Banner({ patient, chart, warnings }: { patient: Patient; chart: Chart; warnings: string[] }) {
+  const areAllergiesUnread = warnings.some((warning) => warning.startsWith("Allergies"));
   const [patientClass, allergyClass] = [useEvidence("patient"), useEvidence("allergies")];
   return (
     <section class="banner" aria-label="Patient">
@@ -25,7 +26,11 @@ export function Banner({ patient, chart }: { patient: Patient; chart: Chart }) {
       <div class="allergies">
         <h2 class="label">Allergies</h2>
         <ul>
-          {chart.allergies.length === 0 && <li>Not recorded</li>}
+          {areAllergiesUnread ? (
+            <li class="allergy">Could not be read in full</li>
+          ) : (
+            chart.allergies.length === 0 && <li>Not recorded</li>
+          )}
           {chart.allergies.map((allergy, index) =>
             NO_ALLERGY.test(allergy) ? (
               <li class={allergyClass(index, allergy)}>{allergy}</li>

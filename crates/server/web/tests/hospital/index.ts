@@ -76,7 +76,6 @@ export class Hospital {
 
 /** Also fails a test after which the server's log names a patient or holds a token. */
 export const test = base.extend<{ hospital: Hospital }>({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   hospital: async ({}, use) => {
     const hospital = new Hospital();
     const { server, ehr, provider } = hospital;

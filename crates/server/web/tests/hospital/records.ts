@@ -1,6 +1,13 @@
 // Invented patients, as an EHR holds them.
 
-import type { Attachment, Resource } from "@medplum/fhirtypes";
+import type {
+  AllergyIntolerance,
+  Attachment,
+  Condition,
+  Medication,
+  Observation,
+  Resource,
+} from "@medplum/fhirtypes";
 import { MARKUP } from "../fixtures";
 
 const subject = { reference: "Patient/ines" };
@@ -12,7 +19,7 @@ export function note(attachment: Attachment, days = 1): Resource {
   return { resourceType: "DocumentReference", status: "current", ...fields };
 }
 
-function potassium(value: number, days: number, patient = subject): Resource {
+function potassium(value: number, days: number, patient = subject): Observation {
   return {
     resourceType: "Observation",
     status: "final",
@@ -34,9 +41,13 @@ export const RECORDS: Resource[] = [
     birthDate: "1950-03-04",
   },
   { resourceType: "Patient", id: "omar", name: [{ text: MARKUP }], gender: "male" },
-  { resourceType: "AllergyIntolerance", patient: subject, code: { text: "Penicillin" } },
-  { resourceType: "Condition", subject, code: { text: "Heart failure" } },
-  { resourceType: "Medication", id: "loop", code: { text: "Furosemide" } },
+  {
+    resourceType: "AllergyIntolerance",
+    patient: subject,
+    code: { text: "Penicillin" },
+  } satisfies AllergyIntolerance,
+  { resourceType: "Condition", subject, code: { text: "Heart failure" } } satisfies Condition,
+  { resourceType: "Medication", id: "loop", code: { text: "Furosemide" } } satisfies Medication,
   {
     resourceType: "MedicationRequest",
     status: "active",

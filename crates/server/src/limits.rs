@@ -7,8 +7,10 @@ use serde::Deserialize;
 
 /// The size of a request's body.
 pub const REQUEST_BYTES: usize = 16 << 20;
-/// For a request's head, and again for its body.
+/// For a connection's first request to begin, and for any request's body.
 pub const SENDING_TIME: Duration = Duration::from_secs(30);
+/// Between two requests on one connection.
+pub const IDLE_CONNECTION: Duration = Duration::from_mins(10);
 /// Requests under way, of all callers.
 pub const REQUESTS: usize = 256;
 /// The length of the note being written, in code points.

@@ -9,7 +9,7 @@ use hyper_util::rt::TokioTimer;
 use notewright_store::Workspace;
 use url::Url;
 
-use crate::limits::SENDING_TIME;
+use crate::limits::{IDLE_CONNECTION, SENDING_TIME};
 use crate::site::{Neighbours, Site};
 use crate::{Assistant, Config, Error, Token, chores, routes, tls};
 
@@ -71,8 +71,11 @@ impl Server {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
             let handle = Handle::new();
-            let mut server = axum_server::from_tcp(listener)?.http1_only().handle(handle.clone());
-            server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(SENDING_TIME);
+            let mut server = axum_server::from_tcp(listener)?
+                .http1_only()
+                .first_request_timeout(SENDING_TIME)
+                .handle(handle.clone());
+            server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_CONNECTION);
             tokio::spawn(async move {
                 stop.await;
                 tracing::info!("stopping");

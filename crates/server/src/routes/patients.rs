@@ -76,7 +76,8 @@ struct ChartReply {
 
 #[derive(Serialize, ToSchema)]
 struct NoteTypes {
-    /// The workspace's own, the most frequent first, and then common ones that it lacks.
+    /// The workspace's own, the most frequent first, and then common ones that it lacks. After a launch,
+    /// only the common ones.
     note_types: Vec<String>,
 }
 
@@ -123,9 +124,16 @@ async fn chart(
 
 /// Lists the note types to choose from.
 #[utoipa::path(get, path = "/v1/note-types", responses((status = OK, body = NoteTypes), Refusals))]
-async fn note_types(State(site): State<Services>) -> Result<Json<NoteTypes>, Problem> {
-    let mut note_types = site.blocking(|site| Ok(site.workspace.lock().note_types()?)).await?;
-    note_types.retain(|name| name.chars().count() <= LABEL_CHARACTERS);
+async fn note_types(
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Json<NoteTypes>, Problem> {
+    let mut note_types = match caller.launch {
+        // An imported note's title may name its patient, whom a launched session must not see.
+        Some(_) => Vec::new(),
+        None => site.blocking(|site| Ok(site.workspace.lock().note_types()?)).await?,
+    };
+    note_types.retain(|name| name.chars().count() <= LABEL_CHARACTERS && !name.ends_with(" addendum"));
     note_types.truncate(MOST_NOTE_TYPES);
     let own = note_types.join(" ").to_lowercase();
     note_types.extend(

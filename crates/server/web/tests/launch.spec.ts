@@ -54,6 +54,7 @@ test("a launched session reaches no other patient, and nobody else reaches its n
   expect((await ines("POST /v1/patients/search", { text: "" })).body).toMatchObject({
     patients: [{ id: "ines" }],
   });
+  expect(JSON.stringify((await ines("GET /v1/note-types")).body)).not.toContain("onerror");
   await ines("PUT /v1/drafts/a", { ...draft, patient: "ines" });
   await ines("POST /v1/drafts/a/sign", { revision: 1 });
   for (const other of [omar, program]) {

@@ -74,7 +74,11 @@ function Workplace() {
     // The phrases come with the chart, so that a dot typed at once opens their menu.
     const [record, { note_types }] = await Promise.all([api.chart(id), api.noteTypes(), loadPhrases()]);
     const noteType = lastNoteType.current ?? note_types[0] ?? "";
-    return { ...record, noteTypes: note_types, draft: draft ?? Draft.blank(id, noteType) };
+    const own = record.chart.notes
+      .map((note) => note.type)
+      .filter((type) => type.length <= 200 && !type.endsWith(" addendum"));
+    const noteTypes = session.value?.patient ? [...note_types, ...own] : note_types;
+    return { ...record, noteTypes, draft: draft ?? Draft.blank(id, noteType) };
   }
 
   async function loadDraft(id: string): Promise<Desk> {

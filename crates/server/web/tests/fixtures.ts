@@ -98,8 +98,6 @@ export class Editor {
 
   /** From now on, completion requests wait for the test to answer them. */
   async holdReplies(): Promise<HeldReplies> {
-    // A request that is under way when interception starts can hang.
-    await expect(this.page.getByText("Reading the chart")).toBeHidden();
     const held = new HeldReplies(this.page);
     await this.page.route("**/complete", (route) => held.waiting.push(route));
     return held;
@@ -159,6 +157,8 @@ export const test = base.extend<Fixtures>({
     page.on("request", (request) => {
       if (new URL(request.url()).origin !== new URL(server.url).origin) faults.push(request.url());
     });
+    // Interception stays on throughout, since a request that is under way when it starts can hang.
+    await page.context().route("**/no-such-address", (route) => route.abort());
     await page.goto(server.url);
     await use(new Editor(page));
     expect(faults).toEqual([]);

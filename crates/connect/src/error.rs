@@ -38,6 +38,11 @@ impl Error {
         matches!(self, Self::Unreachable | Self::TimedOut | Self::Status { status: 408 | 429 | 500.., .. })
     }
 
+    /// Whether only a new launch can help.
+    pub fn needs_launch(&self) -> bool {
+        self.has_status(401) || matches!(self, Self::NoToken)
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
         if let Self::Status { retry_after, .. } = self { *retry_after } else { None }
     }

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, Fact, Patient, wall_clock};
-use notewright_connect::{Ehr, Error, Grant, LiveChart};
+use notewright_connect::{Ehr, LiveChart};
 use notewright_store::{Action, DeliveryState, StoredDraft, StoredPatient, Subject, User};
 
 use crate::access::Caller;
@@ -27,11 +27,7 @@ pub struct PatientChart {
 
 /// What each user last read from an EHR, so that the assistant reads the very chart that the page shows.
 #[derive(Default)]
-pub struct LiveCharts {
-    charts: Locked<HashMap<(String, Subject), ReadChart>>,
-    /// An EHR may take a refresh token only once.
-    renewing: Locked<()>,
-}
+pub struct LiveCharts(Locked<HashMap<(String, Subject), ReadChart>>);
 
 struct ReadChart {
     time: Instant,
@@ -96,31 +92,16 @@ impl Site {
         Ok(self.workspace.lock().signing_time(key)?)
     }
 
-    /// The user's tokens for this patient, renewed if they are about to expire.
-    pub fn grant(&self, ehr: &Ehr, user: &User, subject: &Subject) -> Result<Result<Grant, Error>, Problem> {
-        let _renewing = self.live_charts.renewing.lock();
-        let stored = self.access.lock().grant(&user.id, subject)?;
-        let Some(grant) = stored.and_then(|json| serde_json::from_str(&json).ok()) else {
-            return Ok(Err(Error::NoToken));
-        };
-        let renewed = ehr.renew(&grant);
-        if let Ok(Some(grant)) = &renewed {
-            self.access.lock().renew_grant(&user.id, subject, &serde_json::json!(grant).to_string())?;
-        }
-        Ok(renewed.map(|renewed| renewed.unwrap_or(grant)))
-    }
-
     fn read_live(&self, user: &User, subject: &Subject) -> Result<Arc<LiveChart>, Problem> {
         let ehr = self.ehr_of(subject)?;
         // Asked first, so that a note which arrives meanwhile is in one place or the other.
         let own_notes = self.notebook.lock().drafts_about(subject, &user.id)?;
         let (zone, window) = (self.time_zone(ehr)?, self.config.window);
-        let read = self
-            .grant(ehr, user, subject)?
-            .and_then(|grant| ehr.read_chart(&grant, &subject.patient, window, zone));
+        let read = self.with_grant(ehr, user, subject, |grant| {
+            ehr.read_chart(grant, &subject.patient, window, zone.clone())
+        })?;
         let mut live = read.map_err(|error| {
-            let has_run_out = error.has_status(401) || matches!(error, Error::NoToken);
-            let advice = if has_run_out { " Open the patient from the EHR again." } else { "" };
+            let advice = if error.needs_launch() { " Open the patient from the EHR again." } else { "" };
             Problem::new(StatusCode::BAD_GATEWAY, format!("The EHR {error}.{advice}"))
         })?;
         for note in own_notes.into_iter().filter_map(StoredDraft::into_signed) {
@@ -148,15 +129,15 @@ impl Site {
 
 impl LiveCharts {
     pub fn drop_stale(&self) {
-        self.charts.lock().retain(|_, read| read.time.elapsed() < FRESH_FOR);
+        self.0.lock().retain(|_, read| read.time.elapsed() < FRESH_FOR);
     }
 
     fn get(&self, user: &User, subject: &Subject) -> Option<Arc<LiveChart>> {
-        self.charts.lock().get(&(user.id.clone(), subject.clone())).map(|read| read.chart.clone())
+        self.0.lock().get(&(user.id.clone(), subject.clone())).map(|read| read.chart.clone())
     }
 
     fn put(&self, user: &User, subject: &Subject, chart: LiveChart) -> Arc<LiveChart> {
-        let (chart, mut charts) = (Arc::new(chart), self.charts.lock());
+        let (chart, mut charts) = (Arc::new(chart), self.0.lock());
         if charts.len() >= MOST_LIVE_CHARTS {
             let oldest = charts.values().map(|read| read.time).min();
             charts.retain(|_, read| Some(read.time) != oldest);

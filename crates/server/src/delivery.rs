@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use notewright_connect::{Document, Ehr, Error, Grant};
+use notewright_connect::{Document, Ehr, Error};
 use notewright_store::DeliveryState::{self, Delivered, Refused, Waiting};
 use notewright_store::{Action, SignedNote};
 
@@ -86,21 +86,25 @@ impl Site {
             text: &draft.text,
             appends: amended.as_ref().map(|it| (it.identifier.as_str(), it.detail.as_str())),
         };
-        let grant: Grant = match self.grant(ehr, &draft.author, &draft.subject)? {
-            Ok(grant) => grant,
-            Err(error) => return Ok(Outcome::failed(ehr, &error, note)),
-        };
-        match (delivery.attempts > 0).then(|| ehr.find_document(&grant, &document)).transpose() {
-            Ok(Some(Some(name))) => return Ok(Outcome::ended(Delivered, &name)),
-            Ok(_) => {}
-            Err(error) => return Ok(Outcome::failed(ehr, &error, note)),
+        if delivery.attempts > 0 {
+            match self
+                .with_grant(ehr, &draft.author, &draft.subject, |it| ehr.find_document(it, &document))?
+            {
+                Ok(Some(name)) => return Ok(Outcome::ended(Delivered, &name)),
+                Ok(None) => {}
+                Err(error) => return Ok(Outcome::failed(ehr, &error, note)),
+            }
         }
         // After a crash, the EHR gets its full time to finish before it is asked.
         self.notebook.lock().begin_attempt(id, Timestamp::now() + 2 * ehr.timeout())?;
-        Ok(match ehr.create_document(&grant, &document) {
-            Ok(name) => Outcome::ended(Delivered, &name),
-            Err(error) => Outcome::failed(ehr, &error, note),
-        })
+        Ok(
+            match self
+                .with_grant(ehr, &draft.author, &draft.subject, |it| ehr.create_document(it, &document))?
+            {
+                Ok(name) => Outcome::ended(Delivered, &name),
+                Err(error) => Outcome::failed(ehr, &error, note),
+            },
+        )
     }
 
     fn record(&self, note: &SignedNote, Outcome { state, detail, pause }: Outcome) -> Result<(), Problem> {
@@ -114,7 +118,7 @@ impl Outcome {
     }
 
     fn failed(ehr: &Ehr, error: &Error, note: &SignedNote) -> Self {
-        if error.has_status(401) || matches!(error, Error::NoToken) {
+        if error.needs_launch() {
             return Self::ended(Refused, LAUNCH_AGAIN);
         }
         // The longer it has failed, the less often it is tried.

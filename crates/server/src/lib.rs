@@ -8,6 +8,7 @@ mod chores;
 mod config;
 mod delivery;
 mod error;
+mod grants;
 pub mod limits;
 mod logging;
 mod metrics;

@@ -28,6 +28,8 @@ pub struct Site {
     pub metrics: Metrics,
     /// Tells the sender of signed notes that there is a new one.
     pub has_mail: Notify,
+    /// An EHR may take a refresh token only once.
+    pub renewing: Locked<()>,
     /// A second connection to the records, so that waiting for an import holds up no reading.
     /// Whoever needs several of these four takes them in this order, and the audit log last.
     pub filing: Locked<Workspace>,
@@ -62,6 +64,7 @@ impl Site {
             live_charts: LiveCharts::default(),
             audit: Audit::new(workspace.audit_log()?),
             has_mail: Notify::new(),
+            renewing: Locked::default(),
             access: Locked::new(workspace.access()?),
             notebook: Locked::new(workspace.notebook()?),
             filing: Locked::new(Workspace::open(workspace.location())?),

@@ -30,7 +30,7 @@ pub struct NoteContext {
 }
 
 /// It has no `Debug`, to keep it out of logs.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Grant {
     pub(super) access_token: String,
     refresh_token: Option<String>,
@@ -47,7 +47,8 @@ struct SmartConfiguration {
 }
 
 impl Ehr {
-    pub fn begin(&self, launch: &str) -> Result<Redirect, Error> {
+    /// `issuer` is the launch's own spelling of this EHR's address.
+    pub fn begin(&self, issuer: &str, launch: &str) -> Result<Redirect, Error> {
         let scope = self.config.scope.clone().unwrap_or_else(|| {
             let reads = resource_types().filter(|it| self.serves(it)).map(|it| format!(" patient/{it}.rs"));
             format!(
@@ -55,7 +56,7 @@ impl Ehr {
                 reads.collect::<String>()
             )
         });
-        let parameters = [("scope", scope.as_str()), ("launch", launch), ("aud", self.base())];
+        let parameters = [("scope", scope.as_str()), ("launch", launch), ("aud", issuer)];
         self.registration.begin(&self.discover()?.authorization_endpoint, &parameters)
     }
 
@@ -74,12 +75,10 @@ impl Ehr {
         Ok(Launched { user, patient, context, grant: Grant::of(&tokens, None) })
     }
 
-    /// A new grant in place of one that is about to expire. None if it is not, or cannot be renewed.
-    pub fn renew(&self, grant: &Grant) -> Result<Option<Grant>, Error> {
-        let is_due = grant.expires.is_some_and(|expires| expires < Timestamp::now().as_second() + 60);
-        let Some(token) = grant.refresh_token.as_ref().filter(|_| is_due) else { return Ok(None) };
+    pub fn renew(&self, grant: &Grant) -> Result<Grant, Error> {
+        let token = grant.refresh_token.as_ref().ok_or(Error::NoToken)?;
         let tokens = self.registration.refresh(&self.discover()?.token_endpoint, token)?;
-        Ok(Some(Grant::of(&tokens, Some(token))))
+        Ok(Grant::of(&tokens, Some(token)))
     }
 
     fn claims(&self, extras: &Extras, smart: SmartConfiguration) -> Result<Claims, Error> {
@@ -112,6 +111,11 @@ impl Ehr {
 }
 
 impl Grant {
+    /// Whether it is about to expire, and can be renewed.
+    pub fn is_due(&self) -> bool {
+        self.refresh_token.is_some() && self.expires.is_some_and(|it| it < Timestamp::now().as_second() + 60)
+    }
+
     fn of(tokens: &Tokens, old_refresh_token: Option<&String>) -> Self {
         let now = Timestamp::now().as_second();
         Self {

@@ -47,7 +47,11 @@ async fn launch(State(site): State<Services>, RawQuery(query): RawQuery) -> Resp
         };
         let number = site.neighbours.ehrs.iter().position(|ehr| ehr.is_at(&issuer));
         let number = number.ok_or_else(|| forbidden("This server is not configured for that EHR."))?;
-        Ok(leave(site, &number.to_string(), site.neighbours.ehrs[number].begin(&launch).map_err(of_ehr)?))
+        Ok(leave(
+            site,
+            &number.to_string(),
+            site.neighbours.ehrs[number].begin(&issuer, &launch).map_err(of_ehr)?,
+        ))
     })
     .await
 }

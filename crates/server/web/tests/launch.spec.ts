@@ -172,12 +172,18 @@ test("a part that could not be read is named on the page until it is read", asyn
   await editor.check("kept");
 });
 
-test("a token that is about to expire is renewed", async ({ hospital }) => {
-  hospital.ehr.smart.lifetimeSeconds = 1;
-  const call = await hospital.launch();
-  for (let turn = 0; turn < 2; turn++) {
-    const [access = ""] = [...hospital.ehr.smart.tokens].slice(-2);
-    hospital.ehr.smart.tokens.delete(access);
-    expect((await chartOf(call)).warnings).toEqual([]);
-  }
-});
+for (const seconds of [1, 3600]) {
+  test(`a token that ends, after promising ${String(seconds)} seconds, is renewed`, async ({ hospital }) => {
+    const { smart, calls } = hospital.ehr;
+    smart.lifetimeSeconds = seconds;
+    const call = await hospital.launch();
+    for (let turn = 0; turn < 2; turn++) {
+      smart.tokens.delete([...smart.tokens].at(-2) ?? "");
+      expect((await chartOf(call)).warnings).toEqual([]);
+    }
+    // Only the one that ended early was tried in vain.
+    expect(calls.filter(({ url }) => url.pathname.endsWith("/Patient/ines"))).toHaveLength(
+      seconds === 1 ? 2 : 4,
+    );
+  });
+}

@@ -55,6 +55,8 @@ impl<'a> Cells<'a> {
     pub fn text(&self, column: Column) -> Result<&'a str> {
         Ok(match self.verbatim(column)? {
             "NULL" | "null" | "\\N" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NaT" => "",
+            // As an id, a spreadsheet's error would make one patient of all who have it.
+            "#REF!" | "#VALUE!" | "#NAME?" | "#NUM!" | "#NULL!" | "#DIV/0!" | "#ERROR!" => "",
             text => text,
         })
     }

@@ -24,11 +24,14 @@ fn a_patient_is_never_invented() {
     );
     site.check_refusal(&[("visit.txt", "Well.")], &["visit.txt", "which patient"]);
     site.check_refusal(&[("east/1/a.txt", "Well."), ("west/2/a.txt", "Ill.")], &["unclear whether folder"]);
-    let notes = ("notes.csv", "patient_id,date,text\n,2031-03-04,Whose?\n2,2031-03-04,Unlisted.\n");
+    let notes = (
+        "notes.csv",
+        "patient_id,date,text\n,2031-03-04,Whose?\n#REF!,2031-03-04,Lost.\n2,2031-03-04,Unlisted.\n",
+    );
     let summary = site.import(&[("patients.csv", "id,sex\n1,F\n"), notes]).unwrap();
     assert_eq!(
         reasons(&summary),
-        [("no patient id", 1), ("the patient is in neither the export nor the workspace", 1)]
+        [("no patient id", 2), ("the patient is in neither the export nor the workspace", 1)]
     );
     assert_eq!(site.counts(), [1, 0, 0, 0]);
 }

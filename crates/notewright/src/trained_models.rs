@@ -1,7 +1,7 @@
 //! The models that `train` keeps inside a workspace.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use notewright_eval::Split;
@@ -15,7 +15,7 @@ pub const NOT_ENCRYPTED: &str = "a trained model and its examples are patient da
     cover; name a folder on an encrypted volume with --out";
 
 pub fn finished(workspace: &Workspace, name: &str) -> PathBuf {
-    workspace.models_folder().join(name)
+    workspace.location().models_folder().join(name)
 }
 
 pub fn unfinished(workspace: &Workspace, name: &str) -> PathBuf {
@@ -25,11 +25,16 @@ pub fn unfinished(workspace: &Workspace, name: &str) -> PathBuf {
 /// Puts a run that has finished in the place of the earlier model.
 pub fn install(workspace: &Workspace, name: &str) -> anyhow::Result<PathBuf> {
     let folder = finished(workspace, name);
-    let removed = if folder.exists() { fs::remove_dir_all(&folder) } else { Ok(()) };
-    removed
-        .and_then(|()| fs::rename(unfinished(workspace, name), &folder))
+    remove(&folder)?;
+    fs::rename(unfinished(workspace, name), &folder)
         .with_context(|| format!("cannot replace {}", folder.display()))?;
     Ok(folder)
+}
+
+/// A model's folder, if it is there.
+pub fn remove(folder: &Path) -> anyhow::Result<()> {
+    let removed = if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) };
+    removed.with_context(|| format!("cannot remove {}", folder.display()))
 }
 
 /// Removes the models that may hold something of the patient, and lists them.
@@ -40,7 +45,7 @@ pub fn remove_those_trained_on(workspace: &Workspace, patient_id: &str) -> anyho
         let Some(Record { plan, scores, .. }) = Record::read(&folder)? else { continue };
         // An unfinished run also holds the validation patients' examples.
         if scores.is_none() || Split::of(patient_id, plan.selection.seed) == Split::Train {
-            fs::remove_dir_all(&folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+            remove(&folder)?;
             removed.push(folder);
         }
     }

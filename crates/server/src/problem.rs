@@ -33,6 +33,11 @@ impl Problem {
         Self::new(StatusCode::NOT_FOUND, error)
     }
 
+    /// Also for a note that the caller may not see.
+    pub fn no_such_note() -> Self {
+        Self::not_found("There is no such note.")
+    }
+
     pub fn busy() -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "The server is too busy. Try again in a moment.")
     }
@@ -84,7 +89,7 @@ impl From<DraftConflict> for Problem {
         let error = match conflict {
             DraftConflict::Changed => "The draft was changed or deleted since that revision.",
             DraftConflict::Signed => "The note is signed, and cannot be changed or deleted.",
-            DraftConflict::Foreign => return Self::not_found("There is no such note."),
+            DraftConflict::Foreign => return Self::no_such_note(),
         };
         Self::new(StatusCode::CONFLICT, error)
     }

@@ -56,7 +56,7 @@ impl Workspace {
                 [NOTEBOOK, RECORDS, LEARNED].map(|database| Snapshot::take(database, self.location()));
             drop(filing);
             snapshots.into_iter().try_for_each(|snapshot| snapshot?.copy_to(to))?;
-            copy_folder(&self.models_folder(), &to.folder.join("models"))?;
+            copy_folder(&self.location().models_folder(), &to.models_folder())?;
         }
         self.copy_audit_log(to)?;
         Workspace::open(to)?.notebook()?.doubt_deliveries()

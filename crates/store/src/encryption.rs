@@ -47,10 +47,10 @@ impl Workspace {
     pub fn encrypt(folder: &Path, key: &Key) -> Result<Workspace> {
         let (plain, encrypted) =
             (Location::from(folder), Location { folder: folder.into(), key: Some(key.clone()) });
-        if folder.join("models").read_dir().is_ok_and(|mut models| models.next().is_some()) {
+        if plain.models_folder().read_dir().is_ok_and(|mut models| models.next().is_some()) {
             let cause =
                 "holds trained models, which cannot be encrypted; move it to an encrypted volume first";
-            return Err(Error::refused(&folder.join("models"), cause));
+            return Err(Error::refused(&plain.models_folder(), cause));
         }
         // The records go first: from then on no program without the key opens the workspace.
         for database in [RECORDS, NOTEBOOK, LEARNED, AUDIT, ACCESS].iter().filter(|it| it.exists(&plain)) {
@@ -60,10 +60,7 @@ impl Workspace {
             }
         }
         let workspace = Workspace::open(encrypted)?;
-        let reports = workspace.reports_folder();
-        if reports.exists() {
-            std::fs::remove_dir_all(&reports).map_err(Error::of_file(&reports))?;
-        }
+        workspace.remove_reports()?;
         Ok(workspace)
     }
 }

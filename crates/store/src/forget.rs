@@ -1,6 +1,4 @@
-use std::io::ErrorKind;
-
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use crate::tallies::Tallies;
 use crate::{Error, PatientKey, Result, Workspace};
@@ -8,9 +6,9 @@ use crate::{Error, PatientKey, Result, Workspace};
 impl Workspace {
     /// Erases a patient, and the imports' reports, whose file names may point to the patient.
     pub fn forget(&mut self, patient: PatientKey) -> Result<()> {
-        let (reports, subjects) = (self.reports_folder(), self.subjects_of(patient)?);
+        let subjects = self.subjects_of(patient)?;
         self.notebook()?.forget(&subjects)?;
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let mut tallies = Tallies::default();
         {
             let mut statement = transaction.prepare("SELECT kind, name FROM entries WHERE patient = ?")?;
@@ -24,12 +22,8 @@ impl Workspace {
         transaction.execute("DELETE FROM entries WHERE patient = ?", [patient.0])?;
         transaction.execute("DELETE FROM patients WHERE key = ?", [patient.0])?;
         transaction.execute("INSERT OR IGNORE INTO settings VALUES ('needs_scrubbing', '')", [])?;
-        match std::fs::remove_dir_all(&reports) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                return Err(Error::File { path: reports, cause });
-            }
-            _ => transaction.commit(),
-        }?;
+        self.remove_reports()?;
+        transaction.commit()?;
         // Again, for a save that came in between.
         self.notebook()?.forget(&subjects)?;
         self.scrub()

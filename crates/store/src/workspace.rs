@@ -1,3 +1,4 @@
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -43,14 +44,17 @@ impl Workspace {
         self.location.key.is_some()
     }
 
-    /// Where `train` keeps its models.
-    pub fn models_folder(&self) -> PathBuf {
-        self.folder().join("models")
-    }
-
     /// Where imports list the rows that they left out.
     pub fn reports_folder(&self) -> PathBuf {
         self.folder().join("reports")
+    }
+
+    pub(crate) fn remove_reports(&self) -> Result<()> {
+        let reports = self.reports_folder();
+        match std::fs::remove_dir_all(&reports) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed.map_err(Error::of_file(&reports)),
+        }
     }
 
     /// The zone of the hospital's clock, once an import has fixed it.
@@ -76,6 +80,13 @@ impl Workspace {
 
     pub fn now(&self) -> Result<DateTime> {
         self.wall_clock(Timestamp::now())
+    }
+}
+
+impl Location {
+    /// Where `train` keeps its models.
+    pub fn models_folder(&self) -> PathBuf {
+        self.folder.join("models")
     }
 }
 

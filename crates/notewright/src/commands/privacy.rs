@@ -4,7 +4,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Context;
 use notewright_eval::{Planted, PrivacyReport};
 use notewright_model::Instructions;
 use notewright_model::decoder::Decoder;
@@ -13,6 +12,7 @@ use notewright_train::{Hardware, Observer, Plan};
 
 use crate::corpus::StoredCorpus;
 use crate::progress::{progress, training_status};
+use crate::trained_models;
 
 /// `scratch` holds the tuned model while it is probed.
 pub fn measure(
@@ -25,15 +25,11 @@ pub fn measure(
     let mut assistant = crate::assistant::with_model(workspace, base)?;
     report.add("Phrase memory", assistant.clone(), &site, &mut progress()?)?;
 
-    let clear = || {
-        let removed = if scratch.exists() { std::fs::remove_dir_all(scratch) } else { Ok(()) };
-        removed.with_context(|| format!("cannot remove {}", scratch.display()))
-    };
-    clear()?;
+    trained_models::remove(scratch)?;
     let observer = &mut Observer { progress: &mut progress()?, status: &mut training_status()? };
     let tuned = notewright_train::train(&site, plan, hardware, scratch, observer)
         .and_then(|scores| Ok((scores, Decoder::load(scratch, Instructions::best())?)));
-    clear()?;
+    trained_models::remove(scratch)?;
     let (scores, network) = tuned?;
     if scores.kept_step == 0 {
         eprintln!("warning: tuning did not lower the loss, so the network that is probed is the untuned one");

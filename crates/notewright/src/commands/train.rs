@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use notewright_model::paper_context::Classes;
 use notewright_store::Location;
 use notewright_train::networks::Method;
@@ -97,8 +97,7 @@ impl Train {
             seconds / 60.0
         );
         if self.out.is_none() && kept_step == 0 {
-            std::fs::remove_dir_all(&unfinished)
-                .with_context(|| format!("cannot remove {}", unfinished.display()))?;
+            trained_models::remove(&unfinished)?;
         }
         ensure!(
             kept_step > 0,

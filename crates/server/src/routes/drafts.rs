@@ -159,8 +159,7 @@ async fn read_draft(
     Id(id): Id,
 ) -> Result<Json<DraftBody>, Problem> {
     site.blocking(move |site| {
-        let (StoredDraft { draft, signed, delivery, .. }, subject) =
-            visible_draft(site, &caller, &id)?.ok_or_else(no_such_note)?;
+        let (StoredDraft { draft, signed, delivery, .. }, subject) = existing_draft(site, &caller, &id)?;
         site.audit.record(&caller.user, Action::ReadNote, Some(&subject), &id)?;
         let Draft { author, amends, note_type, text, marks, revision, .. } = draft;
         let marks = serde_json::from_str(&marks)
@@ -256,26 +255,30 @@ async fn record_export(
     Id(id): Id,
 ) -> Result<StatusCode, Problem> {
     site.blocking(move |site| {
-        let (_, subject) = visible_draft(site, &caller, &id)?.ok_or_else(no_such_note)?;
+        let (_, subject) = existing_draft(site, &caller, &id)?;
         site.audit.record(&caller.user, Action::ExportNote, Some(&subject), &id)?;
         Ok(StatusCode::NO_CONTENT)
     })
     .await
 }
 
-/// A note with its patient's present id. It is refused if it is another user's and unsigned, or beyond the
-/// caller's patients.
-pub(super) fn visible_draft(
+pub(super) fn existing_draft(
     site: &Site,
     caller: &Caller,
     id: &str,
-) -> Result<Option<(StoredDraft, Subject)>, Problem> {
+) -> Result<(StoredDraft, Subject), Problem> {
+    visible_draft(site, caller, id)?.ok_or_else(Problem::no_such_note)
+}
+
+/// A note with its patient's present id. It is refused if it is another user's and unsigned, or beyond the
+/// caller's patients.
+fn visible_draft(site: &Site, caller: &Caller, id: &str) -> Result<Option<(StoredDraft, Subject)>, Problem> {
     let Some(stored) = site.notebook.lock().draft(id)? else { return Ok(None) };
     let Draft { author, subject, .. } = &stored.draft;
     let is_in_reach =
         caller.launch.as_ref().map_or(subject.ehr.is_none(), |launch| launch.subject == *subject);
     if !is_in_reach || stored.signed.is_none() && author.id != caller.user.id {
-        return Err(site.deny(caller, subject, id, no_such_note()));
+        return Err(site.deny(caller, subject, id, Problem::no_such_note()));
     }
     let subject = site.subject(caller, &subject.patient)?;
     Ok(Some((stored, subject)))
@@ -294,8 +297,4 @@ fn drafts_about(site: &Site, caller: &Caller, subject: Subject) -> Result<Vec<St
     }
     drafts.sort_by_key(|draft| Reverse(draft.saved));
     Ok(drafts)
-}
-
-pub(super) fn no_such_note() -> Problem {
-    Problem::not_found("There is no such note.")
 }

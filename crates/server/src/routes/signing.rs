@@ -12,7 +12,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Refusals;
-use super::drafts::{no_such_note, visible_draft};
+use super::drafts::existing_draft;
 use crate::access::Caller;
 use crate::problem::Problem;
 use crate::request::{Body, Id};
@@ -65,8 +65,7 @@ async fn sign_draft(
     Body(Signing { revision, allow_blanks }): Body<Signing>,
 ) -> Result<Json<Signature>, Problem> {
     site.blocking(move |site| {
-        let (StoredDraft { draft, .. }, subject) =
-            visible_draft(site, &caller, &id)?.ok_or_else(no_such_note)?;
+        let (StoredDraft { draft, .. }, subject) = existing_draft(site, &caller, &id)?;
         let refusal = |error| Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, error));
         if draft.revision != revision {
             return Err(DraftConflict::Changed.into());
@@ -93,7 +92,7 @@ async fn deliver_again(
     Id(id): Id,
 ) -> Result<StatusCode, Problem> {
     site.blocking(move |site| {
-        let (StoredDraft { draft, .. }, _) = visible_draft(site, &caller, &id)?.ok_or_else(no_such_note)?;
+        let (StoredDraft { draft, .. }, _) = existing_draft(site, &caller, &id)?;
         if draft.author.id != caller.user.id {
             return Err(Problem::new(StatusCode::FORBIDDEN, "Only its author can send a note again."));
         }

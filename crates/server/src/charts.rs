@@ -1,12 +1,13 @@
 //! Which patients a caller may see, and their charts: from the workspace, or live from the launching EHR.
 
-use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
+use lru::LruCache;
 use notewright_chart::{Chart, Fact, Patient, wall_clock};
 use notewright_connect::{Ehr, LiveChart};
 use notewright_store::{Action, DeliveryState, StoredDraft, StoredPatient, Subject, User};
@@ -16,7 +17,7 @@ use crate::problem::Problem;
 use crate::site::{Locked, Site};
 
 const FRESH_FOR: Duration = Duration::from_mins(10);
-const MOST_LIVE_CHARTS: usize = 128;
+const MOST_LIVE_CHARTS: NonZeroUsize = NonZeroUsize::new(128).unwrap();
 
 pub struct PatientChart {
     pub patient: Patient,
@@ -26,8 +27,8 @@ pub struct PatientChart {
 }
 
 /// What each user last read from an EHR, so that the assistant reads the very chart that the page shows.
-#[derive(Default)]
-pub struct LiveCharts(Locked<HashMap<(String, Subject), ReadChart>>);
+/// Only a new reading moves a chart to the front, so the oldest is always last.
+pub struct LiveCharts(Locked<LruCache<(String, Subject), ReadChart>>);
 
 struct ReadChart {
     time: Instant,
@@ -127,25 +128,28 @@ impl Site {
     }
 }
 
+impl Default for LiveCharts {
+    fn default() -> Self {
+        Self(Locked::new(LruCache::new(MOST_LIVE_CHARTS)))
+    }
+}
+
 impl LiveCharts {
     pub fn drop_stale(&self) {
-        self.0.lock().retain(|_, read| read.time.elapsed() < FRESH_FOR);
+        let mut charts = self.0.lock();
+        while charts.peek_lru().is_some_and(|(_, read)| read.time.elapsed() >= FRESH_FOR) {
+            charts.pop_lru();
+        }
     }
 
     fn get(&self, user: &User, subject: &Subject) -> Option<Arc<LiveChart>> {
-        self.0.lock().get(&(user.id.clone(), subject.clone())).map(|read| read.chart.clone())
+        self.0.lock().peek(&(user.id.clone(), subject.clone())).map(|read| read.chart.clone())
     }
 
     fn put(&self, user: &User, subject: &Subject, chart: LiveChart) -> Arc<LiveChart> {
-        let (chart, mut charts) = (Arc::new(chart), self.0.lock());
-        if charts.len() >= MOST_LIVE_CHARTS {
-            let oldest = charts.values().map(|read| read.time).min();
-            charts.retain(|_, read| Some(read.time) != oldest);
-        }
-        charts.insert(
-            (user.id.clone(), subject.clone()),
-            ReadChart { time: Instant::now(), chart: chart.clone() },
-        );
+        let chart = Arc::new(chart);
+        let read = ReadChart { time: Instant::now(), chart: chart.clone() };
+        self.0.lock().put((user.id.clone(), subject.clone()), read);
         chart
     }
 }

@@ -13,6 +13,7 @@ use notewright_store::{Action, SignedNote};
 use crate::problem::Problem;
 use crate::site::Site;
 
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
 const LAUNCH_AGAIN: &str = "The EHR's sign-in has run out. Open this patient from the EHR again.";
@@ -74,7 +75,7 @@ impl Site {
         let amended = amended.flatten().and_then(|it| it.delivery);
         if amended.as_ref().is_some_and(|it| it.state != Delivered) {
             let detail = "It waits for the note that it adds to.".to_owned();
-            return Ok(Outcome { state: Waiting, detail, pause: Duration::from_secs(5) });
+            return Ok(Outcome { state: Waiting, detail, pause: usual_pause(note) });
         }
         let document = Document {
             identifier: &delivery.identifier,
@@ -121,15 +122,18 @@ impl Outcome {
         if error.needs_launch() {
             return Self::ended(Refused, LAUNCH_AGAIN);
         }
-        // The longer it has failed, the less often it is tried.
-        let age = Duration::try_from(Timestamp::now().duration_since(note.signed.1)).unwrap_or_default();
-        let least = if matches!(error, Error::TimedOut) { ehr.timeout() } else { Duration::from_secs(1) };
-        let pause =
-            error.retry_after().unwrap_or((age / 4).min(LONGEST_PAUSE)).max(least).min(LONGEST_RETRY_AFTER);
+        let least = if matches!(error, Error::TimedOut) { ehr.timeout() } else { SHORTEST_PAUSE };
+        let pause = error.retry_after().unwrap_or(usual_pause(note)).max(least).min(LONGEST_RETRY_AFTER);
         Self {
             state: if error.is_passing() { Waiting } else { Refused },
             detail: format!("The EHR {error}."),
             pause,
         }
     }
+}
+
+/// The longer a note has waited, the less often it is tried.
+fn usual_pause(note: &SignedNote) -> Duration {
+    let age = Duration::try_from(Timestamp::now().duration_since(note.signed.1)).unwrap_or_default();
+    (age / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
 }

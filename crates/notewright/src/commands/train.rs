@@ -78,8 +78,7 @@ impl Train {
             NetworkName::TDmca => "t-dmca",
         };
         let architecture = self.network.architecture();
-        let window = if architecture.is_some() { TaskOptions::PAPER_WINDOW } else { "recent" };
-        let corpus = self.task.corpus(&workspace, window)?;
+        let corpus = self.task.corpus(&workspace, self.network.usual_window())?;
         let plan = self.plan(architecture)?;
         let unfinished = trained_models::unfinished(&workspace, name);
         let observer = &mut Observer { progress: &mut progress()?, status: &mut training_status()? };
@@ -127,7 +126,7 @@ impl Train {
                 Plan {
                     network: preset.network(architecture, self.context.unwrap_or(Classes::WITHOUT_HINT)),
                     selection: self.task.selection(
-                        TaskOptions::PAPER_WINDOW,
+                        self.network.usual_window(),
                         preset.most_training_notes(),
                         true,
                     ),
@@ -164,13 +163,17 @@ impl NetworkName {
             Self::TDmca => Some(Architecture::MemoryCompressed),
         }
     }
+
+    fn usual_window(self) -> &'static str {
+        if self == Self::Pretrained { "recent" } else { TaskOptions::PAPER_WINDOW }
+    }
 }
 
 /// With the defaults.
 pub fn tuning_plan(base: &Path, method: Method, task: &TaskOptions) -> anyhow::Result<Plan> {
     Ok(Plan {
         network: Kind::Tuned { base: base.canonicalize()?, method },
-        selection: task.selection("recent", Some(MOST_TUNING_NOTES), true),
+        selection: task.selection(NetworkName::Pretrained.usual_window(), Some(MOST_TUNING_NOTES), true),
         recipe: method.recipe(),
         budget: Budget::Minutes(TUNING_MINUTES),
     })

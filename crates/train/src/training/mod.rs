@@ -106,7 +106,8 @@ impl Trainer<'_> {
                 ));
             }
 
-            let batch = batches.at(state.examples, network)?;
+            let mut batch = batches.at(state.examples, network)?;
+            batch.truncate(self.most_examples().map_or(usize::MAX, |most| (most - state.examples) as usize));
             let step_seed = fastrand::Rng::with_seed(self.seed).u64(..).wrapping_add(state.step);
             let loss;
             (replicas, loss) =
@@ -124,9 +125,12 @@ impl Trainer<'_> {
 
     /// From 0 to 1.
     fn done(&self, state: &State) -> f64 {
-        let epochs = state.examples as f64 / self.training.count() as f64;
-        let of_epochs = self.recipe.most_epochs.map_or(0.0, |most| epochs / most);
+        let of_epochs = self.most_examples().map_or(0.0, |most| state.examples as f64 / most as f64);
         self.budget.done(state.step, state.seconds).max(of_epochs).min(1.0)
+    }
+
+    fn most_examples(&self) -> Option<u64> {
+        self.recipe.most_epochs.map(|epochs| (epochs * self.training.count() as f64).ceil() as u64)
     }
 
     fn validate(&self, network: &impl Network, step: u64) -> Result<f64, TrainError> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use burn::tensor::Device;
 use notewright_chart::{Chart, Sex};
 use notewright_model::{LanguageModel, Priority, Token};
+use notewright_train::training::BatchSize;
 use notewright_train::{PaperModel, Record};
 
 use crate::site::{TINY, paper, plan, train};
@@ -96,4 +97,14 @@ fn a_step_that_makes_things_worse_is_not_kept() {
     plan.recipe.rate = 100.0;
     let scores = train(&plan, folder.path(), |_| {}).unwrap();
     assert!(scores.kept_step == 0 && scores.curve[1].validation > scores.kept_loss);
+}
+
+#[test]
+fn one_epoch_reads_no_note_twice_even_to_fill_its_last_batch() {
+    let (folder, mut plan) = (tempfile::tempdir().unwrap(), plan(paper(TINY[0]), 1000));
+    (plan.recipe.batch, plan.recipe.most_epochs) = (BatchSize::Examples(11), Some(1.0));
+    let scores = train(&plan, folder.path(), |_| {}).unwrap();
+    let notes = Record::read(folder.path()).unwrap().unwrap().data.unwrap().training_notes as u64;
+    assert!(!notes.is_multiple_of(11));
+    assert_eq!(scores.examples, notes);
 }

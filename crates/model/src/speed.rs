@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::decoder::{Config, Decoder};
-use crate::kernels::{PANEL_WIDTH, Quads};
+use crate::kernels::{PANEL_WIDTH, Quads, Remainder};
 use crate::{Instructions, LanguageModel, Model, ModelError, Priority, Token};
 
 const DEPTH: usize = 512;
@@ -100,8 +100,9 @@ impl DraftTiming {
 /// By the kernel on one row, which reads ahead better than a plain loop.
 fn bytes_per_millisecond(instructions: Instructions) -> f64 {
     let (weights, inputs) = (vec![Quads([[129; 4]; PANEL_WIDTH]); 2 << 20], vec![1; 4 << 15]);
+    let remainders = [Remainder::default()];
     let read = |panel: &[Quads]| {
-        instructions.multiply_panel(panel, &inputs, &[0], black_box(&mut [[0; PANEL_WIDTH]]))
+        instructions.multiply_panel(panel, &inputs, &remainders, black_box(&mut [[0; PANEL_WIDTH]]))
     };
     size_of_val(&weights[..]) as f64 / median_milliseconds(21, |_| weights.par_chunks(1 << 15).for_each(read))
 }
@@ -110,9 +111,9 @@ fn products_per_millisecond(instructions: Instructions) -> f64 {
     let (width, rows, repeats) = (576, 12, 4000);
     let multiply = |_: rayon::BroadcastContext| {
         let (panel, inputs) = (vec![Quads([[129; 4]; PANEL_WIDTH]); width / 4], vec![1; rows * width]);
-        let (totals, mut sums) = (vec![0; rows], vec![[0; PANEL_WIDTH]; rows]);
+        let (remainders, mut sums) = (vec![Remainder::default(); rows], vec![[0; PANEL_WIDTH]; rows]);
         for _ in 0..repeats {
-            instructions.multiply_panel(black_box(&panel), &inputs, &totals, black_box(&mut sums));
+            instructions.multiply_panel(black_box(&panel), &inputs, &remainders, black_box(&mut sums));
         }
     };
     let products = rayon::current_num_threads() * repeats * rows * width * PANEL_WIDTH;

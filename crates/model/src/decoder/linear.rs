@@ -5,8 +5,8 @@ use std::hint::black_box;
 use rayon::prelude::*;
 
 use super::checkpoint::Tensor;
-use crate::kernels::math::{ROTATION_WIDTH, quantize, rotate};
-use crate::kernels::{Instructions, PANEL_WIDTH, Quads};
+use crate::kernels::math::{ROTATION_WIDTH, quantize};
+use crate::kernels::{Instructions, PANEL_WIDTH, Quads, Remainder};
 
 /// Fewer rows than this are prepared faster than another thread can be handed them.
 const ROWS_PER_TASK: usize = 2;
@@ -60,7 +60,7 @@ impl Linear {
                     for (channel, source) in channels.iter().enumerate() {
                         values[inputs..].fill(0.0);
                         write_weights(source, &mut values[..inputs]);
-                        rotate(&mut values);
+                        instructions.rotate(&mut values);
                         steps[channel] = quantize(&values, &mut rounded);
                         for (quads, weights) in panel.iter_mut().zip(rounded.as_chunks::<4>().0) {
                             quads.0[channel] = weights.map(|weight| weight as u8 ^ 128);
@@ -82,7 +82,7 @@ impl Linear {
             .flat_map(|quads| quads.0[channel])
             .map(|weight| (f32::from(weight) - 128.0) * step)
             .collect();
-        rotate(&mut values);
+        self.instructions.rotate(&mut values);
         values
     }
 
@@ -94,26 +94,26 @@ impl Linear {
         write_row: impl Fn(Item, &mut [f32]) + Sync,
     ) -> Product {
         let rows = items.len();
-        let (mut inputs, mut steps, mut totals) =
-            (vec![0; rows * self.width], vec![0.0; rows], vec![0; rows]);
-        let outputs = inputs.par_chunks_mut(self.width).zip(&mut steps).zip(&mut totals);
-        outputs.zip(items).with_min_len(ROWS_PER_TASK).for_each(|(((rounded, step), total), item)| {
+        let (mut inputs, mut steps, mut remainders) =
+            (vec![0; rows * self.width], vec![0.0; rows], vec![Remainder::default(); rows]);
+        let outputs = inputs.par_chunks_mut(self.width).zip(&mut steps).zip(&mut remainders);
+        outputs.zip(items).with_min_len(ROWS_PER_TASK).for_each(|(((rounded, step), remainder), item)| {
             self.instructions.vectorize(
                 #[inline(always)]
                 || {
                     let mut values = vec![0.0; self.width];
                     write_row(item, &mut values);
-                    rotate(&mut values);
+                    self.instructions.rotate(&mut values);
                     *step = quantize(&values, rounded);
-                    *total = rounded.iter().map(|&value| i32::from(value)).sum();
+                    *remainder = self.instructions.prepare_row(rounded);
                 },
             );
         });
-        self.multiply(&inputs, &steps, &totals)
+        self.multiply(&inputs, &steps, &remainders)
     }
 
-    fn multiply(&self, inputs: &[i8], input_steps: &[f32], totals: &[i32]) -> Product {
-        let rows = totals.len();
+    fn multiply(&self, inputs: &[i8], input_steps: &[f32], remainders: &[Remainder]) -> Product {
+        let rows = remainders.len();
         // Long runs of panels keep each thread's reads from memory in one stream.
         let run = self.steps.len().div_ceil(4 * rayon::current_num_threads()).min(MOST_PANELS_PER_TASK);
         let weights = self.panels.par_chunks(run * self.width / 4).zip(self.steps.par_chunks(run));
@@ -127,7 +127,7 @@ impl Linear {
                     for (column, (panel, weight_steps)) in
                         panels.chunks(self.width / 4).zip(steps).enumerate()
                     {
-                        self.instructions.multiply_panel(panel, inputs, totals, &mut sums);
+                        self.instructions.multiply_panel(panel, inputs, remainders, &mut sums);
                         for (row, (sums, input_step)) in sums.iter().zip(input_steps).enumerate() {
                             // Left alone, the compiler vectorizes across rows, with gathers that cost as much as the product.
                             *black_box(&mut tiles[row * steps.len() + column]) =

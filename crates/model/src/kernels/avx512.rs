@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{LINE_WIDTH, Line, PANEL_WIDTH, Quads, with_rows};
+use super::{LINE_WIDTH, Line, PANEL_WIDTH, Quads, Remainder, with_rows};
 
 /// Bytes ahead to ask for: far enough to cover the wait for memory.
 const READ_AHEAD: usize = 4096;
@@ -22,13 +22,18 @@ pub fn vectorize<T>(work: impl FnOnce() -> T) -> T {
 /// # Safety
 /// `rows` must hold `4 * panel.len()` values for each entry of `sums`.
 #[target_feature(enable = "avx512f,avx512vnni")]
-pub unsafe fn multiply_panel(panel: &[Quads], rows: &[i8], totals: &[i32], sums: &mut [[i32; PANEL_WIDTH]]) {
+pub unsafe fn multiply_panel(
+    panel: &[Quads],
+    rows: &[i8],
+    remainders: &[Remainder],
+    sums: &mut [[i32; PANEL_WIDTH]],
+) {
     // Twelve rows fill the registers, so a keystroke's few rows read each weight once.
-    let tiles = sums.chunks_mut(12).zip(rows.chunks(12 * 4 * panel.len())).zip(totals.chunks(12));
-    for ((sums, rows), totals) in tiles {
+    let tiles = sums.chunks_mut(12).zip(rows.chunks(12 * 4 * panel.len())).zip(remainders.chunks(12));
+    for ((sums, rows), remainders) in tiles {
         // SAFETY: the caller's promise holds for each tile.
         unsafe {
-            with_rows!(sums.len(), [1 2 3 4 5 6 7 8 9 10 11 12], multiply_tile(panel, rows, totals, sums))
+            with_rows!(sums.len(), [1 2 3 4 5 6 7 8 9 10 11 12], multiply_tile(panel, rows, remainders, sums))
         }
     }
 }
@@ -48,12 +53,11 @@ pub unsafe fn weigh_lines(lines: &[Line], weights: &[f32], stride: usize, sums: 
 unsafe fn multiply_tile<const ROWS: usize>(
     panel: &[Quads],
     rows: &[i8],
-    totals: &[i32],
+    remainders: &[Remainder],
     sums: &mut [[i32; PANEL_WIDTH]],
 ) {
-    // The instruction wants one side unsigned: starting here cancels the weights' offset of 128.
     let mut running: [[__m512i; 2]; ROWS] =
-        std::array::from_fn(|row| [_mm512_set1_epi32(-128 * totals[row]); 2]);
+        std::array::from_fn(|row| [_mm512_set1_epi32(remainders[row].offset); 2]);
     let inputs = rows.as_ptr().cast::<i32>();
     for (step, quads) in panel.iter().enumerate() {
         let ahead = std::ptr::from_ref(quads).cast::<i8>().wrapping_add(READ_AHEAD);

@@ -1,4 +1,4 @@
-//! The two inner loops of the decoder, once per instruction set, and the choice among them.
+//! The inner loops of the decoder, once per instruction set, and the choice among them.
 #![allow(unsafe_code, reason = "vector instructions are chosen at run time")]
 
 #[cfg(target_arch = "x86_64")]
@@ -13,7 +13,8 @@ pub(crate) const PANEL_WIDTH: usize = 32;
 /// Numbers in one line of the attention cache.
 pub(crate) const LINE_WIDTH: usize = 64;
 
-/// Four consecutive inputs' weights for each channel of a panel, stored as `weight + 128`.
+/// Four consecutive inputs' weights for each channel of a panel, stored as `weight + 128`: the
+/// instructions want one side unsigned.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct Quads(pub [[u8; 4]; PANEL_WIDTH]);
@@ -22,6 +23,15 @@ pub(crate) struct Quads(pub [[u8; 4]; PANEL_WIDTH]);
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct Line(pub [u16; LINE_WIDTH]);
+
+/// What a product needs of a row besides its values.
+#[derive(Clone, Default)]
+pub(crate) struct Remainder {
+    /// Cancels the 128 that is added to each weight.
+    offset: i32,
+    #[cfg(target_arch = "x86_64")]
+    excess: Vec<avx2::Excess>,
+}
 
 /// An instruction set that this processor has: holding one is the proof that kernels rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,25 +74,47 @@ impl Instructions {
         }
     }
 
+    /// `math::rotate`, to the last bit.
+    #[inline(always)]
+    pub(crate) fn rotate(self, values: &mut [f32]) {
+        match self.0 {
+            // SAFETY: `available` saw the instructions.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => unsafe { avx2::rotate(values) },
+            _ => math::rotate(values),
+        }
+    }
+
+    /// Readies a row for `multiply_panel`, and may change it. It must be whole blocks of 32, without -128.
+    #[inline(always)]
+    pub(crate) fn prepare_row(self, row: &mut [i8]) -> Remainder {
+        Remainder {
+            offset: -128 * row.iter().map(|&value| i32::from(value)).sum::<i32>(),
+            // SAFETY: `available` saw the instructions.
+            #[cfg(target_arch = "x86_64")]
+            excess: if self.0 == Set::Avx2 { unsafe { avx2::take_excess(row) } } else { Vec::new() },
+        }
+    }
+
     /// `sums[r][c]` = the dot product of row `r` with channel `c`, exactly, on every instruction set.
     ///
-    /// `rows` holds one row per entry of `sums`, none with the value -128; `row_totals` their sums.
+    /// `rows` holds one row per entry of `sums`, each as `prepare_row` left it.
     pub(crate) fn multiply_panel(
         self,
         panel: &[Quads],
         rows: &[i8],
-        row_totals: &[i32],
+        remainders: &[Remainder],
         sums: &mut [[i32; PANEL_WIDTH]],
     ) {
-        assert!(rows.len() == sums.len() * panel.len() * 4 && row_totals.len() == sums.len());
+        assert!(rows.len() == sums.len() * panel.len() * 4 && remainders.len() == sums.len());
         match self.0 {
             // SAFETY: `available` saw the instructions, and the lengths were just checked.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { avx512::multiply_panel(panel, rows, row_totals, sums) },
+            Set::Avx512 => unsafe { avx512::multiply_panel(panel, rows, remainders, sums) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { avx2::multiply_panel(panel, rows, sums) },
-            Set::Portable => portable::multiply_panel(panel, rows, sums),
+            Set::Avx2 => unsafe { avx2::multiply_panel(panel, rows, remainders, sums) },
+            Set::Portable => portable::multiply_panel(panel, rows, remainders, sums),
         }
     }
 
@@ -141,24 +173,39 @@ mod tests {
     #[test]
     fn every_instruction_set_gives_the_exact_products() {
         let mut random = fastrand::Rng::with_seed(1);
-        // Mostly extremes, which would saturate a 16-bit intermediate sum.
-        let mut value = move || [127, -127, 127, -127, random.i8(-127..)][random.usize(..5)];
+        // Mostly values that saturate a 16-bit intermediate sum, or just fail to.
+        let mut value = move || [127, -127, 64, -64, 65, -65, 1, -2, random.i8(-127..)][random.usize(..9)];
+        const WIDTH: usize = 448;
         for count in 1..=27 {
             let weights: Vec<[[i8; 4]; PANEL_WIDTH]> =
-                (0..16).map(|_| std::array::from_fn(|_| std::array::from_fn(|_| value()))).collect();
+                (0..WIDTH / 4).map(|_| std::array::from_fn(|_| std::array::from_fn(|_| value()))).collect();
             let panel: Vec<_> = weights.iter().map(|w| Quads(w.map(|q| q.map(|w| w as u8 ^ 128)))).collect();
-            let rows: Vec<i8> = (0..count * 64).map(|_| value()).collect();
-            let totals: Vec<i32> = rows.chunks(64).map(|row| row.iter().map(|&x| x as i32).sum()).collect();
+            let rows: Vec<i8> = (0..count * WIDTH).map(|_| value()).collect();
             let dot = |row: &[i8], channel: usize| -> i32 {
-                (0..64).map(|i| row[i] as i32 * weights[i / 4][channel][i % 4] as i32).sum()
+                (0..WIDTH).map(|i| row[i] as i32 * weights[i / 4][channel][i % 4] as i32).sum()
             };
             let expected: Vec<[i32; PANEL_WIDTH]> =
-                rows.chunks(64).map(|row| std::array::from_fn(|channel| dot(row, channel))).collect();
+                rows.chunks(WIDTH).map(|row| std::array::from_fn(|channel| dot(row, channel))).collect();
             for instructions in Instructions::available() {
-                let mut sums = vec![[1; PANEL_WIDTH]; count];
-                instructions.multiply_panel(&panel, &rows, &totals, &mut sums);
+                let (mut rows, mut sums) = (rows.clone(), vec![[1; PANEL_WIDTH]; count]);
+                let remainders: Vec<_> =
+                    rows.chunks_mut(WIDTH).map(|row| instructions.prepare_row(row)).collect();
+                instructions.multiply_panel(&panel, &rows, &remainders, &mut sums);
                 assert_eq!(sums, expected, "{instructions:?}, {count} rows");
             }
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_rotates_alike() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let values: Vec<f32> = (0..3 * math::ROTATION_WIDTH).map(|_| random.f32() - 0.5).collect();
+        let mut expected = values.clone();
+        math::rotate(&mut expected);
+        for instructions in Instructions::available() {
+            let mut rotated = values.clone();
+            instructions.rotate(&mut rotated);
+            assert_eq!(rotated, expected, "{instructions:?}");
         }
     }
 
@@ -168,16 +215,16 @@ mod tests {
         let mut value = move || f32::from(random.i8(-9..9));
         for count in 1..=13 {
             let lines: Vec<_> =
-                (0..7).map(|_| Line(std::array::from_fn(|_| math::narrow(value())))).collect();
-            let weights: Vec<f32> = (0..count * 9).map(|_| value()).collect();
+                (0..150).map(|_| Line(std::array::from_fn(|_| math::narrow(value())))).collect();
+            let weights: Vec<f32> = (0..count * 153).map(|_| value()).collect();
             let weigh = |row: &[f32], column: usize| -> f32 {
                 lines.iter().zip(row).map(|(line, weight)| math::widen(line.0[column]) * weight).sum()
             };
             let expected: Vec<[f32; LINE_WIDTH]> =
-                weights.chunks(9).map(|row| std::array::from_fn(|column| weigh(row, column))).collect();
+                weights.chunks(153).map(|row| std::array::from_fn(|column| weigh(row, column))).collect();
             for instructions in Instructions::available() {
                 let mut sums = vec![[1.0; LINE_WIDTH]; count];
-                instructions.weigh_lines(&lines, &weights, 9, &mut sums);
+                instructions.weigh_lines(&lines, &weights, 153, &mut sums);
                 assert_eq!(sums, expected, "{instructions:?}, {count} rows");
             }
         }

@@ -1,15 +1,20 @@
 //! Kernels in plain Rust, for any processor. `Instructions` states what each computes.
 
 use super::math::widen;
-use super::{LINE_WIDTH, Line, PANEL_WIDTH, Quads};
+use super::{LINE_WIDTH, Line, PANEL_WIDTH, Quads, Remainder};
 
-pub fn multiply_panel(panel: &[Quads], rows: &[i8], sums: &mut [[i32; PANEL_WIDTH]]) {
-    for (sums, row) in sums.iter_mut().zip(rows.chunks_exact(4 * panel.len())) {
-        let mut running = [0; PANEL_WIDTH];
+pub fn multiply_panel(
+    panel: &[Quads],
+    rows: &[i8],
+    remainders: &[Remainder],
+    sums: &mut [[i32; PANEL_WIDTH]],
+) {
+    for ((sums, row), remainder) in sums.iter_mut().zip(rows.chunks_exact(4 * panel.len())).zip(remainders) {
+        let mut running = [remainder.offset; PANEL_WIDTH];
         for (quads, inputs) in panel.iter().zip(row.as_chunks::<4>().0) {
             for (running, weights) in running.iter_mut().zip(&quads.0) {
                 for (&weight, &input) in weights.iter().zip(inputs) {
-                    *running += (i32::from(weight) - 128) * i32::from(input);
+                    *running += i32::from(weight) * i32::from(input);
                 }
             }
         }

@@ -59,6 +59,11 @@ impl Word<'_> {
         self.text.starts_with(char::is_numeric)
     }
 
+    /// Whether only spaces and dashes stand before it.
+    pub fn is_joined(&self) -> bool {
+        self.gap.chars().all(|sign| sign.is_whitespace() || matches!(sign, '-' | '\u{2010}'..='\u{2014}'))
+    }
+
     pub fn is_capitalized(&self) -> bool {
         self.text.starts_with(char::is_uppercase)
     }

@@ -45,6 +45,13 @@ impl MeasureKey {
         })?
     }
 
+    /// Whether its first word names a fluid or another time, as in "urine sodium" and "baseline creatinine".
+    pub fn is_qualified(&self) -> bool {
+        self.0
+            .split_once(' ')
+            .is_some_and(|(first, _)| is_among(first, FLUIDS) || is_among(first, QUALIFIERS))
+    }
+
     /// A plain name in lower case, such as "potassium" or "urine sodium".
     pub fn as_str(&self) -> &str {
         &self.0

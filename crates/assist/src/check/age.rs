@@ -1,50 +1,18 @@
-//! The patient's age, in the ways that clinicians write it, and only where it is the patient's.
+//! The patient's age, where the note gives another than the chart does.
 
-use std::ops::{Range, RangeInclusive};
-
+use super::stated_age::{StatedAge, is_sex_noun, stated_age};
 use super::{Finding, FindingKind, Review};
 use crate::chart_row::Section;
-use crate::facts::{Place, RELATIVES};
+use crate::facts::{Place, RELATIVES, sex_of};
 
-const YEARS: &str = "year years yr yrs y";
 /// An age after these is another time's or another person's.
 const ELSEWHERE: &str = "at since by until till when was before after from over under than about around her his their \
-    our my born delivered";
-const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
-const DECADES: [&str; 8] =
-    ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties"];
-const ONES: [&str; 19] = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-];
+    our my born delivered as onset menarche";
+const THINGS: &str = "pacemaker graft wound scar injury fracture device implant implants prosthesis stent valve lesion film study";
+/// Within so many words after a relative, "she" or "he" may mean that relative.
+const WORDS_IN_MIND: usize = 15;
 /// De-identified records give all the oldest patients one age.
 const OLDEST_EXACT_AGE: u32 = 89;
-
-pub struct StatedAge<'a> {
-    pub years: RangeInclusive<u32>,
-    /// What the charted age would replace, and what would have to follow it.
-    pub bytes: Range<usize>,
-    unit: Option<&'static str>,
-    /// The phrase's last word.
-    pub last: Place<'a>,
-}
 
 pub fn check(review: &Review) -> Vec<Finding> {
     let Some(age) = review.chart.age else { return Vec::new() };
@@ -74,114 +42,34 @@ pub fn patients_age<'a>(review: &Review, place: Place<'a>) -> Option<StatedAge<'
             to.is("to or and") && to.previous().is_some_and(|from| from.word().is_number())
         })
         || (place.previous().is_some_and(|article| article.is("a an") && !article.word().gap.contains(','))
-            && lead().skip(1).take(2).any(|word| word.is("has have had with born to than like")));
+            && lead()
+                .skip(1)
+                .take(2)
+                .any(|word| word.is("has have had with born to than like cares caring")));
     let describes_another = stated
         .last
         .forwards()
         .take(3)
         .take_while(|word| !word.is("with who whose and here"))
         .any(|word| word.is(RELATIVES) && !word.precedes("of") && !word.word().gap.contains([',', '(']));
+    let is_a_thing = stated.last.next().is_some_and(|noun| noun.is(THINGS) && noun.word().is_joined());
     let is_anothers = place.is_about_someone_else() || review.is_under(&place, "family fh fhx");
     let is_decade = stated.unit.is_none();
-    (!describes_another && (is_decade || !is_elsewhere) && (is_introduced || !is_anothers)).then_some(stated)
+    let is_patients =
+        !describes_another && !is_a_thing && !has_another_subject(&place) && (is_introduced || !is_anothers);
+    (is_patients && (is_decade || !is_elsewhere)).then_some(stated)
 }
 
-fn stated_age(place: Place) -> Option<StatedAge> {
-    if let Some(decade) = decade(&place) {
-        return Some(decade);
-    }
-    let (number, end) = number(place)?;
-    let bytes = place.word().bytes.start..end.word().bytes.end;
-    let in_years =
-        |last| Some(StatedAge { years: number..=number, bytes: bytes.clone(), unit: Some(""), last });
-    let is_labelled =
-        place.follows("aged") || (place.follows("age") && place.previous().is_some_and(labels_age));
-    let Some(unit) = end.next().filter(|unit| unit.word().gap.trim_matches([' ', '-', '\n']).is_empty())
-    else {
-        return in_years(end).filter(|_| is_labelled);
+/// "The graft is 12 years old", and "she is 85" after a word on her mother.
+fn has_another_subject(age: &Place) -> bool {
+    let mut lead = age.backwards().filter(|word| !word.is("now only just currently has"));
+    let Some(subject) = lead.next().filter(|verb| verb.is("is are turned")).and_then(|_| lead.next()) else {
+        return false;
     };
-    let old = unit
-        .next()
-        .filter(|old| old.is("old o"))
-        .or_else(|| unit.next().filter(|of| of.is("of"))?.next().filter(|age| age.is("age")));
-    let is_fused = unit.is("yo yof yom yoa")
-        || (unit.is("y") && unit.precedes("f m"))
-        || (unit.word().lower.starts_with("yo") && unit.word().text[2..].starts_with(char::is_uppercase));
-    let per_year = [("month months mo mos", 12), ("week weeks wk wks", 52), ("day days", 365)]
-        .into_iter()
-        .find(|(names, _)| unit.is(names));
-    match (old, per_year) {
-        (Some(old), None) if unit.is(YEARS) => in_years(old),
-        // "A 3-day-old laceration" is no person.
-        (Some(old), Some((_, per_year)))
-            if old
-                .forwards()
-                .take(3)
-                .any(|noun| noun.is("male female boy girl infant baby child man woman")) =>
-        {
-            let years = number / per_year;
-            Some(StatedAge {
-                years: years..=years,
-                bytes: bytes.start..unit.word().bytes.end,
-                unit: Some("-year"),
-                last: old,
-            })
-        }
-        (_, Some(_)) => None,
-        _ if is_fused || is_terse(&place, &unit) => in_years(unit),
-        _ => in_years(end).filter(|_| is_labelled),
+    if subject.is("she he") {
+        return sex_of(subject.word()) != age.known.sex && age.known.sex.is_some()
+            || subject.all_before().take(WORDS_IN_MIND).any(|word| word.is_among(RELATIVES));
     }
-}
-
-/// "Age: 46" and "the patient, age 46", but not "bone age 12" or "menarche age 12".
-fn labels_age(age: Place) -> bool {
-    age.previous().is_none_or(|before| {
-        let is_field =
-            age.word().is_capitalized() && age.next().is_some_and(|value| value.word().gap.contains(':'));
-        before.is("patient pt male female man woman")
-            || before.known.name.has(before.phrase(0, 0))
-            || (is_field && !before.is("gestational bone"))
-    })
-}
-
-/// "46F with", but not "T 99 F" or "a 16F Foley".
-fn is_terse(number: &Place, letter: &Place) -> bool {
-    let opens =
-        number.previous().is_none() || number.follows("a an this is") || number.word().gap.contains(':');
-    let goes_on = letter.next().is_none_or(|next| {
-        next.word().gap.contains(',')
-            || next.is("with w who s h p c presents presenting presented admitted here pmh pmhx hx pod on")
-    });
-    let is_temperature = crate::facts::measure_before(number).is_some();
-    matches!(letter.word().text, "F" | "M") && opens && goes_on && !is_temperature
-}
-
-/// "A woman in her 40s", but not "had surgery in her 20s".
-fn decade<'a>(place: &Place<'a>) -> Option<StatedAge<'a>> {
-    let in_figures =
-        place.next().filter(|s| s.is("s")).and_then(|s| Some((place.word().text.parse::<u32>().ok()?, s)));
-    let (start, last) = in_figures
-        .or_else(|| Some((20 + 10 * DECADES.iter().position(|name| place.is(name))? as u32, *place)))?;
-    let mut lead = place.backwards().skip_while(|word| word.is("early mid late"));
-    let is_now = lead.next()?.is("her his")
-        && lead.next()?.is("in")
-        && lead.next()?.is("is woman man male female lady gentleman");
-    is_now.then(|| StatedAge {
-        years: start..=start.saturating_add(9),
-        bytes: place.word().bytes.start..last.word().bytes.end,
-        unit: None,
-        last,
-    })
-}
-
-/// A whole number in figures or in words, and its last word.
-fn number(place: Place) -> Option<(u32, Place)> {
-    let ones = |place: &Place| ONES.iter().position(|name| place.is(name)).map(|index| index as u32 + 1);
-    if let Some(tens) = TENS.iter().position(|name| place.is(name)).map(|index| 20 + 10 * index as u32) {
-        let more = place.next().and_then(|next| Some((ones(&next).filter(|ones| *ones < 10)?, next)));
-        return Some(more.map_or((tens, place), |(ones, last)| (tens + ones, last)));
-    }
-    let ends_a_longer_one = place.previous().is_some_and(|tens| TENS.iter().any(|name| tens.is(name)));
-    let number = place.word().text.parse().ok().or_else(|| ones(&place).filter(|_| !ends_a_longer_one))?;
-    Some((number, place))
+    let is_name = subject.word().is_capitalized() && !subject.is("it they");
+    !(is_name || is_sex_noun(&subject) || subject.is("patient pt client child baby who and age"))
 }

@@ -74,7 +74,7 @@ pub fn check(review: &Review) -> Vec<Finding> {
     findings
 }
 
-/// "NKDA", "no known drug allergies", "denies any allergies", or "None" under such a heading.
+/// "NKDA", "no known drug allergies", "denies any allergies", "not allergic to anything", or "None" under such a heading.
 fn denial(review: &Review, allergies: &[Allergy], first: Place) -> Option<Finding> {
     let last = if first.is("nkda nka") {
         first
@@ -87,12 +87,18 @@ fn denial(review: &Review, allergies: &[Allergy], first: Place) -> Option<Findin
             .forwards()
             .find(|word| !word.is("any known drug medication medical medicine"))
             .filter(|word| word.is("allergies allergy"))?
+    } else if first.is("not") && first.precedes("allergic") {
+        first
+            .forwards()
+            .find(|word| !word.is("allergic to any"))
+            .filter(|word| word.is("anything drugs medications medicines") && !word.precedes("but"))?
     } else {
         return None;
     };
     let bytes = first.word().bytes.start..last.word().bytes.end;
-    let is_of_drugs =
-        review.places_within(bytes.clone()).any(|word| word.is("nkda drug medication medical medicine"));
+    let is_of_drugs = review
+        .places_within(bytes.clone())
+        .any(|word| word.is("nkda drug drugs medication medications medical medicine medicines"));
     let is_drug = |allergy: &&Allergy| !allergy.ingredients.is_empty() || !allergy.classes.is_empty();
     let denied: Vec<_> = allergies
         .iter()
@@ -105,7 +111,8 @@ fn denial(review: &Review, allergies: &[Allergy], first: Place) -> Option<Findin
     }
     let listed =
         denied.iter().map(|&index| review.chart.allergies[index].as_str()).collect::<Vec<_>>().join(", ");
-    let fix = if is_about_allergy(&first) { listed.clone() } else { format!("allergies to {listed}") };
+    let noun = if first.is("not") { "allergic" } else { "allergies" };
+    let fix = if is_about_allergy(&first) { listed.clone() } else { format!("{noun} to {listed}") };
     let finding = Finding::new(
         bytes,
         FindingKind::Allergy,

@@ -2,9 +2,10 @@
 
 use notewright_chart::{MeasureKey, Measurement};
 
+use super::stated_values::{StatedValue, is_arrow, is_dose_or_time, stated_values};
 use super::{Finding, FindingKind, Review};
 use crate::chart_row::Section;
-use crate::facts::{DRUG_UNITS, Place, is_part_of_a_name, measure_before};
+use crate::facts::{Place, is_part_of_a_name};
 
 /// Before a measure's name or its value, these make it a goal or a plan.
 const GOALS: &str = "goal goals target keep maintain aim if unless until hold whenever parameters";
@@ -14,9 +15,6 @@ const LIMITS: &str = "above below over under than about around approximately";
 const EARLIER: &str = "yesterday baseline prior previous previously last ago admission initial initially outside home \
     usual usually peak peaked nadir from preoperative preop";
 const TODAY: &str = "today now currently current morning am tonight latest";
-/// After a number, these make it a time, a count or a dose.
-const OTHER_UNITS: &str = "hour hours hr hrs h day days week weeks month months year years times x pm tablet tablets \
-    amp amps feet foot ft m ml cc liter liters st nd rd th";
 const POUNDS_PER_KILOGRAM: f64 = 2.2046;
 const RESULTS_SHOWN: usize = 4;
 
@@ -41,23 +39,25 @@ pub fn check(review: &Review) -> Vec<Finding> {
         })
         .collect();
     let values = review.places().filter(|place| place.word().is_number() && !is_part_of_a_name(place));
-    values.filter_map(|place| judge(review, &charted, place)).collect()
+    values.flat_map(stated_values).filter_map(|value| judge(review, &charted, value)).collect()
 }
 
-fn judge(review: &Review, charted: &[Charted], place: Place) -> Option<Finding> {
-    let (key, lead) = measure_of(place)?;
+fn judge(review: &Review, charted: &[Charted], value: StatedValue) -> Option<Finding> {
+    let StatedValue { key, lead, place, bytes } = value;
     let results: Vec<_> = charted.iter().rev().filter(|result| result.key == key).collect();
     let latest = results.iter().find(|result| numbers(&result.measurement.value).is_some())?;
-    let stated = place.word().text;
+    let stated = &review.passage.text[bytes.clone()];
     let nearby = || lead.iter().copied().chain(trailing_words(place));
     let has_shape = numbers(stated)?.len() == numbers(&latest.measurement.value)?.len();
     let is_limit = place.follows(LIMITS)
+        || place.next().is_some_and(|plural| plural.is("s") && matches!(plural.word().gap, "" | "'"))
         || place.word().gap.contains(['<', '≤', '≥', '~'])
         || (place.word().gap.contains('>') && !is_arrow(&place));
     let is_relative = place.is_about_someone_else() || review.is_under(&place, "family");
     if !has_shape
         || is_limit
         || is_relative
+        || is_of_another_fluid(&key, &place)
         || is_dose_or_time(&place)
         || lead.iter().any(|word| word.is(GOALS))
     {
@@ -90,39 +90,17 @@ fn judge(review: &Review, charted: &[Charted], place: Place) -> Option<Finding> 
         .take(if kind == FindingKind::Stale { 1 } else { 3 })
         .map(|result| result.measurement.value.clone());
     let evidence = shown().map(|result| review.row(result.section, result.index));
-    Some(Finding::new(place.word().bytes.clone(), kind, message).resting_on(evidence).suggesting(fixes))
+    Some(Finding::new(bytes, kind, message).resting_on(evidence).suggesting(fixes))
 }
 
-/// The measure, and the words that lead up to the value. Follows a trend such as "from 3.1 to 3.4 -> 4.1".
-pub fn measure_of(place: Place) -> Option<(MeasureKey, Vec<Place>)> {
-    let mut first = place;
-    for _ in 0..8 {
-        let earlier = if is_arrow(&first) {
-            first.previous()
-        } else {
-            first.previous().filter(|to| to.is("to")).and_then(|to| to.previous())
-        };
-        match earlier.filter(|earlier| earlier.word().is_number() && !is_part_of_a_name(earlier)) {
-            Some(earlier) => first = earlier,
-            None => break,
-        }
-    }
-    let (mut key, links) = measure_before(&first)?;
-    // One value for this pair is the INR.
-    if key.as_str() == "pt inr" {
-        key = MeasureKey::of_chart_name("INR");
-    }
-    let mut lead: Vec<_> = first.backwards().take(links + 1).collect();
-    // Words before the name count as far back as its clause goes.
-    let name = *lead.last()?;
-    let in_clause = |word: &Place| {
-        !word.word().is_number() && word.next().is_some_and(|next| !next.word().gap.contains([',', ';']))
-    };
-    lead.extend(name.backwards().take(4).take_while(in_clause));
-    if first.word().bytes != place.word().bytes {
-        lead.retain(|word| !word.is("from"));
-    }
-    Some((key, lead))
+/// "Urinalysis shows WBC 20".
+fn is_of_another_fluid(key: &MeasureKey, value: &Place) -> bool {
+    let opens_results =
+        |next: Place| next.word().gap.contains(':') || next.is("shows showed reveals revealed with");
+    let mut since_blood = value.backwards().take_while(|word| !word.is("blood serum cbc bmp cmp labs"));
+    matches!(key.as_str(), "wbc" | "rbc" | "glucose" | "ph")
+        && since_blood
+            .any(|word| word.is("urinalysis ua urine csf") && word.next().is_some_and(opens_results))
 }
 
 /// The words after a value, up to the end of its clause.
@@ -141,20 +119,6 @@ fn is_date_lead(place: &Place) -> bool {
         && place.next().is_some_and(|date| {
             (date.word().is_number() && date.word().text.len() > 2) || crate::facts::is_month(&date)
         })
-}
-
-fn is_arrow(place: &Place) -> bool {
-    ["->", "→", "=>"].iter().any(|arrow| place.word().gap.contains(arrow))
-}
-
-/// "Potassium 40 mEq" is a dose, and "potassium 4 mEq/L" a value.
-fn is_dose_or_time(place: &Place) -> bool {
-    let Some(unit) = place.next().filter(|unit| unit.word().gap.trim().is_empty()) else { return false };
-    let is_concentration = unit.next().is_some_and(|per| per.word().gap == "/" || per.is("per"))
-        || place.passage.text[unit.word().bytes.end..].starts_with('%');
-    let is_short_for_a_test = unit.word().is_all_capitals() && unit.is("hr h");
-    (unit.is(DRUG_UNITS) && unit.word().text != "Mg" && !is_concentration)
-        || (unit.is(OTHER_UNITS) && !is_short_for_a_test && !is_concentration)
 }
 
 /// Whether an earlier note has the value in the same words, and this note does not give the latest too.

@@ -7,6 +7,8 @@ mod measures;
 mod reading;
 mod sex;
 mod sides;
+mod stated_age;
+mod stated_values;
 mod stopped_drugs;
 mod unlikely;
 mod wrong_drug;
@@ -20,8 +22,9 @@ use crate::chart_row::{ChartRow, Section};
 use crate::facts::{Known, Passage, Place};
 use crate::sections::{NoteSection, sections, title_has};
 use crate::words::words;
-pub(crate) use measures::measure_of;
 pub use reading::{Reading, WordSurprise};
+pub(crate) use stated_age::stated_age;
+pub(crate) use stated_values::{is_dose_or_time, single_value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {

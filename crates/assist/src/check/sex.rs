@@ -5,17 +5,20 @@ use std::collections::HashSet;
 use notewright_chart::{Sex, is_personal_name};
 
 use super::age::patients_age;
+use super::stated_age::is_sex_noun;
 use super::{Finding, FindingKind, Review, cased_like};
 use crate::chart_row::{Section, sex_word};
 use crate::facts::{PRONOUNS, Place, RELATIVES, sex_of};
 
 /// Female, then male. A word may stand twice: "her" is both "his" and "him".
-const COUNTERPARTS: [(&str, &str); 14] = [
+const COUNTERPARTS: [(&str, &str); 16] = [
     ("female", "male"),
     ("woman", "man"),
     ("lady", "gentleman"),
     ("lady", "man"),
     ("woman", "gentleman"),
+    ("lady", "gent"),
+    ("woman", "guy"),
     ("girl", "boy"),
     ("she", "he"),
     ("her", "his"),
@@ -36,21 +39,14 @@ const SENTENCES_IN_MIND: usize = 3;
 
 pub fn check(review: &Review) -> Vec<Finding> {
     let Some(charted) = review.chart.sex else { return Vec::new() };
-    let after_ages = nouns_after_ages(review);
+    let beside_ages = nouns_beside_ages(review);
     let mut findings = Vec::new();
     // Sentences since someone was named who may be of the other sex.
     let mut since_other = usize::MAX;
     for place in review.places() {
         since_other = since_other.saturating_add(usize::from(place.word().starts_sentence));
-        let is_after_age = after_ages.contains(&place.word().bytes.start);
-        let is_patient = is_after_age || is_patient_noun(&place);
-        let letter = || match place.word().text.trim_start_matches("yo").trim_start_matches("YO") {
-            "F" | "f" => Some(Sex::Female),
-            "M" | "m" => Some(Sex::Male),
-            _ => None,
-        };
-        let stated =
-            if is_patient { letter().or_else(|| sex_of(place.word())) } else { sex_of(place.word()) };
+        let is_patient = beside_ages.contains(&place.word().bytes.start) || is_patient_noun(&place);
+        let stated = sex_by_letter(&place).filter(|_| is_patient).or_else(|| sex_of(place.word()));
         let is_other_sex = stated.is_some_and(|stated| stated != charted);
         if is_other_sex && place.is(PRONOUNS) {
             if since_other < SENTENCES_IN_MIND {
@@ -67,21 +63,37 @@ pub fn check(review: &Review) -> Vec<Finding> {
     findings
 }
 
-/// Where the word for the patient stands in each "46-year-old right-handed woman" and "46 yo F".
-fn nouns_after_ages(review: &Review) -> HashSet<usize> {
-    let is_letter = |place: &Place| matches!(place.word().text, "F" | "M") || place.is("yof yom");
-    let noun_after = |place| {
+/// Where the word for the patient stands in each "46-year-old right-handed woman", "46 yo F" and "man aged 46".
+fn nouns_beside_ages(review: &Review) -> HashSet<usize> {
+    let noun_beside = |place: Place| {
         let last = patients_age(review, place)?.last;
+        let is_noun = |word: &Place| {
+            // Further on, a small letter is likelier a unit or a part of "f/u".
+            let may_be_letter =
+                word.word().is_all_capitals() || word.word().bytes.start <= last.word().bytes.end + 1;
+            sex_of(word.word()).is_some() || (may_be_letter && sex_by_letter(word).is_some())
+        };
         let phrase = std::iter::once(last).chain(last.forwards().take(7));
-        let mut phrase = phrase
+        let after = phrase
             .take_while(|word| !word.is("with who whose that was is has presents") && !word.is(RELATIVES));
-        let noun = phrase.find(|word| is_letter(word) || sex_of(word.word()).is_some())?;
+        let before = place.backwards().find(|word| !word.is("aged age of"));
+        let before = before.filter(|word| is_sex_noun(word) || (word.is("f m") && place.word().gap == "/"));
+        let noun = before.or_else(|| after.into_iter().find(is_noun))?;
         (!noun.is(PRONOUNS)).then(|| noun.word().bytes.start)
     };
-    review.places().filter_map(noun_after).collect()
+    review.places().filter_map(noun_beside).collect()
 }
 
-/// "Sex: F", "Mr. Varga" for the patient Varga, "the patient is a pleasant man" and "this gentleman".
+/// "F", "yoF", and with a race "WF" and "AAF".
+fn sex_by_letter(place: &Place) -> Option<Sex> {
+    if place.is("f yof wf aaf") && !place.precedes("u") {
+        Some(Sex::Female)
+    } else {
+        place.is("m yom wm aam").then_some(Sex::Male)
+    }
+}
+
+/// "Sex: F", "Mr. Varga" for the patient Varga, "the patient is a man", "this gentleman" and "well-nourished male".
 fn is_patient_noun(place: &Place) -> bool {
     if place.is("mr mrs ms") {
         return place
@@ -90,8 +102,10 @@ fn is_patient_noun(place: &Place) -> bool {
     }
     let lead = || place.backwards().take(7).take_while(|word| !word.is("with of by to from for and"));
     let is_subject = |word: Place| word.is("patient pt this") && word.precedes("is");
-    let modifies_a_thing = place.precedes("genitalia pattern chaperone partner relative phallus infant");
-    let is_described = lead().take(3).any(|word| word.is("this")) || lead().any(is_subject);
+    let modifies_a_thing = place.precedes("genitalia pattern chaperone partner relative phallus infant newborn baby fetus external anatomy pelvis");
+    let is_examined = lead().take(4).any(|word| word.is("developed nourished appearing pleasant"))
+        && !place.is_about_someone_else();
+    let is_described = lead().take(3).any(|word| word.is("this")) || lead().any(is_subject) || is_examined;
     (place.follows("sex gender") && !place.precedes("partner"))
         || (is_described && !modifies_a_thing && place.word().text.len() > 2 && !place.is(PRONOUNS))
 }
@@ -122,7 +136,7 @@ fn is_no_pronoun(place: &Place) -> bool {
 fn finding(review: &Review, place: &Place, charted: Sex) -> Finding {
     let word = place.word();
     // Of "yoF" only the last letter is wrong.
-    let start = if place.is("yof yom") { 2 } else { 0 };
+    let start = sex_by_letter(place).map_or(0, |_| word.text.len() - 1);
     let counterparts = COUNTERPARTS
         .iter()
         .map(|&(female, male)| if charted == Sex::Female { (male, female) } else { (female, male) });

@@ -39,8 +39,7 @@ fn sided_part<'a>(side: &Place<'a>) -> Option<(&'a str, bool)> {
     if !is_side || is_litres {
         return None;
     }
-    let phrase =
-        side.forwards().take(3).take_while(|word| word.word().gap.trim_matches([' ', '-']).is_empty());
+    let phrase = side.forwards().take(3).take_while(|word| word.word().is_joined());
     let part = phrase
         .take_while(|word| !word.is("and or of the to with in on his her"))
         .find(|word| word.is(PAIRED_PARTS))?;

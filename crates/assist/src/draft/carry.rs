@@ -7,7 +7,7 @@ use notewright_chart::Chart;
 use super::fields::latest_result;
 use super::{Origin, Piece};
 use crate::chart_row::{ChartRow, Section};
-use crate::check::measure_of;
+use crate::check::{is_dose_or_time, single_value, stated_age};
 use crate::facts::{self, Known, Passage, Place, is_about_allergy, is_part_of_a_name};
 use crate::sections::sections;
 use crate::words::words;
@@ -93,21 +93,43 @@ fn facts_in(chart: &Chart, known: &Known, text: &str, start: usize) -> Vec<(Rang
             row.map_or_else(|| (sentence(), Origin::Blank), |row| (drug.bytes.clone(), Origin::Chart(row))),
         );
     }
-    for place in passage.places_from(start) {
-        let word = place.word();
-        let measure = measure_of(place).filter(|_| word.is_number() && !is_part_of_a_name(&place));
-        let looks_like_a_vital = word.is_number()
-            && (text[word.bytes.end..].starts_with('%')
-                || (word.text.len() >= 5 && word.text.matches('/').count() == 1));
-        let origin = match measure.map(|(key, _)| latest_result(chart, &key)) {
-            Some(Some((row, value))) if value == word.text && facts::still_holds(&place) => {
-                Origin::Chart(row)
-            }
-            None if facts::still_holds(&place) && !looks_like_a_vital => continue,
-            _ => Origin::Blank,
-        };
-        found.push((word.bytes.clone(), origin));
+    let mut is_after_a_measure = false;
+    for place in passage.places_from(0) {
+        is_after_a_measure &= !place.word().starts_sentence;
+        if place.word().bytes.end > start {
+            let origin = origin_of(chart, place, is_after_a_measure);
+            found.extend(origin.map(|origin| (place.word().bytes.clone(), origin)));
+        }
+        is_after_a_measure = is_after_a_measure || speaks_of_a_measure(&place);
     }
     found.sort_by_key(|(bytes, _)| (bytes.start, usize::MAX - bytes.end));
     found
+}
+
+/// None for a word that is carried as it is.
+fn origin_of(chart: &Chart, place: Place, is_after_a_measure: bool) -> Option<Origin> {
+    let word = place.word();
+    let is_number = word.is_number() && !is_part_of_a_name(&place);
+    if is_number && let Some(stated) = single_value(place) {
+        let latest = latest_result(chart, &stated.key)
+            .filter(|(_, value)| *value == word.text && facts::still_holds(&place));
+        return Some(latest.map_or(Origin::Blank, |(row, _)| Origin::Chart(row)));
+    }
+    // No list of wordings is complete, so a number that may be a value counts as one.
+    let has_shape_of_value = place.passage.text[word.bytes.end..].starts_with('%')
+        || (word.text.len() >= 5 && word.text.matches('/').count() == 1);
+    let has_other_unit = is_dose_or_time(&place) || place.precedes("cm mm");
+    let may_be_value =
+        has_shape_of_value || ((is_after_a_measure || word.text.contains('.')) && !has_other_unit);
+    let is_outgrown = stated_age(place).is_some_and(|stated| {
+        !place.is_about_someone_else() && chart.age.is_none_or(|age| !stated.years.contains(&age))
+    });
+    ((is_number && may_be_value) || is_outgrown || !facts::still_holds(&place)).then_some(Origin::Blank)
+}
+
+fn speaks_of_a_measure(place: &Place) -> bool {
+    let is_condition = ["emia", "emic", "penia", "cytosis", "cardia", "cardic"]
+        .iter()
+        .any(|end| place.word().lower.ends_with(end));
+    is_condition || place.is("fever fevers febrile sugar sugars") || facts::measure_named(place).is_some()
 }

@@ -11,7 +11,11 @@ const LINKS: &str = "is was of at level count rate today now currently remains t
 /// What may stand there before a value of another time, a goal or a comparison.
 const OTHER_LINKS: &str = "are were levels has had been to from up down about around approximately above below over \
     under than less greater yesterday on admission goal target stable improved rose fell dropped increased \
-    decreased within also still slightly mildly not";
+    decreased within also still slightly mildly markedly significantly not came back returned measured noted \
+    found reported be showed shows result value elevated high low normal unchanged remained risen rising bumped \
+    climbed jumped fallen falling declined trended trending improving worsened reached further again only just";
+/// The most words between a name and its value.
+const MOST_LINKS: usize = 6;
 /// After "recheck potassium at" or "give potassium", a number is a time or a dose.
 const PLANS: &str = "monitor check recheck follow trend replete give given start keep maintain if";
 const JUDGEMENTS: &str = "normal abnormal negative positive elevated high low undetectable";
@@ -50,22 +54,21 @@ pub fn expected(place: &Place) -> Option<String> {
 
 /// The measure that a value here would belong to, and how many words stand between them.
 pub fn measure_before(place: &Place) -> Option<(MeasureKey, usize)> {
-    let mut after = *place;
-    for (links, name) in place.backwards().take(5).enumerate() {
-        if after.word().gap.contains([',', ';', '.']) {
-            return None;
-        }
-        if let Some(measure) =
-            MeasureKey::named_at_end(&place.passage.text[..name.word().bytes.end], &place.known.measures)
-        {
-            return Some((measure, links));
-        }
-        if !name.is(LINKS) && !name.is(OTHER_LINKS) {
-            return None;
-        }
-        after = name;
-    }
-    None
+    possible_names(place).enumerate().find_map(|(links, name)| Some((measure_named(&name)?, links)))
+}
+
+/// The words at which the name of a value here could end, nearest first.
+pub fn possible_names<'a>(value: &Place<'a>) -> impl Iterator<Item = Place<'a>> + use<'a> {
+    let word_before =
+        |after: &Place<'a>| after.previous().filter(|_| !after.word().gap.contains([',', ';', '.']));
+    let past_link =
+        move |word: &Place<'a>| word_before(word).filter(|_| word.is(LINKS) || word.is(OTHER_LINKS));
+    std::iter::successors(word_before(value), past_link).take(MOST_LINKS + 1)
+}
+
+/// The measure whose name ends with this word.
+pub fn measure_named(last: &Place) -> Option<MeasureKey> {
+    MeasureKey::named_at_end(&last.passage.text[..last.word().bytes.end], &last.known.measures)
 }
 
 fn means_now(place: &Place, links: usize) -> bool {

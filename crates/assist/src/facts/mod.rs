@@ -20,7 +20,7 @@ pub use dates::is_month;
 pub use doses::DRUG_UNITS;
 pub use drugs::{STILL_TAKEN, is_about_allergy};
 pub use known::{Known, says_no_allergy};
-pub use measures::measure_before;
+pub use measures::{measure_before, measure_named, possible_names};
 pub use numbers::is_part_of_a_name;
 pub use place::{Passage, Place, RELATIVES};
 pub use sex::{PRONOUNS, sex_of};

@@ -11,7 +11,8 @@ const LONGEST_SENTENCE: usize = 80;
 
 pub const RELATIVES: &str = "mother father mom dad parent parents husband wife spouse partner son daughter sister brother \
     sibling siblings children kids twins sons daughters sisters brothers grandmother grandfather grandson granddaughter aunt uncle cousin niece nephew friend boyfriend \
-    girlfriend roommate neighbor caregiver donor";
+    girlfriend roommate neighbor caregiver donor stepmother stepfather stepson stepdaughter stepsister stepbrother \
+    grandchild grandchildren grandparents fiance fiancee";
 
 /// The note so far with an addition at its end.
 pub struct Passage<'a> {

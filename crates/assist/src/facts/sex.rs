@@ -5,7 +5,7 @@ use crate::words::Word;
 
 pub const PRONOUNS: &str = "she her hers herself he him his himself";
 const FEMALE: &str = "she her hers herself female woman lady girl gentlewoman mrs ms miss yof";
-const MALE: &str = "he him his himself male man gentleman boy mr yom";
+const MALE: &str = "he him his himself male man gentleman gent guy boy mr yom";
 
 pub fn judge(place: &Place) -> Verdict {
     let follows_age =

@@ -1,7 +1,7 @@
 //! In each case "[kind:text>fix]" marks what must be underlined, with its first fix. Nothing else may be.
 
 use notewright_assist::{Assistant, Finding, Section};
-use notewright_chart::Chart;
+use notewright_chart::{Chart, Measurement};
 use proptest::prelude::*;
 
 use crate::scripted::assistant;
@@ -57,6 +57,13 @@ fn ages_in_every_form() {
         "A woman in her late [age:60s].",
         "Her husband brings in this [age:64>46]-year-old.",
         "A [age:64>46]-year-old mother of two.",
+        "A [age:64>46]–year–old woman. A [age:64>46]‑year‑old.",
+        "She is [age:64>46] and works. The patient just turned [age:64>46]. Her age is [age:64>46].",
+        "The patient, [age:64>46], has a cough. Ms. Varga ([age:64>46]) is here.",
+        "A woman of [age:64>46] presents. Female, [age:64>46], with cough.",
+        "Age/Sex: [age:64>46]/F",
+        "F/[age:64>46] with cough.",
+        "[age:64>46] yrs female with cough.",
     ]);
 }
 
@@ -71,6 +78,12 @@ fn other_ages_are_no_error() {
         "A 3-year history of a 2-week-old wound.",
         "Placed a 16F Foley.",
         "FAMILY HISTORY: One died, aged 80.",
+        "The graft is 12 years old. It is 12 years old. A 10-year-old pacemaker.",
+        "Her mother is alive. She is 85.",
+        "She has a stepsister that is 8 years old. She cares for a 90-year-old man.",
+        "Menses: Onset: 13 years old.",
+        "She is 58 kg. The patient is 100% better. She is 32 and 3/7 weeks. PT is 13 and stable.",
+        "T 98 F, 72, regular.",
     ]);
 }
 
@@ -80,6 +93,10 @@ fn sex_and_pronouns_only_where_they_mean_the_patient() {
         "A 46-year-old right-handed [sex:man>woman].",
         "46 yo [sex:M>F] with cough.",
         "46yo[sex:M>F] with cough.",
+        "46 y/o W[sex:M>F] with cough. 46 year old [sex:m>f] with cough. 46/[sex:M>F] with cough.",
+        "[sex:Male>Female], 46, with cough. A [sex:man>woman] aged 46. A 46-year-old [sex:gent>lady].",
+        "GENERAL: Well-developed [sex:male>female] in no distress.",
+        "Delivered a well-appearing male infant. Her husband is a pleasant man.",
         "Sex: [sex:Male>Female]",
         "The patient is a pleasant [sex:gentleman>lady].",
         "[sex:Mr>Ms]. Varga is here.",
@@ -100,7 +117,26 @@ fn values_that_the_chart_does_not_have() {
         "K+: [lab:5.1>4.1] mEq/L",
         "K improved from 3.2 to [lab:4.4>4.1].",
         "BP [vital:182/76>128/76], T[vital:39.0>37.0]",
+        "Potassium came back at [lab:5.1>4.1]. Creatinine was found to be elevated at [lab:2.4>1.46].",
+        "Potassium, [lab:5.1>4.1]; creatinine, [lab:2.4>1.46] mg/dL.",
     ]);
+}
+
+#[test]
+fn a_list_of_names_takes_its_values_in_order() {
+    check(&[
+        "BUN/Cr 18/[lab:2.4>1.46]. K/Cr [lab:5.1>4.1]/1.46. Na/K/Cl 138/[lab:5.1>4.1]/101.",
+        "BUN and creatinine are 18 and 1.46. Potassium and white count were 4.1 mEq/L and [lab:9.0>12.5].",
+        "Sodium, potassium, and creatinine were 138, [lab:5.1>4.1], and 1.46.",
+        "Urine sodium and creatinine 20 and 88. Pulse and blood pressure 128/76. Goal K/Mg 4.5/2.",
+    ]);
+    let labs = ["Hemoglobin", "Hematocrit"].map(|name| Measurement {
+        name: name.into(),
+        value: "9".into(),
+        ..Measurement::default()
+    });
+    let chart = Chart { labs: labs.into(), ..Chart::default() };
+    check_with(&assistant(&[]), &chart, &["H/H 9/[lab:27>9]. H&H [lab:7>9] and 9."]);
 }
 
 #[test]
@@ -111,6 +147,8 @@ fn trends_goals_doses_and_roundings_are_no_error() {
         "Gave potassium 40 mEq. Check potassium 2 hours later.",
         "Creatinine 1.5, white count 12,500, temp 98.6 F.",
         "Baseline creatinine 0.9. Creatinine was 0.8 in 2019. Urine potassium 30. Sodium 120.",
+        "Add potassium 10 mEq per 1000 mL. Potassium 20 mEq/day. Creatinine rose 2 points.",
+        "Urinalysis shows WBC 20. Temperature high 90s. 4.1 potassium, 1.46 creatinine.",
     ]);
 }
 
@@ -142,6 +180,7 @@ fn allergies_by_ingredient_and_class() {
         "Start [allergy:amoxicillin] or [allergy:Zosyn]. Add [allergy:Bactrim].",
         "ALLERGIES: [allergy:NKDA>Penicillin (rash), Sulfa drugs]",
         "She has [allergy:no known drug allergies>allergies to Penicillin (rash), Sulfa drugs].",
+        "She is [allergy:not allergic to any medications>allergic to Penicillin (rash), Sulfa drugs].",
         "Allergic to penicillin. Avoid amoxicillin. Penicillin caused hives. Start cephalexin.",
         "ALLERGIES:\nPenicillin\nBactrim",
         "No known food allergies. No other allergies.",

@@ -58,6 +58,20 @@ ASSESSMENT AND PLAN:
 }
 
 #[test]
+fn an_old_value_or_age_is_not_carried_over_in_any_wording() {
+    let earlier = "PLAN: 45F with gout. She is 45. Potassium, which we drew late, ran 5. BUN and creatinine were 30 and 2. \
+        Hyperkalemia to 6, for 2 days. A 5.6 on the panel. Walk 3 blocks. A 2.5 cm nodule.";
+    let notes = vec![Note { note_type: "Progress".into(), text: earlier.into(), time: None }];
+    let (drafted, _) =
+        draft(&assistant(&[]), "Progress", &Chart { notes, ..chart() }, "PLAN: ", Extent::Section);
+    assert_eq!(
+        drafted.replace(['<', '>'], ""),
+        "***F with gout. She is ***. Potassium, which we drew late, ran ***. BUN and creatinine were *** and ***. \
+        Hyperkalemia to ***, for 2 days. A *** on the panel. Walk 3 blocks. A 2.5 cm nodule."
+    );
+}
+
+#[test]
 fn an_empty_chart_gives_headings_and_blanks_alone() {
     let (text, _) = draft(&assistant(&[]), "Radiology", &Chart::default(), "", Extent::Note);
     assert_eq!(

@@ -8,6 +8,8 @@ use crate::facts::{Place, RELATIVES, sex_of};
 /// An age after these is another time's or another person's.
 const ELSEWHERE: &str = "at since by until till when was before after from over under than about around her his their \
     our my born delivered as onset menarche";
+/// Before "a 5-year-old", these make it someone else.
+const OF_ANOTHER: &str = "has have had with born to than like cares caring";
 const THINGS: &str = "pacemaker graft wound scar injury fracture device implant implants prosthesis stent valve lesion film study";
 /// Within so many words after a relative, "she" or "he" may mean that relative.
 const WORDS_IN_MIND: usize = 15;
@@ -42,10 +44,7 @@ pub fn patients_age<'a>(review: &Review, place: Place<'a>) -> Option<StatedAge<'
             to.is("to or and") && to.previous().is_some_and(|from| from.word().is_number())
         })
         || (place.previous().is_some_and(|article| article.is("a an") && !article.word().gap.contains(','))
-            && lead()
-                .skip(1)
-                .take(2)
-                .any(|word| word.is("has have had with born to than like cares caring")));
+            && lead().skip(1).take(2).any(|word| word.is(OF_ANOTHER) && !word.precedes("see evaluate")));
     let describes_another = stated
         .last
         .forwards()

@@ -41,7 +41,7 @@ pub fn check(review: &Review) -> Vec<Finding> {
         let is_excused = first
             .backwards()
             .take(6)
-            .take_while(|word| !word.is("but so start give"))
+            .take_while(|word| !word.is("but so start give begin add switch"))
             .any(|word| word.is(NOT_GIVEN))
             || last.forwards().take(3).any(|word| {
                 word.is("allergy allergies allergic intolerance")
@@ -78,10 +78,15 @@ pub fn check(review: &Review) -> Vec<Finding> {
 fn denial(review: &Review, allergies: &[Allergy], first: Place) -> Option<Finding> {
     let last = if first.is("nkda nka") {
         first
-    } else if first.is("none")
+    } else if first.is("none nil")
         && (first.follows("allergy allergies") || first.previous().is_none() && is_about_allergy(&first))
     {
         first.next().filter(|known| known.is("known")).unwrap_or(first)
+    } else if first.is("no denies denied")
+        && first.follows("allergy allergies")
+        && first.forwards().all(|word| word.is("known"))
+    {
+        first.next().unwrap_or(first)
     } else if first.is("no denies") {
         first
             .forwards()

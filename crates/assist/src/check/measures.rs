@@ -8,9 +8,12 @@ use crate::chart_row::Section;
 use crate::facts::{Place, is_part_of_a_name};
 
 /// Before a measure's name or its value, these make it a goal or a plan.
-const GOALS: &str = "goal goals target keep maintain aim if unless until hold whenever parameters";
+const GOALS: &str =
+    "goal goals target keep maintain aim if unless until hold whenever parameters transfuse call notify";
 /// Directly before a value, these make it a limit or an estimate.
 const LIMITS: &str = "above below over under than about around approximately";
+/// Directly before a number, these make it the size of a change.
+const CHANGES: &str = "up down rose fell dropped increased decreased risen fallen climbed declined";
 /// These make it a value of a time that the chart need not cover.
 const EARLIER: &str = "yesterday baseline prior previous previously last ago admission initial initially outside home \
     usual usually peak peaked nadir from preoperative preop";
@@ -56,6 +59,8 @@ fn judge(review: &Review, charted: &[Charted], value: StatedValue) -> Option<Fin
     let is_relative = place.is_about_someone_else() || review.is_under(&place, "family");
     if !has_shape
         || is_limit
+        || (place.follows(CHANGES) && place.word().gap == " ")
+        || review.passage.text[bytes.end..].starts_with('+')
         || is_relative
         || is_of_another_fluid(&key, &place)
         || is_dose_or_time(&place)
@@ -69,6 +74,7 @@ fn judge(review: &Review, charted: &[Charted], value: StatedValue) -> Option<Fin
     let is_today = nearby().any(|word| word.is(TODAY)) && !goes_on && !place.follows("from");
     let is_earlier = !is_today
         && (nearby().any(|word| word.is(EARLIER))
+            || opens_with_the_past(&place)
             || trailing_words(place).next().is_some_and(|it| is_date_lead(&it)));
     let name = &latest.measurement.name;
     let value = &latest.measurement.value;
@@ -113,6 +119,14 @@ fn trailing_words(place: Place) -> impl Iterator<Item = Place> {
     place.forwards().take(5).take_while(move |word| !ends_clause(word))
 }
 
+/// "In 2019, ...", "Last month ..." and "Two weeks ago ...".
+fn opens_with_the_past(value: &Place) -> bool {
+    let Some(first) = value.backwards().last() else { return false };
+    (first.is("in") && is_date_lead(&first))
+        || (first.is("last") && first.precedes("week month year"))
+        || first.forwards().take(3).any(|word| word.is("ago"))
+}
+
 /// "On 3/4" or "in 2019".
 fn is_date_lead(place: &Place) -> bool {
     place.is("on in")
@@ -150,7 +164,10 @@ fn agrees(stated: &str, result: &Charted) -> bool {
             "height" => [charted * 2.54, charted / 2.54],
             _ => [f64::NAN; 2],
         };
-        is_near(*charted, 0.5)
+        let bound = result.measurement.value.trim_start();
+        (bound.starts_with('<') && stated <= charted)
+            || (bound.starts_with('>') && stated >= charted)
+            || is_near(*charted, 0.5)
             || is_near(charted * 1000.0, 500.0) && *stated >= 1000.0
             || is_near(charted / 1000.0, 0.5) && *charted >= 1000.0
             || converted.into_iter().any(|converted| is_near(converted, 1.0))
@@ -158,7 +175,7 @@ fn agrees(stated: &str, result: &Charted) -> bool {
     stated_parts.len() == charted_parts.len() && stated_parts.iter().zip(&charted_parts).all(agree)
 }
 
-/// One number, or a blood pressure's two. None for a range, a time or a word.
+/// One number, a bound such as "<0.01", or a blood pressure's two. None for a range, a time or a word.
 fn numbers(value: &str) -> Option<Vec<f64>> {
     let number = |part: &str| {
         let is_grouped = part.split(',').skip(1).all(|group| group.len() == 3);
@@ -168,5 +185,10 @@ fn numbers(value: &str) -> Option<Vec<f64>> {
             .ok()
             .filter(|number: &f64| number.is_finite())
     };
-    value.split('/').map(number).collect()
+    value
+        .trim_start_matches([' ', '<', '>', '='])
+        .split('/')
+        .flat_map(|part| part.split(" over "))
+        .map(number)
+        .collect()
 }

@@ -8,7 +8,7 @@ use super::age::patients_age;
 use super::stated_age::is_sex_noun;
 use super::{Finding, FindingKind, Review, cased_like};
 use crate::chart_row::{Section, sex_word};
-use crate::facts::{PRONOUNS, Place, RELATIVES, sex_of};
+use crate::facts::{PRONOUNS, Place, RELATIVES, sex_by_letter, sex_of};
 
 /// Female, then male. A word may stand twice: "her" is both "his" and "him".
 const COUNTERPARTS: [(&str, &str); 16] = [
@@ -82,15 +82,6 @@ fn nouns_beside_ages(review: &Review) -> HashSet<usize> {
         (!noun.is(PRONOUNS)).then(|| noun.word().bytes.start)
     };
     review.places().filter_map(noun_beside).collect()
-}
-
-/// "F", "yoF", and with a race "WF" and "AAF".
-fn sex_by_letter(place: &Place) -> Option<Sex> {
-    if place.is("f yof wf aaf") && !place.precedes("u") {
-        Some(Sex::Female)
-    } else {
-        place.is("m yom wm aam").then_some(Sex::Male)
-    }
 }
 
 /// "Sex: F", "Mr. Varga" for the patient Varga, "the patient is a man", "this gentleman" and "well-nourished male".

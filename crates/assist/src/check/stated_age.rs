@@ -2,14 +2,12 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::facts::{PRONOUNS, Place, measure_before, sex_of};
+use crate::facts::{PRONOUNS, Place, decade_named, measure_before, sex_of};
 
 const YEARS: &str = "year years yr yrs y";
 /// A number outside these that stands without a unit is more likely a count or a score.
 const BARE_AGES: RangeInclusive<u32> = 11..=110;
 const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
-const DECADES: [&str; 8] =
-    ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties"];
 const ONES: [&str; 19] = [
     "one",
     "two",
@@ -153,8 +151,7 @@ fn is_terse(number: &Place, letter: &Place) -> bool {
 fn decade<'a>(place: &Place<'a>) -> Option<StatedAge<'a>> {
     let in_figures =
         place.next().filter(|s| s.is("s")).and_then(|s| Some((place.word().text.parse::<u32>().ok()?, s)));
-    let (start, last) = in_figures
-        .or_else(|| Some((20 + 10 * DECADES.iter().position(|name| place.is(name))? as u32, *place)))?;
+    let (start, last) = in_figures.or_else(|| Some((decade_named(place)?, *place)))?;
     let mut lead = place.backwards().skip_while(|word| word.is("early mid late"));
     let is_now = lead.next()?.is("her his")
         && lead.next()?.is("in")

@@ -18,7 +18,7 @@ pub struct StatedValue<'a> {
     /// The words that lead up to it, nearest first.
     pub lead: Vec<Place<'a>>,
     pub place: Place<'a>,
-    /// All of that word, or one side of its slash.
+    /// That word, one side of its slash, or all of "120 over 80".
     pub bytes: Range<usize>,
 }
 
@@ -50,7 +50,9 @@ pub fn single_value(place: Place) -> Option<StatedValue> {
     if first.word().bytes != place.word().bytes {
         lead.retain(|word| !word.is("from"));
     }
-    Some(StatedValue { key, lead, place, bytes: place.word().bytes.clone() })
+    let over = place.next().filter(|over| over.is("over") && key.as_str() == "blood pressure");
+    let last = over.and_then(|over| over.next()).filter(|lower| lower.word().is_number()).unwrap_or(place);
+    Some(StatedValue { key, lead, place, bytes: place.word().bytes.start..last.word().bytes.end })
 }
 
 /// "Sodium, 138; potassium, 4.1 mEq/L", but not "138 sodium, 4.1 potassium".
@@ -145,7 +147,8 @@ pub fn is_dose_or_time(place: &Place) -> bool {
     let is_concentration = denominator
         .is_some_and(|it| !it.word().is_number() && !it.is("day d dose hour hr"))
         || place.passage.text[unit.word().bytes.end..].starts_with('%');
+    let is_power_of_ten = unit.is("x") && unit.precedes("10");
     let is_short_for_a_test = unit.word().is_all_capitals() && unit.is("hr h");
     (unit.is(DRUG_UNITS) && unit.word().text != "Mg" && !is_concentration)
-        || (unit.is(OTHER_UNITS) && !is_short_for_a_test && !is_concentration)
+        || (unit.is(OTHER_UNITS) && !is_short_for_a_test && !is_power_of_ten && !is_concentration)
 }

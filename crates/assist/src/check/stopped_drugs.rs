@@ -7,7 +7,7 @@ use crate::chart_row::Section;
 use crate::facts::{Place, STILL_TAKEN, is_about_allergy};
 
 const ENDED: &str = "not no stop stopped discontinue discontinued hold held holding off completed finished was were had \
-    previously home restart resume start add";
+    off avoid previously home restart resume start add";
 
 pub fn check(review: &Review) -> Vec<Finding> {
     let known = review.known;
@@ -21,7 +21,13 @@ pub fn check(review: &Review) -> Vec<Finding> {
         {
             continue;
         }
-        let goes_on = |word: &Place| word.is(STILL_TAKEN) || word.is("cont remains still");
+        let goes_on = |word: &Place| {
+            let opens_with_short_form = word.is("c") && word.precedes("w") && word.previous().is_none();
+            word.is(STILL_TAKEN)
+                || word.is("cont remains still keep maintain")
+                || (word.is("is") && word.precedes("on"))
+                || opens_with_short_form
+        };
         let verb = first.backwards().find(|word| goes_on(word) || word.is(ENDED));
         let is_continued = match verb {
             Some(verb) => {

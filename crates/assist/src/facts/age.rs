@@ -1,15 +1,28 @@
+use std::ops::RangeInclusive;
+
 use super::numbers::is_quantity;
 use super::{Place, Verdict};
 
 const YEARS: &str = "year years yr yrs yo y yof yom";
 const SHORTER_SPANS: &str = "month months mo week weeks wk day days";
-const ELDERLY_FROM: u32 = 65;
+const DECADES: &str = "twenties thirties forties fifties sixties seventies eighties nineties";
+/// Words for a time of life, and the ages that they may be used of.
+const STAGES: [(&str, RangeInclusive<u32>); 8] = [
+    ("newborn neonate", 0..=0),
+    ("infant baby", 0..=1),
+    ("toddler", 1..=3),
+    ("child", 0..=17),
+    ("teenager teenage teen adolescent", 10..=21),
+    ("young", 0..=45),
+    ("elderly geriatric", 65..=u32::MAX),
+    ("octogenarian", 80..=89),
+];
 
 pub fn judge(place: &Place) -> Verdict {
     let known = place.known;
-    if place.is("elderly") {
+    if let Some(years) = time_of_life(place) {
         return Some(
-            known.age.is_some_and(|age| age >= ELDERLY_FROM)
+            known.age.is_some_and(|age| years.contains(&age))
                 || place.is_in_note(0, 0)
                 || place.is_clearly_begun(),
         );
@@ -35,12 +48,26 @@ pub fn judge(place: &Place) -> Verdict {
 /// The patient's age, where the note is about to give it for the first time.
 pub fn expected(place: &Place) -> Option<String> {
     let age = place.known.age.filter(|&age| age > 0)?;
-    let article = place.previous().filter(|_| introduces_patient(place))?;
+    let article = place.previous().filter(|_| place.introduces_patient())?;
     let is_given = place.passage.note.has_text(&age.to_string()) || place.passage.note.has_text("year old");
     let begins_with_vowel = matches!(age, 8 | 11 | 18 | 80..=89);
     // Notes do say "a 82-year-old", but "an" before any other age leads to something else.
     let article_fits = article.is("a") || (article.is("an") && begins_with_vowel);
     (article_fits && !is_given && !place.is_about_someone_else()).then(|| format!("{age}-year-old"))
+}
+
+/// The first year of "twenties" and so on.
+pub fn decade_named(place: &Place) -> Option<u32> {
+    DECADES.split(' ').zip((20..).step_by(10)).find_map(|(name, start)| place.is(name).then_some(start))
+}
+
+fn time_of_life(place: &Place) -> Option<RangeInclusive<u32>> {
+    if let Some(start) = decade_named(place) {
+        return Some(start..=start + 9);
+    }
+    let (_, years) = STAGES.into_iter().find(|(words, _)| place.is(words))?;
+    // The infant of a delivery note is not the patient.
+    (place.is("elderly") || place.describes_patient()).then_some(years)
 }
 
 fn is_patients_age(number: &Place) -> bool {
@@ -53,21 +80,7 @@ fn is_age(number: &Place) -> bool {
     let says_old = |next: Place| next.is("old o") || (next.is("of") && next.precedes("age"));
     number.follows("age aged")
         || number.precedes("yo yof yom")
+        || (number.next().is_none() && number.follows_patient_is())
         || unit.and_then(|unit| unit.next()).is_some_and(says_old)
-        || (introduces_patient(number) && (unit.is_some() || number.next().is_none()))
-}
-
-/// After "is a", as in "The patient is a" and "Ms. Lee is a", but not "There is a" or "It is a".
-fn introduces_patient(place: &Place) -> bool {
-    let Some(verb) =
-        place.previous().filter(|article| article.is("a an")).and_then(|article| article.previous())
-    else {
-        return false;
-    };
-    let is_person = |subject: Place| {
-        subject.is("patient pt he she this child")
-            || subject.follows("mr mrs ms miss")
-            || place.known.name.has(subject.phrase(0, 0))
-    };
-    verb.is("is") && verb.previous().is_some_and(is_person)
+        || (number.introduces_patient() && (unit.is_some() || number.next().is_none()))
 }

@@ -13,12 +13,13 @@ const OTHER_LINKS: &str = "are were levels has had been to from up down about ar
     under than less greater yesterday on admission goal target stable improved rose fell dropped increased \
     decreased within also still slightly mildly markedly significantly not came back returned measured noted \
     found reported be showed shows result value elevated high low normal unchanged remained risen rising bumped \
-    climbed jumped fallen falling declined trended trending improving worsened reached further again only just";
+    climbed jumped fallen falling declined trended trending improving worsened reached further again only just \
+    running equal concentration reading repeat which labs s";
 /// The most words between a name and its value.
 const MOST_LINKS: usize = 6;
 /// After "recheck potassium at" or "give potassium", a number is a time or a dose.
 const PLANS: &str = "monitor check recheck follow trend replete give given start keep maintain if";
-const JUDGEMENTS: &str = "normal abnormal negative positive elevated high low undetectable";
+const JUDGEMENTS: &str = "normal abnormal negative positive elevated high low undetectable wnl unremarkable";
 const UNITS: &str =
     "mg mcg g gm meq mmol ng pg iu units kg kilograms pounds lb lbs cm inches celsius fahrenheit c f";
 
@@ -59,8 +60,10 @@ pub fn measure_before(place: &Place) -> Option<(MeasureKey, usize)> {
 
 /// The words at which the name of a value here could end, nearest first.
 pub fn possible_names<'a>(value: &Place<'a>) -> impl Iterator<Item = Place<'a>> + use<'a> {
-    let word_before =
-        |after: &Place<'a>| after.previous().filter(|_| !after.word().gap.contains([',', ';', '.']));
+    let word_before = |after: &Place<'a>| {
+        let goes_on = after.word().gap == ", " && after.is("at which");
+        after.previous().filter(|_| goes_on || !after.word().gap.contains([',', ';', '.']))
+    };
     let past_link =
         move |word: &Place<'a>| word_before(word).filter(|_| word.is(LINKS) || word.is(OTHER_LINKS));
     std::iter::successors(word_before(value), past_link).take(MOST_LINKS + 1)

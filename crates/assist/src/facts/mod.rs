@@ -16,6 +16,7 @@ mod sides;
 mod tests;
 
 use crate::words::words;
+pub use age::decade_named;
 pub use dates::is_month;
 pub use doses::DRUG_UNITS;
 pub use drugs::{STILL_TAKEN, is_about_allergy};
@@ -23,7 +24,7 @@ pub use known::{Known, says_no_allergy};
 pub use measures::{measure_before, measure_named, possible_names};
 pub use numbers::is_part_of_a_name;
 pub use place::{Passage, Place, RELATIVES};
-pub use sex::{PRONOUNS, sex_of};
+pub use sex::{PRONOUNS, sex_by_letter, sex_of};
 
 /// How much of a long note counts as support; it bounds a keystroke's work.
 const NOTE_BYTES: usize = 16_000;

@@ -124,6 +124,27 @@ impl<'a> Place<'a> {
         !self.word().is_number() && self.typed().chars().count() >= CLEARLY_BEGUN
     }
 
+    /// After "The patient is" and "Ms. Lee is", but not "There is" or "It is".
+    pub fn follows_patient_is(&self) -> bool {
+        let is_person = |subject: Place| {
+            subject.is("patient pt he she this child")
+                || subject.follows("mr mrs ms miss")
+                || self.known.name.has(subject.phrase(0, 0))
+        };
+        self.previous().filter(|verb| verb.is("is")).and_then(|verb| verb.previous()).is_some_and(is_person)
+    }
+
+    /// The same with an article.
+    pub fn introduces_patient(&self) -> bool {
+        self.previous().is_some_and(|article| article.is("a an") && article.follows_patient_is())
+    }
+
+    /// The same with a few words more, as in "is a very pleasant", but not "is a woman with".
+    pub fn describes_patient(&self) -> bool {
+        let phrase = std::iter::once(*self).chain(self.backwards().take(5));
+        phrase.take_while(|word| !word.is("with who whose of and")).any(|word| word.introduces_patient())
+    }
+
     /// Whether the last person whom the sentence names is someone other than the patient.
     pub fn is_about_someone_else(&self) -> bool {
         let person = self.backwards().find(|place| place.is("patient pt") || place.is(RELATIVES));

@@ -7,9 +7,11 @@ pub fn judge(place: &Place) -> Verdict {
         "left" => "right",
         "right" => "left",
         "rt" | "lt" | "rue" | "lue" | "rle" | "lle" | "ruq" | "luq" | "rlq" | "llq" | "rul" | "lul"
-        | "rml" | "rll" | "lll" => {
+        | "rml" | "rll" | "lll" | "rij" | "lij" => {
             return Some(place.is_in_note(0, 0));
         }
+        // The eyes.
+        "od" | "os" if place.word().is_all_capitals() => return Some(place.is_in_note(0, 0)),
         "r" | "l" if place.word().is_capitalized() && stands_alone(place) => {
             return Some(place.is_in_note(1, 1));
         }

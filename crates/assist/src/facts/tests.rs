@@ -281,3 +281,34 @@ fn expects_the_age_and_the_latest_value() {
         assert_eq!(expected_value(&known, before).as_deref(), expected, "{before}");
     }
 }
+
+#[test]
+fn a_fact_in_other_words_is_still_a_fact() {
+    check(
+        &chart(),
+        &[
+            "Sex: |F",
+            "46 y/o |WF",
+            "The patient is a |widow",
+            "The patient is a woman whose |father",
+            "A woman in her |forties",
+            "Delivered a healthy |infant",
+            "She is |two days out",
+            "The cervical |os",
+        ],
+        &[
+            "Sex: |M",
+            "46 y/o |WM",
+            "46 year old |m",
+            "The patient is a retired |father of two",
+            "This is a pleasant |teenager",
+            "The patient is an |infant",
+            "A woman in her |sixties",
+            "She is |seven",
+            "Vision is poor |OD",
+            "Placed a |RIJ line",
+            "Potassium is |WNL",
+            "Potassium came back |normal",
+        ],
+    );
+}

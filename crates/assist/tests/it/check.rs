@@ -62,6 +62,7 @@ fn ages_in_every_form() {
         "The patient, [age:64>46], has a cough. Ms. Varga ([age:64>46]) is here.",
         "A woman of [age:64>46] presents. Female, [age:64>46], with cough.",
         "Age/Sex: [age:64>46]/F",
+        "We are asked to see a [age:64>46]-year-old.",
         "F/[age:64>46] with cough.",
         "[age:64>46] yrs female with cough.",
     ]);
@@ -119,6 +120,8 @@ fn values_that_the_chart_does_not_have() {
         "BP [vital:182/76>128/76], T[vital:39.0>37.0]",
         "Potassium came back at [lab:5.1>4.1]. Creatinine was found to be elevated at [lab:2.4>1.46].",
         "Potassium, [lab:5.1>4.1]; creatinine, [lab:2.4>1.46] mg/dL.",
+        "Potassium on today's labs is [lab:5.1>4.1]. Creatinine is high, at [lab:2.4>1.46].",
+        "WBC [lab:9.0>12.5] x10^9/L. BP is [vital:182 over 76>128/76]. BP 128 over 76.",
     ]);
 }
 
@@ -149,7 +152,17 @@ fn trends_goals_doses_and_roundings_are_no_error() {
         "Baseline creatinine 0.9. Creatinine was 0.8 in 2019. Urine potassium 30. Sodium 120.",
         "Add potassium 10 mEq per 1000 mL. Potassium 20 mEq/day. Creatinine rose 2 points.",
         "Urinalysis shows WBC 20. Temperature high 90s. 4.1 potassium, 1.46 creatinine.",
+        "Creatinine up 0.3. Call for temp 101. Urinalysis: WBC 2+.",
+        "In 2019 her creatinine was 0.8. Last month, the potassium was 5.5.",
     ]);
+}
+
+#[test]
+fn a_charted_bound_allows_the_values_within_it() {
+    let labs =
+        vec![Measurement { name: "Troponin T".into(), value: "<0.04".into(), ..Measurement::default() }];
+    let chart = Chart { labs, ..Chart::default() };
+    check_with(&assistant(&[]), &chart, &["Troponin [lab:0.45><0.04]. Troponin 0.01. Troponin <0.04."]);
 }
 
 #[test]
@@ -157,7 +170,8 @@ fn stale_text() {
     check(&[
         "Potassium today is [stale:3.2>4.1].",
         "Continue [stale:warfarin]. Potassium [stale:3.2>4.1] after diuresis.",
-        "Remains on [stale:Coumadin].",
+        "Remains on [stale:Coumadin]. She is on [stale:warfarin]. C/w [stale:warfarin].",
+        "Keep off warfarin. She is no longer on warfarin. Bruising c/w warfarin use.",
         "Warfarin was stopped. Will not continue warfarin. Continue Lasix.",
     ]);
 }
@@ -168,6 +182,8 @@ fn doses() {
         "Continue Lasix [dose:80>40] mg daily.",
         "Takes [dose:20>40] mg of furosemide.",
         "Synthroid [dose:50 mg>50 mcg] daily.",
+        "Lasix [dose:80>40] daily. Takes [dose:80>40] mg Lasix. Lasix [dose:80>40] mg once daily.",
+        "Lasix 40 daily. Lasix 2 daily. Lasix 20 mg x1. Lasix 20 mg IV now. Gave Lasix 80 mg.",
         "Lasix 40mg, levothyroxine 0.05 mg.",
         "Increase Lasix to 80 mg. Was on Lasix 20 mg. Gave an extra Lasix 20 mg.",
     ]);
@@ -181,6 +197,8 @@ fn allergies_by_ingredient_and_class() {
         "ALLERGIES: [allergy:NKDA>Penicillin (rash), Sulfa drugs]",
         "She has [allergy:no known drug allergies>allergies to Penicillin (rash), Sulfa drugs].",
         "She is [allergy:not allergic to any medications>allergic to Penicillin (rash), Sulfa drugs].",
+        "Allergies: [allergy:denies>Penicillin (rash), Sulfa drugs].",
+        "Stop Lasix, begin [allergy:Zosyn].",
         "Allergic to penicillin. Avoid amoxicillin. Penicillin caused hives. Start cephalexin.",
         "ALLERGIES:\nPenicillin\nBactrim",
         "No known food allergies. No other allergies.",

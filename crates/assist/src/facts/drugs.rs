@@ -74,5 +74,5 @@ pub fn is_about_allergy(place: &Place) -> bool {
 }
 
 fn follows_denial(place: &Place) -> bool {
-    place.backwards().take(3).any(|word| word.is("no denies"))
+    place.backwards().take(3).any(|word| word.is("no not denies"))
 }

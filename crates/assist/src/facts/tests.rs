@@ -307,6 +307,7 @@ fn a_fact_in_other_words_is_still_a_fact() {
             "She is |seven",
             "Vision is poor |OD",
             "Placed a |RIJ line",
+            "She is not |allergic to anything",
             "Potassium is |WNL",
             "Potassium came back |normal",
         ],

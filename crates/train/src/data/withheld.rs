@@ -21,6 +21,7 @@ static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
         r"|\(?\b\d{3}\)?[ .-]?\d{3}[ .-]\d{4}\b|\+\d[\d ().-]{7,}\d|\b\d{3}-\d{2}-\d{4}\b",
         r"|\b[A-Za-z]*-?\d{5,}[\w-]*",
         r"|\b\d{1,2}[/.-]\d{1,2}[/.-](?:\d{4}|\d{2})\b|\b\d{4}-\d{1,2}-\d{1,2}\b",
+        r"|(?i:\b(?:\d{1,2}[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -](?:\d{1,2}[a-z]{0,2},? )?\d{4}\b)",
         r"|\b\d+ (?:\p{Lu}\p{L}+ ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Lane|Ln|Drive|Boulevard|Blvd|Court|Way)\b",
         r"|\b(?:Mr|Mrs|Ms|Miss|Dr|Prof)\.? +(?<name>\p{Lu}[\p{L}'-]+(?: \p{Lu}\p{Ll}[\p{L}'-]+)?)",
     ))
@@ -132,6 +133,7 @@ mod tests {
         check(&["QUARRENDER (X-42) saw Dr. Zyzzy"], "__________ (____) saw Dr. _____");
         check(&["Call (555) 010-4477 or o@example.org"], "Call ______________ or _____________");
         check(&["MRN 8841207, born 3/4/1950, 12 Fern Lane"], "MRN _______, born ________, ____________");
+        check(&["born March 4th, 1950; seen 04-JAN-2031"], "born _______________; seen ___________");
         check(&["BP 120/80, K 4.1, heparin 5000 units"], "BP 120/80, K 4.1, heparin 5000 units");
     }
 

@@ -66,6 +66,9 @@ fn measure_before_comma(value: &Place) -> Option<MeasureKey> {
 fn listed_values(first: Place) -> Option<Vec<StatedValue>> {
     let values: Vec<_> =
         std::iter::successors(Some(first), next_in_list).take(LONGEST_LIST).flat_map(parts).collect();
+    if values.len() < 2 {
+        return None;
+    }
     let (keys, first_name) = possible_names(&first).find_map(|last| listed_names(last, values.len()))?;
     // A pressure has a slash of its own, and "urine" before the first name may hold for the others.
     if keys.iter().any(|key| key.as_str() == "blood pressure" || key.is_qualified()) {

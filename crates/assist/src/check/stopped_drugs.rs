@@ -7,7 +7,7 @@ use crate::chart_row::Section;
 use crate::facts::{Place, STILL_TAKEN, is_about_allergy};
 
 const ENDED: &str = "not no stop stopped discontinue discontinued hold held holding off completed finished was were had \
-    off avoid previously home restart resume start add";
+    avoid previously home restart resume start add";
 
 pub fn check(review: &Review) -> Vec<Finding> {
     let known = review.known;

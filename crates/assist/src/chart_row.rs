@@ -14,6 +14,10 @@ pub struct ChartRow {
 pub enum Section {
     Patient,
     Medications,
+    PastOrders,
+    HomeMedications,
+    Procedures,
+    Microbiology,
     Allergies,
     Problems,
     Labs,
@@ -32,6 +36,10 @@ impl ChartRow {
                     .join(", ")
             }
             Section::Medications => chart.medications[index].to_string(),
+            Section::PastOrders => chart.past_orders[index].order.to_string(),
+            Section::HomeMedications => chart.home_medications[index].to_string(),
+            Section::Procedures => chart.procedures[index].name.clone(),
+            Section::Microbiology => chart.microbiology[index].result.clone(),
             Section::Allergies => chart.allergies[index].clone(),
             Section::Problems => chart.problems[index].clone(),
             Section::Labs => describe(&chart.labs[index]),

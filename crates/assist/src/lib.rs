@@ -15,7 +15,7 @@ use notewright_model::{Model, ModelError, Priority};
 
 pub use chart_row::{ChartRow, Section};
 use check::Reading;
-pub use check::{Finding, FindingKind, KeepGoing, WordSurprise};
+pub use check::{Checked, Finding, FindingKind, Omission, KeepGoing, WordSurprise};
 use complete::Completer;
 pub use complete::{DEFAULT_THRESHOLD, Suggestion, first_word};
 use draft::Drafter;
@@ -110,9 +110,9 @@ impl Reviewer {
         self.reading.bytes()
     }
 
-    /// In the order of the text, and never overlapping. None if it was ended early; what was read is kept.
-    pub fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, ModelError> {
-        self.check_down_to(text, 0.0, keep_going)
+    /// None if it was ended early; what was read is kept.
+    pub fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, ModelError> {
+        Ok(self.check_down_to(text, 0.0, keep_going)?.map(|findings| Checked { findings, omissions: Vec::new() }))
     }
 
     /// For evaluation: also the model's findings whose margin is below zero, down to `least_margin`.

@@ -11,7 +11,20 @@ pub struct Chart {
     pub sex: Option<Sex>,
     /// Whole years.
     pub age: Option<u32>,
+    /// Only under two years, where whole years say too little.
+    pub age_in_days: Option<u32>,
+    /// Only where the record gives them. They outrank `sex`.
+    pub pronouns: Option<Pronouns>,
+    /// The time of writing. See `now` for a chart without it.
+    pub at: Option<DateTime>,
+    /// The start of this stay.
+    pub admitted: Option<DateTime>,
+    /// The active orders.
     pub medications: Vec<Medication>,
+    pub past_orders: Vec<PastOrder>,
+    /// What the patient took before this stay.
+    pub home_medications: Vec<Medication>,
+    pub procedures: Vec<Procedure>,
     pub allergies: Vec<String>,
     pub problems: Vec<String>,
     pub labs: Vec<Measurement>,
@@ -26,6 +39,14 @@ pub enum Sex {
     Male,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pronouns {
+    She,
+    He,
+    They,
+}
+
+/// The dose, route and frequency are kept as the source wrote them. `Medication::dosing` gives their meaning.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Medication {
     pub name: String,
@@ -33,6 +54,29 @@ pub struct Medication {
     pub dose: Option<String>,
     pub route: Option<String>,
     pub frequency: Option<String>,
+    pub as_needed: bool,
+    pub start: Option<DateTime>,
+}
+
+/// An order that is no longer given.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PastOrder {
+    pub order: Medication,
+    pub status: Ending,
+    pub end: Option<DateTime>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ending {
+    Held,
+    /// Also an order that another dose replaced.
+    Stopped,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Procedure {
+    pub name: String,
+    pub time: Option<DateTime>,
 }
 
 /// A lab result or a vital sign. Blood pressure is one measurement, as in "120/80".
@@ -52,6 +96,20 @@ pub struct Culture {
     /// The organism, or "No growth".
     pub result: String,
     pub time: Option<DateTime>,
+    pub susceptibilities: Vec<Susceptibility>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Susceptibility {
+    pub drug: String,
+    pub result: Sensitivity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sensitivity {
+    Susceptible,
+    Intermediate,
+    Resistant,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,6 +117,22 @@ pub struct Note {
     pub note_type: String,
     pub text: String,
     pub time: Option<DateTime>,
+}
+
+impl Chart {
+    /// The time of writing or, without it, that of the newest row.
+    pub fn now(&self) -> Option<DateTime> {
+        self.at.or_else(|| {
+            let results = self.labs.iter().chain(&self.vitals).map(|result| result.time);
+            let times = results
+                .chain(self.microbiology.iter().map(|culture| culture.time))
+                .chain(self.notes.iter().map(|note| note.time))
+                .chain(self.medications.iter().map(|order| order.start))
+                .chain(self.past_orders.iter().map(|past| past.end))
+                .chain(self.procedures.iter().map(|procedure| procedure.time));
+            times.flatten().max()
+        })
+    }
 }
 
 /// As in "Furosemide 40 mg PO daily".

@@ -12,7 +12,10 @@ mod tokens;
 pub mod vital_signs;
 mod window;
 
-pub use chart::{Chart, Culture, Measurement, Medication, Note, Sex};
+pub use chart::{
+    Chart, Culture, Ending, Measurement, Medication, Note, PastOrder, Procedure, Pronouns, Sensitivity, Sex,
+    Susceptibility,
+};
 pub use clock::wall_clock;
 pub use drug_classes::DrugClass;
 pub use drugs::{DrugMention, DrugNames};

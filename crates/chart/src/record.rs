@@ -78,6 +78,7 @@ impl Record {
                         specimen: lab.name.clone(),
                         result: lab.value.clone(),
                         time,
+                        susceptibilities: Vec::new(),
                     });
                 }
                 Fact::Lab(lab) if !vital_signs::is_standard_name(&lab.name) => {

@@ -26,9 +26,32 @@ pub use reading::{Reading, WordSurprise};
 pub(crate) use stated_age::stated_age;
 pub(crate) use stated_values::{is_dose_or_time, single_value};
 
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Checked {
+    /// In the order of the text, and never overlapping.
+    pub findings: Vec<Finding>,
+    /// The weightiest first.
+    pub omissions: Vec<Omission>,
+}
+
+/// Something new on the chart that the note never mentions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Omission {
+    /// result, culture, started or stopped.
+    pub kind: &'static str,
+    pub message: String,
+    /// The fact as a sentence for the note.
+    pub text: String,
+    pub evidence: Vec<ChartRow>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub bytes: Range<usize>,
+    /// The whole statement that `bytes` is part of, such as a drug with its dose and schedule.
+    pub claim: Range<usize>,
+    /// The suggestions are guesses, so none may be applied without being chosen.
+    pub needs_choice: bool,
     pub kind: FindingKind,
     pub message: String,
     /// Empty where the finding rests on the note alone.
@@ -51,6 +74,12 @@ pub enum FindingKind {
     Allergy,
     Side,
     Stale,
+    Schedule,
+    Stopped,
+    Words,
+    Culture,
+    Day,
+    Contradiction,
     Unlikely,
 }
 
@@ -138,6 +167,12 @@ impl FindingKind {
             Self::Allergy => "allergy",
             Self::Side => "side",
             Self::Stale => "stale",
+            Self::Schedule => "schedule",
+            Self::Stopped => "stopped",
+            Self::Words => "words",
+            Self::Culture => "culture",
+            Self::Day => "day",
+            Self::Contradiction => "contradiction",
             Self::Unlikely => "unlikely",
         }
     }
@@ -145,7 +180,7 @@ impl FindingKind {
 
 impl Finding {
     fn new(bytes: Range<usize>, kind: FindingKind, message: String) -> Self {
-        Self { bytes, kind, message, evidence: Vec::new(), suggestions: Vec::new(), margin: None }
+        Self { claim: bytes.clone(), needs_choice: false, bytes, kind, message, evidence: Vec::new(), suggestions: Vec::new(), margin: None }
     }
 
     fn resting_on(self, evidence: impl IntoIterator<Item = ChartRow>) -> Self {

@@ -98,7 +98,7 @@ impl Known {
 
 impl Order {
     fn new(medication: &Medication, drugs: &DrugNames) -> Self {
-        let Medication { name, dose, route, frequency } = medication;
+        let Medication { name, dose, route, frequency, .. } = medication;
         // A name's strength, as in "Furosemide 20 MG Oral Tablet", is the dose only if no other is given.
         let amounts = words(dose.as_ref().unwrap_or(name));
         let amount = |at: usize| {

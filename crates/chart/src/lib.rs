@@ -2,11 +2,15 @@
 
 mod chart;
 mod clock;
+pub mod dosing;
 mod drug_classes;
 mod drugs;
+pub mod lexer;
+pub mod lexicon;
 mod measures;
 mod patient;
 mod personal_names;
+pub mod quantity;
 mod record;
 mod tokens;
 pub mod vital_signs;
@@ -19,7 +23,7 @@ pub use chart::{
 pub use clock::wall_clock;
 pub use drug_classes::DrugClass;
 pub use drugs::{DrugMention, DrugNames};
-pub use measures::MeasureKey;
+pub use measures::{MeasureKey, WrittenName};
 pub use patient::{Birth, Patient};
 pub use personal_names::is_personal_name;
 pub use record::{Entry, Fact, Kind, NO_KNOWN_ALLERGIES, Record, last_second_of};

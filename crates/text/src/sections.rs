@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::topics::is_verb;
+
 const MOST_HEADING_WORDS: usize = 6;
-/// A line such as "Patient states: ..." is prose.
-const NOT_IN_HEADINGS: &str = "is are was were has had states says reports follows include includes";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NoteSection {
@@ -38,11 +38,6 @@ pub fn sections(text: &str) -> Vec<NoteSection> {
     labels.iter().enumerate().map(section).collect()
 }
 
-/// Whether a title has one of `words`, which are in lower case and separated by spaces.
-pub fn title_has(title: &str, words: &str) -> bool {
-    title.split(' ').any(|word| words.split(' ').any(|listed| listed == word))
-}
-
 /// The start of `line` that is a heading: "PLAN:", "Past history:", "# Plan", or "PLAN" alone.
 fn label(line: &str) -> Option<&str> {
     let whole = line.trim_end();
@@ -52,7 +47,7 @@ fn label(line: &str) -> Option<&str> {
     let label = if stands_alone { whole } else { &line[..line.find(':')? + 1] };
     let name = label.trim_start_matches(['#', ' ']).trim_end_matches(':');
     let is_plain = name.chars().all(|sign| sign.is_alphabetic() || " /&-(),'".contains(sign));
-    let is_prose = name.split(' ').any(|word| NOT_IN_HEADINGS.split(' ').any(|verb| verb == word));
+    let is_prose = name.split(' ').any(is_verb);
     let is_short = name.split_whitespace().count() <= MOST_HEADING_WORDS;
     (name.starts_with(char::is_uppercase) && is_plain && is_short && !is_prose).then_some(label)
 }

@@ -1,0 +1,193 @@
+//! Values that are known by their place: "BUN/Cr 18/1.2", fishbone diagrams and pasted tables.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+use notewright_chart::MeasureKey;
+
+use super::measures::{Name, TERMS, Term};
+use super::values::{self, Figure};
+use super::dates;
+use crate::context::Effect;
+use crate::cues::{CUES, Entry, Kind};
+use crate::sentence::Sentence;
+use crate::When;
+
+/// The header of the table that a line is in.
+#[derive(Clone, Default, PartialEq)]
+pub enum Table {
+    #[default]
+    None,
+    Times(Vec<When>),
+    Measures(Vec<MeasureKey>),
+}
+
+pub fn find(sentence: &mut Sentence, names: &[Name], table: &mut Table, today: Option<Date>) {
+    if read_row(sentence, names, table, today) {
+        return;
+    }
+    if let Some(header) = header(sentence, names, today) {
+        *table = header;
+    }
+    let mut first = 0;
+    while first < names.len() {
+        let joined = names[first..].windows(2).take_while(|pair| are_listed(sentence, &pair[0], &pair[1])).count();
+        let list = &names[first..=first + joined];
+        let measures: Option<Vec<_>> = list.iter().map(|name| name.measure.clone()).collect();
+        let start = skip_links(sentence, list[joined].tokens.end);
+        let orders = measures.iter().filter(|_| joined > 0).map(Vec::as_slice).chain(list[joined].panels.iter().copied());
+        let least = |order: &[MeasureKey]| if joined > 0 || order.len() < 4 { order.len() } else { order.len() - 1 };
+        let orders: Vec<_> = orders.collect();
+        let is_read = orders.into_iter().any(|order| read_list(sentence, list[0].tokens.start, start, order, least(order), &["/", ",", "and", "|", "&"]));
+        first += if is_read { joined + 1 } else { 1 };
+    }
+    read_fishbones(sentence);
+}
+
+fn are_listed(sentence: &Sentence, one: &Name, other: &Name) -> bool {
+    let gap = &sentence.tokens[one.tokens.end..other.tokens.start];
+    !one.is_condition && !other.is_condition && !gap.is_empty() && gap.iter().all(|it| ["/", ",", "and", "&"].contains(&&*it.plain))
+}
+
+/// Past the ":" or "were" between the names and their values.
+fn skip_links(sentence: &Sentence, mut at: usize) -> usize {
+    let is_link = |entry: &Entry| !matches!(entry, Entry::Nothing | Entry::Turn | Entry::Pause);
+    while let Some(end) = sentence.starts(&CUES, at, is_link).filter(|&end| sentence.tokens[at..end].iter().all(|it| it.figures().is_none())) {
+        at = end;
+    }
+    at
+}
+
+/// Adds the values if at least `least` follow each other, and each can be its measure's.
+fn read_list(sentence: &mut Sentence, name: usize, start: usize, order: &[MeasureKey], least: usize, separators: &[&str]) -> bool {
+    let Some(mut figure) = list_at(sentence, start, order, least, separators) else { return false };
+    let mut previous = None;
+    let mut start = start;
+    // "AST/ALT 45/39 (59/49)" and "... from 59/49".
+    loop {
+        let end = figure.end;
+        let index = values::add(sentence, name, start, figure);
+        sentence.found[index].follows = previous;
+        let is_earlier = sentence.is(end, "→") || (previous.is_some() && !sentence.follows(start, "→"));
+        sentence.found[index].usual_time = if is_earlier { When::Earlier } else { When::Unstated };
+        start = (end..end + 4).find(|&at| ["(", "from", "→", "←"].iter().any(|it| sentence.is(at, it))).map_or(sentence.len(), |at| at + 1);
+        let Some(next) = list_at(sentence, start, order, least, separators) else { return true };
+        (figure, previous) = (next, Some(index));
+    }
+}
+
+fn list_at(sentence: &Sentence, start: usize, order: &[MeasureKey], least: usize, separators: &[&str]) -> Option<Figure> {
+    let (mut all, mut at): (Option<Figure>, _) = (None, start);
+    for (count, measure) in order.iter().enumerate() {
+        let is_pressure = measure.as_str() == "blood pressure";
+        let read = if is_pressure { values::read_figure(sentence, at, measure) } else { values::read_one(sentence, at, measure) };
+        let is_usable = |it: &Figure| {
+            let is_possible = measure.ranges().is_none_or(|ranges| ranges.scale_of(&it.values[0].2).is_some());
+            it.values[0].2.bound.is_none() && (is_possible || sentence.is_unfinished(it.end))
+        };
+        let Some(mut figure) = read.filter(is_usable) else {
+            return all.filter(|_| count >= least && sentence.tokens.get(at).is_none_or(|it| it.figures().is_none()));
+        };
+        at = (figure.end..).find(|&at| !separators.iter().chain(&["*"]).any(|it| sentence.is(at, it)))?;
+        if sentence.is_unfinished(figure.end) && (count > 0 || sentence.follows(start, ":") || order.len() == 2) {
+            figure.values.splice(0..0, all.into_iter().flat_map(|it| it.values));
+            return Some(figure);
+        }
+        figure.values.splice(0..0, all.into_iter().flat_map(|it| it.values));
+        all = Some(figure);
+    }
+    all.filter(|figure| !(sentence.is(figure.end, "/") && sentence.tokens.get(figure.end + 1).is_some_and(|it| it.figures().is_some()) && order.len() < 4))
+}
+
+/// "10.3 > 11.6/34.6 < 217" and "133 | 98 | 9".
+fn read_fishbones(sentence: &mut Sentence) {
+    const BONES: [&str; 7] = ["|", ">", "<", "/", "\\", "-", "_"];
+    for start in 0..sentence.len() {
+        let is_number = |at: usize| sentence.tokens.get(at).is_some_and(|it| it.figures().is_some()) && !sentence.is_claimed(at);
+        let follows_bone = start > 0 && BONES.iter().any(|bone| sentence.is(start - 1, bone)) && start > sentence.body;
+        if !is_number(start) || follows_bone || (start > 0 && sentence.roles[start - 1] == crate::sentence::Role::Claimed(Kind::Word)) {
+            continue;
+        }
+        let rows = sentence.look_up(&TERMS, start + 1).map_or(&[][..], |found| found.meanings);
+        for row in rows {
+            if let Term::Row(order) = row
+                && read_list(sentence, start, start, order, order.len().min(3) + usize::from(order[0].as_str() == "wbc" && order.len() > 3), &BONES)
+            {
+                break;
+            }
+        }
+    }
+}
+
+/// A line of dates, or of measures without values.
+fn header(sentence: &Sentence, names: &[Name], today: Option<Date>) -> Option<Table> {
+    let (mut times, mut at, mut words) = (Vec::new(), 0, 0);
+    while at < sentence.len() {
+        match dates::read(sentence, at, today, true) {
+            Some((end, date)) => {
+                times.push(dates::time_of(date, today));
+                at = end;
+            }
+            None => {
+                words += usize::from(sentence.tokens[at].is_word());
+                at += 1;
+            }
+        }
+    }
+    let has_figures = sentence.tokens.iter().enumerate().any(|(at, it)| it.figures().is_some() && !sentence.is_claimed(at));
+    if times.len() >= 2 && names.is_empty() && words <= 6 {
+        return Some(Table::Times(times));
+    }
+    let is_bare = !has_figures && !sentence.tokens.iter().any(|it| it.is(",")) && words <= 2 * names.len() + 1;
+    let measures: Option<Vec<_>> = names.iter().map(|name| name.measure.clone()).collect();
+    measures.filter(|measures| measures.len() >= 3 && is_bare).map(Table::Measures)
+}
+
+/// False if the sentence is no row of the table.
+fn read_row(sentence: &mut Sentence, names: &[Name], table: &Table, today: Option<Date>) -> bool {
+    let columns: Vec<(MeasureKey, When)>;
+    let label: Range<usize>;
+    match (table, names) {
+        (Table::Times(times), [Name { tokens, measure: Some(measure), is_condition: false, .. }]) if tokens.start <= sentence.body + 1 => {
+            columns = times.iter().map(|time| (measure.clone(), *time)).collect();
+            label = tokens.clone();
+        }
+        (Table::Measures(measures), []) => {
+            let start = usize::from(sentence.is(0, "|"));
+            let Some((end, date)) = dates::read(sentence, start, today, true) else { return false };
+            columns = measures.iter().map(|measure| (measure.clone(), dates::time_of(date, today))).collect();
+            label = start..end;
+        }
+        _ => return false,
+    }
+    // None for a cell that is empty.
+    let mut cells: Vec<Option<(usize, Figure)>> = Vec::new();
+    let mut at = label.end;
+    while at < sentence.len() {
+        let measure = &columns[cells.len().min(columns.len() - 1)].0;
+        let is_dash = sentence.is(at, "-") && !sentence.tokens[at].is_joined && sentence.tokens.get(at + 1).is_none_or(|it| it.figures().is_none() || !it.is_joined);
+        match values::read_figure(sentence, at, measure).filter(|_| !sentence.is(at, "(") && sentence.depths[at] == 0) {
+            Some(figure) => {
+                let end = figure.end;
+                cells.extend((!figure.is_range).then_some(Some((at, figure))));
+                at = end;
+            }
+            None if sentence.tokens[at].is_word() && sentence.tokens[at].text.len() > 3 && sentence.depths[at] == 0 => return false,
+            None => {
+                cells.extend(is_dash.then_some(None));
+                at += 1;
+            }
+        }
+    }
+    let is_aligned = cells.len() == columns.len();
+    if !is_aligned && matches!(table, Table::Measures(_)) {
+        return false;
+    }
+    for (cell, (_, time)) in cells.into_iter().zip(columns) {
+        if let Some((start, figure)) = cell {
+            let index = values::add(sentence, label.start, start, figure);
+            sentence.found[index].effects.push(Effect::Time(if is_aligned { time } else { When::Sometime }));
+        }
+    }
+    true
+}

@@ -30,7 +30,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     };
     expand(&text, &chart);
     let mut reviewer = ASSISTANT.reviewer("Progress", &chart).unwrap();
-    for finding in reviewer.check(&text, &|| true).unwrap().unwrap() {
+    for finding in reviewer.check(&text, &|| true).unwrap().unwrap().findings {
         assert!(text.get(finding.bytes).is_some());
     }
     reviewer.draft(&text, Extent::Note, &mut |_| true).unwrap();

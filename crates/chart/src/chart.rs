@@ -135,11 +135,66 @@ impl Chart {
     }
 }
 
-/// As in "Furosemide 40 mg PO daily".
+impl Pronouns {
+    /// Reads "she", "He/him/his" and the like. Of mixed ones, as in "she/they", the first counts.
+    pub fn read(text: &str) -> Option<Pronouns> {
+        text.to_lowercase().split(|letter: char| !letter.is_alphabetic()).find_map(|word| match word {
+            "she" | "her" => Some(Pronouns::She),
+            "he" | "him" => Some(Pronouns::He),
+            "they" | "them" => Some(Pronouns::They),
+            _ => None,
+        })
+    }
+}
+
+/// As in "she/her".
+impl fmt::Display for Pronouns {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Pronouns::She => "she/her",
+            Pronouns::He => "he/him",
+            Pronouns::They => "they/them",
+        })
+    }
+}
+
+impl Sensitivity {
+    /// Reads a laboratory's letter, or the word for it.
+    pub fn read(text: &str) -> Option<Sensitivity> {
+        match text.trim().to_lowercase().as_str() {
+            "s" | "susceptible" | "sensitive" => Some(Sensitivity::Susceptible),
+            "i" | "intermediate" => Some(Sensitivity::Intermediate),
+            "r" | "resistant" => Some(Sensitivity::Resistant),
+            _ => None,
+        }
+    }
+
+    pub fn letter(self) -> &'static str {
+        match self {
+            Sensitivity::Susceptible => "S",
+            Sensitivity::Intermediate => "I",
+            Sensitivity::Resistant => "R",
+        }
+    }
+}
+
+impl Medication {
+    /// Whether the frequency itself says so, as in "q6h PRN".
+    pub fn says_as_needed(&self) -> bool {
+        let text = self.frequency.as_deref().unwrap_or_default().to_lowercase().replace("p.r.n", "prn");
+        let words: Vec<&str> = text.split(|letter: char| !letter.is_alphabetic()).collect();
+        words.iter().any(|word| word.ends_with("prn"))
+            || (words.windows(2))
+                .any(|pair| matches!(pair, ["as" | "if" | "when", "needed" | "required" | "necessary"]))
+    }
+}
+
+/// As in "Furosemide 40 mg PO daily" or "Senna 8.6 mg nightly as needed".
 impl fmt::Display for Medication {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.name)?;
-        [&self.dose, &self.route, &self.frequency]
+        let as_needed = (self.as_needed && !self.says_as_needed()).then_some("as needed");
+        [self.dose.as_deref(), self.route.as_deref(), self.frequency.as_deref(), as_needed]
             .into_iter()
             .flatten()
             .try_for_each(|detail| write!(out, " {detail}"))

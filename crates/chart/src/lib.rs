@@ -1,5 +1,6 @@
 //! Patients' records, the chart at a time, and drug names. Knows nothing of files, SQL or tokens.
 
+mod age;
 mod chart;
 mod clock;
 mod drug_classes;
@@ -12,6 +13,7 @@ mod tokens;
 pub mod vital_signs;
 mod window;
 
+pub use age::Age;
 pub use chart::{
     Chart, Culture, Ending, Measurement, Medication, Note, PastOrder, Procedure, Pronouns, Sensitivity, Sex,
     Susceptibility,

@@ -203,6 +203,7 @@ fn read_drugs(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result<()>
             dose: None,
             route: some(row.text(source_route)?).or(some(concepts.name(row, route, source_route)?)),
             frequency: some(row.text(directions)?),
+            ..Medication::default()
         });
         let key = row.key(&space, id, || format!("{person} {name} {}", key_part(start)))?;
         Ok(Item::row(person, key, start.map(|_| facts::standing(start, end, fact))))

@@ -114,7 +114,7 @@ impl notewright_server::OpenNote for Served<OpenNote> {
 
 impl notewright_server::Reviewer for Served<Reviewer> {
     fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
-        Ok(self.0.check(text, keep_going)?)
+        Ok(self.0.check(text, keep_going)?.map(|checked| checked.findings))
     }
 
     fn surprise(

@@ -98,13 +98,18 @@ impl Stay {
             entries.push(Entry::at(at(&recorded)?, Fact::Problem(name)));
         }
         for [name, dose, route, frequency, start, stop] in self.medications {
-            let medication =
-                Medication { name, dose: Some(dose), route: Some(route), frequency: Some(frequency) };
+            let medication = Medication {
+                name,
+                dose: Some(dose),
+                route: Some(route),
+                frequency: Some(frequency),
+                ..Medication::default()
+            };
             let until = (!stop.is_empty()).then(|| at(&stop)).transpose()?;
             entries.push(Entry { until, ..Entry::at(at(&start)?, Fact::Medication(medication)) });
         }
         for [specimen, result, drawn, reported] in self.cultures {
-            let culture = Fact::Culture(Culture { specimen, result, time: None });
+            let culture = Fact::Culture(Culture { specimen, result, ..Culture::default() });
             entries.push(Entry { known: at(&reported)?, ..Entry::at(at(&drawn)?, culture) });
         }
         for StayNote { r#type: note_type, time, text } in self.notes {

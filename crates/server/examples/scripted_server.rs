@@ -99,7 +99,16 @@ impl Reviewer for Script {
                 _ => return None,
             };
             let message = format!("{word} differs from the chart.");
-            Some(Finding { bytes, kind, message, evidence, suggestions, margin: None })
+            Some(Finding {
+                claim: bytes.clone(),
+                needs_choice: false,
+                bytes,
+                kind,
+                message,
+                evidence,
+                suggestions,
+                margin: None,
+            })
         };
         Ok(Some(words(text).filter_map(judge).collect()))
     }

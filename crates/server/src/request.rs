@@ -88,7 +88,7 @@ fn describe(path: &str, error: &serde_json::Error) -> Problem {
         message
     } else if message.starts_with("invalid ") {
         message.rfind("expected ").map_or("the value cannot be read", |start| &message[start..])
-    } else if path.ends_with("time") || path == "at" {
+    } else if matches!(path.rsplit('.').next(), Some("time" | "at" | "admitted" | "start" | "end")) {
         "expected a time such as 2031-03-04T06:10"
     } else {
         "the value cannot be read"

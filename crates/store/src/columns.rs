@@ -77,15 +77,25 @@ pub(crate) fn read_entry(kind: Kind, row: &rusqlite::Row) -> rusqlite::Result<En
     let (abnormal, name, unit, frequency) = (row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?);
     let fact = match kind {
         Kind::Note => Fact::Note(Note { note_type: name, text: row.get(7)?, time: None }),
-        Kind::Medication => Fact::Medication(Medication { name, dose: row.get(7)?, route: unit, frequency }),
-        Kind::Administration => {
-            Fact::Administration(Medication { name, dose: row.get(7)?, route: unit, frequency })
-        }
+        Kind::Medication => Fact::Medication(Medication {
+            name,
+            dose: row.get(7)?,
+            route: unit,
+            frequency,
+            ..Medication::default()
+        }),
+        Kind::Administration => Fact::Administration(Medication {
+            name,
+            dose: row.get(7)?,
+            route: unit,
+            frequency,
+            ..Medication::default()
+        }),
         Kind::Lab => Fact::Lab(Measurement { name, value: row.get(7)?, unit, abnormal, time: None }),
         Kind::Vital => Fact::Vital(Measurement { name, value: row.get(7)?, unit, abnormal, time: None }),
         Kind::Allergy => Fact::Allergy(name),
         Kind::Problem => Fact::Problem(name),
-        Kind::Culture => Fact::Culture(Culture { specimen: name, result: row.get(7)?, time: None }),
+        Kind::Culture => Fact::Culture(Culture { specimen: name, result: row.get(7)?, ..Culture::default() }),
     };
     Ok(Entry { known: from_seconds(row.get(0)?), time: time(1)?, until: time(2)?, fact })
 }

@@ -8,7 +8,7 @@ use crate::scripted::assistant;
 use crate::ward::chart;
 
 fn findings(assistant: &Assistant, chart: &Chart, text: &str) -> Vec<Finding> {
-    assistant.reviewer("Progress", chart).unwrap().check(text, &|| true).unwrap().unwrap()
+    assistant.reviewer("Progress", chart).unwrap().check(text, &|| true).unwrap().unwrap().findings
 }
 
 #[track_caller]

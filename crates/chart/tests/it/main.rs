@@ -1,3 +1,4 @@
+mod age;
 mod drugs;
 mod drugs_at_fda;
 mod measures;

@@ -105,7 +105,7 @@ fn beginning(text: &str) -> &str {
 
 /// What the editor shows, and then what only a laxer setting would.
 fn findings(reviewer: &mut Reviewer, text: &str) -> Result<Vec<Finding>, ModelError> {
-    let shown = reviewer.check(text, &|| true)?.into_iter().flatten();
+    let shown = reviewer.check(text, &|| true)?.into_iter().flat_map(|checked| checked.findings);
     let doubted = reviewer.check_down_to(text, f32::from(-SWEEP), &|| true)?.into_iter().flatten();
     Ok(shown.chain(doubted.filter(|finding| margin(finding) < 0.0)).collect())
 }
@@ -177,6 +177,8 @@ mod tests {
         let start = copy.text.find(underlined).unwrap();
         let finding = Finding {
             bytes: start..start + underlined.len(),
+            claim: start..start + underlined.len(),
+            needs_choice: false,
             kind: FindingKind::Drug,
             message: String::new(),
             evidence: Vec::new(),

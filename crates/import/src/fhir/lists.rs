@@ -91,6 +91,7 @@ fn medication(
         dose: dose(dosage),
         route: some(facts::without_snomed_tag(name(&dosage["route"]))),
         frequency: frequency(dosage),
+        ..Medication::default()
     };
     if medication.name.is_empty() {
         // Its stored version, if any, must not stay current for want of a name.

@@ -42,7 +42,7 @@ pub fn read(resource: &Resource) -> Result<Reading, String> {
     let specimen = specimen(resource);
     let fact = if is_in("microbiology") || is_in("mb") {
         let specimen = if specimen.is_empty() { label } else { specimen }.to_owned();
-        Fact::Culture(Culture { specimen, result: measurement.value, time: None })
+        Fact::Culture(Culture { specimen, result: measurement.value, ..Culture::default() })
     } else if is_vital {
         if measurement.name.is_empty() {
             measurement.name = vital.unwrap_or(label).to_owned();

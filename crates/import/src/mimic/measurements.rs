@@ -155,7 +155,7 @@ fn read_cultures(table: &Table, space: &str, sink: &mut Sink) -> Result<()> {
             (organism, _) => organism.to_owned(),
         };
         let reported = row.time(stored)?.or(row.day_or_time(stored_day)?).or(after(time, CULTURE_DELAY));
-        let culture = Fact::Culture(Culture { specimen: specimen.to_owned(), result, time: None });
+        let culture = Fact::Culture(Culture { specimen: specimen.to_owned(), result, ..Culture::default() });
         Ok(Item::row(patient, key, facts::event(time, reported, culture)))
     })
 }

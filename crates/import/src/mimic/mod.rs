@@ -195,6 +195,7 @@ fn read_prescriptions(table: &Table, space: &str, discharges: &Discharges, sink:
                 .number(daily)?
                 .filter(|count| *count > 0.0)
                 .map(|count| facts::times_per(count, 1.0, "d")),
+            ..Medication::default()
         });
         let key = match row.id(order)? {
             "" => row.key(space, id, || format!("{patient} {drug} {}", facts::key_part(start)))?,

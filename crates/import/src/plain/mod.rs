@@ -155,7 +155,11 @@ fn read_results(shape: &Shape, table: &Table, sink: &mut Sink) -> Result<()> {
             "labs" => Fact::Lab(measurement()?),
             "vitals" => Fact::Vital(measurement()?),
             _ if value.is_empty() => return common.item(row, "", Err("a culture without a result")),
-            _ => Fact::Culture(Culture { specimen: label.to_owned(), result: value.to_string(), time: None }),
+            _ => Fact::Culture(Culture {
+                specimen: label.to_owned(),
+                result: value.to_string(),
+                ..Culture::default()
+            }),
         };
         let reported = row.day_or_time(reported)?;
         let identity = format!("{} {}", key_part(time.or(reported)), fact.name());
@@ -201,6 +205,7 @@ fn read_list(shape: &Shape, table: &Table, sink: &mut Sink) -> Result<()> {
                 dose: facts::dose(&row.quantity(amount)?, row.text(unit)?),
                 route: some(row.text(route)?),
                 frequency: some(row.text(frequency)?),
+                ..Medication::default()
             }),
         };
         common.item(row, &format!("{} {name}", key_part(start)), Ok(Some(facts::standing(start, end, fact))))

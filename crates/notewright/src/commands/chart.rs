@@ -3,7 +3,7 @@ use std::str::FromStr;
 use anyhow::Context;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use notewright_chart::{Measurement, Sex, Window};
+use notewright_chart::{Culture, Ending, Measurement, Medication, PastOrder, Sex, Window};
 use notewright_server::wire::ChartBody;
 use notewright_store::{Action, Location, Subject, Workspace};
 
@@ -83,16 +83,19 @@ impl FromStr for Time {
 
 fn describe(id: &str, at: DateTime, chart: &notewright_chart::Chart) -> String {
     let sex = chart.sex.map(|sex| if sex == Sex::Female { "female" } else { "male" }.to_owned());
-    let who =
-        [Some(format!("Patient {id}")), chart.name.clone(), chart.age.map(|age| format!("{age} years")), sex];
+    let age = chart.spoken_age().map(|age| age.to_string());
+    let who = [
+        Some(format!("Patient {id}")),
+        chart.name.clone(),
+        age,
+        sex,
+        chart.pronouns.map(|it| it.to_string()),
+    ];
     let mut text = format!("{}\nAs known at {}\n", joined(who, ", "), when(Some(at)));
-    let medications = chart
-        .medications
-        .iter()
-        .cloned()
-        .map(|it| joined([Some(it.name), it.dose, it.route, it.frequency], " "));
-    let cultures =
-        chart.microbiology.iter().map(|it| format!("{}  {}: {}", when(it.time), it.specimen, it.result));
+    if chart.admitted.is_some() {
+        text += &format!("Admitted {}\n", when(chart.admitted));
+    }
+    let procedures = chart.procedures.iter().map(|it| format!("{}  {}", when(it.time), it.name));
     let notes = chart
         .notes
         .iter()
@@ -100,16 +103,36 @@ fn describe(id: &str, at: DateTime, chart: &notewright_chart::Chart) -> String {
     let sections = [
         ("Allergies", chart.allergies.clone()),
         ("Problems", chart.problems.clone()),
-        ("Medications", medications.collect()),
+        ("Procedures", procedures.collect()),
+        ("Medications", chart.medications.iter().map(order).collect()),
+        ("Held and stopped", chart.past_orders.iter().map(past_order).collect()),
+        ("Home medications", chart.home_medications.iter().map(Medication::to_string).collect()),
         ("Vital signs", chart.vitals.iter().map(measurement).collect()),
         ("Labs", chart.labs.iter().map(measurement).collect()),
-        ("Microbiology", cultures.collect()),
+        ("Microbiology", chart.microbiology.iter().map(culture).collect()),
         ("Notes", notes.collect()),
     ];
     for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
         text += &format!("\n{title}\n  {}\n", lines.join("\n  "));
     }
     text
+}
+
+fn order(it: &Medication) -> String {
+    joined([Some(it.to_string()), it.start.map(|_| format!("from {}", when(it.start)))], ", ")
+}
+
+fn past_order(it: &PastOrder) -> String {
+    let status = match it.status {
+        Ending::Held => "held",
+        Ending::Stopped => "stopped",
+    };
+    joined([Some(format!("{}, {status}", order(&it.order))), it.end.map(|_| when(it.end))], " ")
+}
+
+fn culture(it: &Culture) -> String {
+    let tested = it.susceptibilities.iter().map(|it| format!("\n    {}  {}", it.result.letter(), it.drug));
+    format!("{}  {}: {}{}", when(it.time), it.specimen, it.result, tested.collect::<String>())
 }
 
 fn measurement(it: &Measurement) -> String {

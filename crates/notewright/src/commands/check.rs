@@ -34,7 +34,7 @@ impl Check {
         }
         let (chart, assistant) = self.note.load(location)?;
         let mut reviewer = assistant.reviewer(&self.note.note_type, &chart)?;
-        let findings = reviewer.check(&text, &|| true)?.context("the check ended early")?;
+        let findings = reviewer.check(&text, &|| true)?.context("the check ended early")?.findings;
         let status = ExitCode::from(if findings.is_empty() { 0 } else { FOUND_SOMETHING });
         if self.json {
             output::json(&Findings::new(&text, findings))?;

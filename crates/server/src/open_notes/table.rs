@@ -137,9 +137,13 @@ fn total<K: Eq + std::hash::Hash, T>(cache: &LruCache<K, Used<T>>) -> usize {
 fn memory_of(chart: &Chart) -> usize {
     const ROW: usize = 192;
     let optional = |text: &Option<String>| text.as_ref().map_or(0, String::len);
-    let drugs = (chart.medications.iter())
+    let drugs = (chart.medications.iter().chain(&chart.home_medications))
+        .chain(chart.past_orders.iter().map(|past| &past.order))
         .map(|row| row.name.len() + optional(&row.dose) + optional(&row.route) + optional(&row.frequency));
-    let lists = chart.name.iter().chain(&chart.allergies).chain(&chart.problems).map(String::len);
+    let tested = chart.microbiology.iter().flat_map(|row| &row.susceptibilities).map(|row| &row.drug);
+    let names = chart.procedures.iter().map(|row| &row.name).chain(tested);
+    let lists =
+        chart.name.iter().chain(&chart.allergies).chain(&chart.problems).chain(names).map(String::len);
     let measurements = chart
         .labs
         .iter()

@@ -1,15 +1,22 @@
 //! The chart as JSON, for the HTTP interface and the command line.
 
+mod lenient;
 mod review;
+mod rows;
 
 use jiff::civil::DateTime;
-use notewright_chart::{Chart, Culture, Measurement, Medication, Note, Sex};
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize};
+use notewright_chart::{Chart, Medication};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub(crate) use lenient::{Scalar, or_default};
 pub use review::{Drafted, Findings};
 pub(crate) use review::{PieceBody, Surprises, stop_name};
+use rows::convert;
+pub use rows::{
+    CultureBody, EndingBody, MeasurementBody, NoteBody, OrderBody, PastOrderBody, ProcedureBody,
+    PronounsBody, SensitivityBody, SexBody, SusceptibilityBody,
+};
 
 /// One patient's chart. A missing, null or empty list means unknown. Timed lists run oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -17,22 +24,48 @@ pub(crate) use review::{PieceBody, Surprises, stop_name};
 pub struct ChartBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    #[serde(deserialize_with = "sex")]
+    #[serde(deserialize_with = "lenient::sex")]
     pub sex: Option<SexBody>,
     /// Whole years.
-    #[serde(deserialize_with = "age")]
+    #[serde(deserialize_with = "lenient::years")]
     #[schema(maximum = 150)]
     pub age: Option<u32>,
+    /// Only under two years.
+    #[serde(deserialize_with = "lenient::days", skip_serializing_if = "Option::is_none")]
+    #[schema(maximum = 730)]
+    pub age_in_days: Option<u32>,
+    /// For display, as in "4 months" or "46 years". Ignored in a request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub age_in_words: Option<String>,
+    /// Only where the record gives them. They outrank `sex`.
+    #[serde(deserialize_with = "lenient::pronouns", skip_serializing_if = "Option::is_none")]
+    pub pronouns: Option<PronounsBody>,
+    /// The time of writing, on the hospital's clock. Without it, that of the newest row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
+    pub at: Option<DateTime>,
+    /// The start of this stay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, example = "2031-03-01T14:30:00")]
+    pub admitted: Option<DateTime>,
     /// Drug names.
     #[serde(deserialize_with = "or_default")]
     pub medications: Vec<String>,
     /// Medications with their dose, route and frequency. A drug that is also in `medications` counts once.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub orders: Vec<OrderBody>,
+    /// Held and stopped orders.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub past_orders: Vec<PastOrderBody>,
+    /// What the patient took before this stay.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub home_medications: Vec<OrderBody>,
     #[serde(deserialize_with = "or_default")]
     pub allergies: Vec<String>,
     #[serde(deserialize_with = "or_default")]
     pub problems: Vec<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub procedures: Vec<ProcedureBody>,
     #[serde(deserialize_with = "or_default")]
     pub labs: Vec<MeasurementBody>,
     #[serde(deserialize_with = "or_default")]
@@ -43,59 +76,6 @@ pub struct ChartBody {
     pub notes: Vec<NoteBody>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
-pub enum SexBody {
-    F,
-    M,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct OrderBody {
-    pub name: String,
-    /// With its unit, as in "40 mg".
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub dose: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub route: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub frequency: Option<String>,
-}
-
-/// A lab result or a vital sign.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct MeasurementBody {
-    pub name: String,
-    /// As reported. A number is accepted too, but only a string keeps the last digit of "4.10".
-    #[serde(deserialize_with = "text_or_number")]
-    pub value: String,
-    pub unit: Option<String>,
-    #[serde(default, deserialize_with = "or_default")]
-    pub abnormal: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
-    pub time: Option<DateTime>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct CultureBody {
-    pub specimen: String,
-    /// The organism, or "No growth".
-    pub result: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
-    pub time: Option<DateTime>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct NoteBody {
-    #[serde(rename = "type", alias = "note_type", default, deserialize_with = "or_default")]
-    pub note_type: String,
-    pub text: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
-    pub time: Option<DateTime>,
-}
-
 impl From<&Chart> for ChartBody {
     fn from(chart: &Chart) -> Self {
         chart.clone().into()
@@ -104,17 +84,25 @@ impl From<&Chart> for ChartBody {
 
 impl From<Chart> for ChartBody {
     fn from(chart: Chart) -> Self {
+        let age_in_words = chart.spoken_age().map(|age| age.to_string());
         let medications = chart.medications.iter().map(|drug| drug.name.clone()).collect();
-        let has_details = (chart.medications.iter())
-            .any(|drug| drug.dose.is_some() || drug.route.is_some() || drug.frequency.is_some());
+        let has_details = chart.medications.iter().any(|drug| *drug != only_named(drug.name.clone()));
         Self {
             name: chart.name,
             sex: chart.sex.map(Into::into),
             age: chart.age,
+            age_in_days: chart.age_in_days,
+            age_in_words,
+            pronouns: chart.pronouns.map(Into::into),
+            at: chart.at,
+            admitted: chart.admitted,
             medications,
             orders: if has_details { convert(chart.medications) } else { Vec::new() },
+            past_orders: convert(chart.past_orders),
+            home_medications: convert(chart.home_medications),
             allergies: chart.allergies,
             problems: chart.problems,
+            procedures: convert(chart.procedures),
             labs: convert(chart.labs),
             vitals: convert(chart.vitals),
             microbiology: convert(chart.microbiology),
@@ -127,14 +115,20 @@ impl From<ChartBody> for Chart {
     fn from(body: ChartBody) -> Self {
         let ordered: std::collections::HashSet<_> =
             body.orders.iter().map(|order| order.name.to_lowercase()).collect();
-        let only_named = (body.medications.into_iter())
-            .filter(|name| !ordered.contains(&name.to_lowercase()))
-            .map(|name| Medication { name, ..Medication::default() });
+        let others = body.medications.into_iter().filter(|name| !ordered.contains(&name.to_lowercase()));
+        let age = body.age.or(body.age_in_days.map(|days| u32::from(days >= 365)));
         Self {
             name: body.name,
             sex: body.sex.map(Into::into),
-            age: body.age,
-            medications: body.orders.into_iter().map(Into::into).chain(only_named).collect(),
+            age,
+            age_in_days: body.age_in_days.filter(|_| age < Some(2)),
+            pronouns: body.pronouns.map(Into::into),
+            at: body.at,
+            admitted: body.admitted,
+            medications: body.orders.into_iter().map(Into::into).chain(others.map(only_named)).collect(),
+            past_orders: convert(body.past_orders),
+            home_medications: convert(body.home_medications),
+            procedures: convert(body.procedures),
             allergies: body.allergies,
             problems: body.problems,
             labs: convert(body.labs),
@@ -145,90 +139,6 @@ impl From<ChartBody> for Chart {
     }
 }
 
-impl From<Sex> for SexBody {
-    fn from(sex: Sex) -> Self {
-        match sex {
-            Sex::Female => Self::F,
-            Sex::Male => Self::M,
-        }
-    }
-}
-
-impl From<SexBody> for Sex {
-    fn from(sex: SexBody) -> Self {
-        match sex {
-            SexBody::F => Self::Female,
-            SexBody::M => Self::Male,
-        }
-    }
-}
-
-/// Converts both ways between a chart row and the wire type that has the same fields.
-macro_rules! same_fields {
-    ($row:ident, $body:ident, $($field:ident),+) => {
-        impl From<$row> for $body {
-            fn from(row: $row) -> Self {
-                Self { $($field: row.$field),+ }
-            }
-        }
-
-        impl From<$body> for $row {
-            fn from(body: $body) -> Self {
-                Self { $($field: body.$field),+ }
-            }
-        }
-    };
-}
-
-same_fields!(Medication, OrderBody, name, dose, route, frequency);
-same_fields!(Measurement, MeasurementBody, name, value, unit, abnormal, time);
-same_fields!(Culture, CultureBody, specimen, result, time);
-same_fields!(Note, NoteBody, note_type, text, time);
-
-fn convert<A: Into<B>, B>(rows: Vec<A>) -> Vec<B> {
-    rows.into_iter().map(Into::into).collect()
-}
-
-pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
-    input: D,
-) -> Result<T, D::Error> {
-    Ok(Option::deserialize(input)?.unwrap_or_default())
-}
-
-/// A value that some callers send as a string and others as a number.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a string or a number")]
-pub(crate) enum Scalar {
-    Text(String),
-    Number(serde_json::Number),
-}
-
-impl From<Scalar> for String {
-    fn from(scalar: Scalar) -> Self {
-        match scalar {
-            Scalar::Text(text) => text,
-            Scalar::Number(number) => number.to_string(),
-        }
-    }
-}
-
-fn text_or_number<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
-    Scalar::deserialize(input).map(String::from)
-}
-
-fn sex<'de, D: Deserializer<'de>>(input: D) -> Result<Option<SexBody>, D::Error> {
-    match or_default::<_, String>(input)?.trim().to_lowercase().as_str() {
-        "f" | "female" => Ok(Some(SexBody::F)),
-        "m" | "male" => Ok(Some(SexBody::M)),
-        "" | "u" | "unknown" | "o" | "other" | "x" => Ok(None),
-        _ => Err(D::Error::custom("expected F, M or null")),
-    }
-}
-
-fn age<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u32>, D::Error> {
-    let Some(age) = Option::<Scalar>::deserialize(input)? else { return Ok(None) };
-    match String::from(age).trim().parse::<f64>() {
-        Ok(years) if (0.0..=150.0).contains(&years) => Ok(Some(years as u32)),
-        _ => Err(D::Error::custom("expected years from 0 to 150, or null")),
-    }
+fn only_named(name: String) -> Medication {
+    Medication { name, ..Medication::default() }
 }

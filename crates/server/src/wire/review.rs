@@ -30,7 +30,7 @@ struct FindingBody {
 /// A row of the open note's chart.
 #[derive(Serialize, ToSchema)]
 struct RowBody {
-    /// patient, medications, allergies, problems, labs, vitals or notes.
+    /// patient, or the name of one of the chart's lists, such as medications, past_orders or labs.
     section: &'static str,
     /// In that list, from 0. Medications count `orders` first.
     index: usize,
@@ -148,6 +148,10 @@ impl From<ChartRow> for RowBody {
         let section = match section {
             Section::Patient => "patient",
             Section::Medications => "medications",
+            Section::PastOrders => "past_orders",
+            Section::HomeMedications => "home_medications",
+            Section::Procedures => "procedures",
+            Section::Microbiology => "microbiology",
             Section::Allergies => "allergies",
             Section::Problems => "problems",
             Section::Labs => "labs",

@@ -216,6 +216,8 @@ impl Reviewer for EchoReviewer {
         }
         let finding = |start| Finding {
             bytes: start..text.len(),
+            claim: start..text.len(),
+            needs_choice: false,
             kind: FindingKind::Lab,
             message: "Differs.".into(),
             evidence: vec![row()],

@@ -139,6 +139,27 @@ fn a_bad_request_is_explained_without_being_quoted() {
         (r#""patient": "1001", "at": "Okafor""#, 400, "In at: expected a time such as 2031-03-04T06:10."),
         (r#""chart": {"sex": "Okafor"}"#, 400, "In chart.sex: expected F, M or null."),
         (r#""chart": {"age": 300}"#, 400, "In chart.age: expected years from 0 to 150, or null."),
+        (
+            r#""chart": {"age_in_days": 900}"#,
+            400,
+            "In chart.age_in_days: expected days from 0 to 730, or null.",
+        ),
+        (r#""chart": {"pronouns": "Okafor"}"#, 400, "In chart.pronouns: expected she, he, they or null."),
+        (
+            r#""chart": {"admitted": "Okafor"}"#,
+            400,
+            "In chart.admitted: expected a time such as 2031-03-04T06:10.",
+        ),
+        (
+            r#""chart": {"past_orders": [{"name": "X", "status": "Okafor"}]}"#,
+            400,
+            "In chart.past_orders[0].status: expected held or stopped.",
+        ),
+        (
+            r#""chart": {"past_orders": [{"name": "X", "end": "Okafor"}]}"#,
+            400,
+            "In chart.past_orders[0].end: expected a time such as 2031-03-04T06:10.",
+        ),
         (r#""chart": {"labs": "expected Okafor at line 1"}"#, 400, "In chart.labs: expected a sequence."),
         (r#""chart": {"labs": [{"name": "Okafor"}]}"#, 400, "In chart.labs[0]: missing field `value`."),
         (r#""Okafor": Okafor"#, 400, "The body is not valid JSON: see line 1, column 29."),

@@ -26,7 +26,8 @@ pub fn fill(workspace: &mut Workspace) -> Result<()> {
 }
 
 fn heart_failure() -> Vec<Entry> {
-    let culture = Culture { specimen: "Urine".into(), result: "Escherichia coli".into(), time: None };
+    let culture =
+        Culture { specimen: "Urine".into(), result: "Escherichia coli".into(), ..Culture::default() };
     let mut entries = vec![
         Entry::at(day(1), Fact::Allergy("Penicillin".into())),
         Entry::at(day(1), Fact::Problem("Heart failure".into())),
@@ -65,7 +66,7 @@ fn note(number: i8, note_type: &str, text: &str) -> Entry {
 
 fn drug(name: &str, dose: &str) -> Fact {
     let (dose, route, frequency) = (Some(dose.into()), Some("IV".into()), Some("twice daily".into()));
-    Fact::Medication(Medication { name: name.into(), dose, route, frequency })
+    Fact::Medication(Medication { name: name.into(), dose, route, frequency, ..Medication::default() })
 }
 
 fn measurement(name: &str, value: &str, unit: &str) -> Measurement {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use notewright_chart::{Chart, Measurement, Medication, Note, Sex};
+use notewright_chart::{Age, Chart, Measurement, Medication, Note, Sex};
 
 use crate::{MOST_BYTES_PER_TOKEN, ModelError, Vocabulary};
 
@@ -50,8 +50,10 @@ fn demographics(chart: &Chart) -> String {
         Sex::Female => "female",
         Sex::Male => "male",
     });
-    match (chart.age, sex) {
-        (Some(age), sex) => format!("Patient: {age}-year-old {}.\n", sex.unwrap_or("patient")),
+    match (chart.spoken_age().map(Age::adjective), sex) {
+        (Some(Some(age)), sex) => format!("Patient: {age} {}.\n", sex.unwrap_or("patient")),
+        (Some(None), Some(sex)) => format!("Patient: {sex} infant.\n"),
+        (Some(None), None) => "Patient: infant.\n".to_owned(),
         (None, Some(sex)) => format!("Patient: {sex}.\n"),
         (None, None) => String::new(),
     }

@@ -39,6 +39,14 @@ fn gives_the_latest_value_of_each_lab_and_ends_with_the_note_type() {
 }
 
 #[test]
+fn an_infant_is_not_zero_years_old() {
+    let infant =
+        |age_in_days| Chart { sex: Some(Sex::Female), age: Some(0), age_in_days, ..Chart::default() };
+    assert!(encode(&infant(Some(125)), 1000).starts_with("Patient: 4-month-old female.\n"));
+    assert!(encode(&infant(None), 1000).starts_with("Patient: female infant.\n"));
+}
+
+#[test]
 fn a_long_lab_list_cannot_push_out_the_last_note() {
     let chart = Chart {
         allergies: vec!["Penicillin".into()],

@@ -11,6 +11,8 @@ pub struct Patient {
     pub id: String,
     pub name: Option<String>,
     pub sex: Option<Sex>,
+    /// As recorded, such as "she/her". They outrank those in the record's entries.
+    pub pronouns: Option<String>,
     pub birth: Option<Birth>,
     pub death: Option<DateTime>,
     /// A second identifier, such as the medical record number. It tells apart people whose ids collide.
@@ -37,6 +39,14 @@ impl Patient {
             290..=330 => Some(90),
             _ => None,
         }
+    }
+
+    /// Only under two years, and only where the day of birth is known.
+    pub fn age_in_days_at(&self, at: DateTime) -> Option<u32> {
+        let birth = self.birth.filter(|_| self.age_at(at).is_some_and(|years| years < 2))?;
+        let born = Date::new(birth.year, birth.month?, birth.day?).ok()?;
+        let at = self.death.map_or(at, |death| death.min(at));
+        u32::try_from(at.duration_since(born.into()).as_secs() / (24 * 3600)).ok()
     }
 }
 

@@ -3,12 +3,22 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use jiff::civil::{DateTime, Time};
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
 
-use crate::{Chart, Culture, Measurement, Medication, Note, Patient, Window, vital_signs};
+use crate::orders::{self, Orders};
+use crate::{
+    Chart, Culture, Entry, Fact, Kind, Measurement, Medication, Note, Patient, Procedure, Pronouns, Window,
+    vital_signs,
+};
 
 /// How every way of recording "no known allergy" reads on a chart.
 pub const NO_KNOWN_ALLERGIES: &str = "No known allergies";
+
+/// How long a stopped order shows outside a stay.
+const RECENTLY: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// Inpatient orders run out about then, which says nothing of what the patient takes at home.
+const AFTER_DISCHARGE: SignedDuration = SignedDuration::from_hours(48);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
@@ -17,61 +27,41 @@ pub struct Record {
     pub entries: Vec<Entry>,
 }
 
-/// One row of a record.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    /// When it was drawn, written or started. Midnight for a row that has only a date.
-    pub time: Option<DateTime>,
-    /// From when staff could have known it.
-    pub known: DateTime,
-    /// The last moment at which a medication, allergy or problem held.
-    pub until: Option<DateTime>,
-    pub fact: Fact,
-}
-
-/// The `time` fields inside are ignored: a chart takes them from the entry.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fact {
-    Note(Note),
-    Medication(Medication),
-    /// A dose that was given, as opposed to an order.
-    Administration(Medication),
-    Lab(Measurement),
-    Vital(Measurement),
-    Allergy(String),
-    Problem(String),
-    Culture(Culture),
-}
-
-/// The numbers are stored in workspaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
-    Note = 1,
-    Medication = 2,
-    Administration = 3,
-    Lab = 4,
-    Vital = 5,
-    Allergy = 6,
-    Problem = 7,
-    Culture = 8,
-}
-
 impl Record {
     /// The chart as staff could have known it at `at`. Holds nothing from later.
     pub fn chart_at(&self, at: DateTime, window: Window) -> Chart {
+        let entries = self.entries_in_view(at, window);
+        let stays: Vec<&Entry> = entries.iter().copied().filter(|entry| entry.fact == Fact::Stay).collect();
+        let admitted = admission(&stays, at);
+        let Orders { active, past } =
+            orders::at_time(&entries, at, admitted.unwrap_or_else(|| start_of_recent_past(&stays, at)));
+        let pronouns = self.patient.pronouns.as_deref().or_else(|| {
+            entries.iter().rfind(|entry| entry.fact.kind() == Kind::Pronouns).map(|entry| entry.fact.name())
+        });
         let mut chart = Chart {
             name: self.patient.name.clone(),
             sex: self.patient.sex,
             age: self.patient.age_at(at),
+            age_in_days: self.patient.age_in_days_at(at),
+            pronouns: pronouns.and_then(Pronouns::read),
+            at: Some(at),
+            admitted,
+            medications: active,
+            past_orders: past,
             ..Chart::default()
         };
-        let mut given = Vec::new();
-        for entry in self.entries_in_force(at, window) {
+        for entry in entries {
             let time = entry.time;
             match &entry.fact {
+                Fact::Medication(_)
+                | Fact::Regimen(_)
+                | Fact::Administration(_)
+                | Fact::Stay
+                | Fact::Pronouns(_) => {}
                 Fact::Note(note) => chart.notes.push(Note { time, ..note.clone() }),
-                Fact::Medication(medication) => chart.medications.push(medication.clone()),
-                Fact::Administration(medication) => given.push(medication.clone()),
+                // Its entry's time is when it was listed, not when the patient began to take it.
+                Fact::HomeMedication(drug) => chart.home_medications.push(drug.begun(None)),
+                Fact::Procedure(procedure) => chart.procedures.push(Procedure { time, ..procedure.clone() }),
                 // Some formats keep cultures, like vital signs, among the labs.
                 Fact::Lab(lab) if lab.name.ends_with(" culture") || lab.name.ends_with(" Culture") => {
                     chart.microbiology.push(Culture {
@@ -92,10 +82,6 @@ impl Record {
                 Fact::Culture(culture) => chart.microbiology.push(Culture { time, ..culture.clone() }),
             }
         }
-        given.retain(|dose| {
-            !chart.medications.iter().any(|order| order.name.eq_ignore_ascii_case(&dose.name))
-        });
-        chart.medications.append(&mut given);
         chart.vitals = vital_signs::pair_blood_pressures(chart.vitals);
         drop_repeats(&mut chart);
         if window == Window::Recent {
@@ -107,7 +93,7 @@ impl Record {
     }
 
     /// Oldest first. Ties go by name, so that the order of an export's rows does not show.
-    fn entries_in_force(&self, at: DateTime, window: Window) -> Vec<&Entry> {
+    fn entries_in_view(&self, at: DateTime, window: Window) -> Vec<&Entry> {
         let mut entries: Vec<&Entry> = self.entries.iter().filter(|entry| entry.known <= at).collect();
         entries.sort_by_key(|entry| entry.known);
         let mut room = Kind::ALL.map(|kind| window.most_rows(kind).unwrap_or(usize::MAX));
@@ -118,7 +104,7 @@ impl Record {
             let fits = room[index] > 0;
             room[index] = room[index].saturating_sub(1);
             fits && entry.place_in_time() >= earliest[index]
-                && entry.until.is_none_or(|until| at <= until)
+                && (entry.holds_at(at) || entry.fact.kind().matters_once_ended())
                 && !entry.fact.is_blank()
         });
         entries.reverse();
@@ -127,104 +113,52 @@ impl Record {
     }
 }
 
-impl Entry {
-    /// A fact that staff knew as soon as it happened, and that has no end.
-    pub fn at(time: DateTime, fact: Fact) -> Entry {
-        Entry { time: Some(time), known: time, until: None, fact }
-    }
-
-    /// A row with only a date follows the timed rows of its day.
-    fn place_in_time(&self) -> DateTime {
-        match self.time {
-            Some(time) if time.time() == Time::midnight() && self.known == last_second_of(time) => self.known,
-            Some(time) => time,
-            None => self.known,
-        }
-    }
+/// The start of the stay that covers `at`. One without a discharge is over once another has begun.
+fn admission(stays: &[&Entry], at: DateTime) -> Option<DateTime> {
+    let (latest, earlier) = stays.split_last()?;
+    let mut possible = earlier.iter().filter(|stay| stay.until.is_some()).chain([latest]);
+    possible.rfind(|stay| stay.holds_at(at))?.time
 }
 
-/// 23:59:59 of the same day. Records keep whole seconds.
-pub fn last_second_of(day: DateTime) -> DateTime {
-    day.date().at(23, 59, 59, 0)
+fn start_of_recent_past(stays: &[&Entry], at: DateTime) -> DateTime {
+    let discharges = stays.iter().filter_map(|stay| stay.until).filter(|discharge| *discharge < at);
+    discharges
+        .map(|time| time.saturating_add(AFTER_DISCHARGE))
+        .fold(at.saturating_sub(RECENTLY), DateTime::max)
 }
 
-impl Fact {
-    pub fn kind(&self) -> Kind {
-        match self {
-            Fact::Note(_) => Kind::Note,
-            Fact::Medication(_) => Kind::Medication,
-            Fact::Administration(_) => Kind::Administration,
-            Fact::Lab(_) => Kind::Lab,
-            Fact::Vital(_) => Kind::Vital,
-            Fact::Allergy(_) => Kind::Allergy,
-            Fact::Problem(_) => Kind::Problem,
-            Fact::Culture(_) => Kind::Culture,
-        }
-    }
-
-    /// The note's type, the specimen, or the name of the drug, test, allergy or problem.
-    pub fn name(&self) -> &str {
-        match self {
-            Fact::Note(note) => &note.note_type,
-            Fact::Medication(medication) | Fact::Administration(medication) => &medication.name,
-            Fact::Lab(measurement) | Fact::Vital(measurement) => &measurement.name,
-            Fact::Allergy(name) | Fact::Problem(name) => name,
-            Fact::Culture(culture) => &culture.specimen,
-        }
-    }
-
-    /// Exports hold tests that never got a result. They are kept, since a later export may bring it.
-    fn is_blank(&self) -> bool {
-        match self {
-            Fact::Note(note) => note.text.is_empty(),
-            Fact::Lab(measurement) | Fact::Vital(measurement) => {
-                measurement.value.is_empty() || measurement.name.is_empty()
-            }
-            _ => self.name().is_empty(),
-        }
-    }
-}
-
-impl Kind {
-    pub const ALL: [Kind; 8] = [
-        Kind::Note,
-        Kind::Medication,
-        Kind::Administration,
-        Kind::Lab,
-        Kind::Vital,
-        Kind::Allergy,
-        Kind::Problem,
-        Kind::Culture,
-    ];
-
-    pub fn plural(self) -> &'static str {
-        match self {
-            Kind::Note => "notes",
-            Kind::Medication => "medications",
-            Kind::Administration => "administrations",
-            Kind::Lab => "labs",
-            Kind::Vital => "vitals",
-            Kind::Allergy => "allergies",
-            Kind::Problem => "problems",
-            Kind::Culture => "microbiology",
-        }
-    }
-}
-
-/// Orders are renewed, diagnoses coded at every stay, and a culture listed once per antibiotic.
+/// Lists are taken and diagnoses coded at every stay.
 fn drop_repeats(chart: &mut Chart) {
-    keep_first(&mut chart.medications, |it| {
-        (it.name.to_lowercase(), it.dose.clone(), it.route.clone(), it.frequency.clone())
-    });
+    keep_first(&mut chart.medications, Medication::sameness);
+    keep_first(&mut chart.home_medications, Medication::sameness);
+    keep_first(&mut chart.procedures, |it| (it.time, it.name.to_lowercase()));
     keep_first(&mut chart.allergies, |allergy| allergy.to_lowercase());
     keep_first(&mut chart.problems, |problem| problem.to_lowercase());
-    keep_first(&mut chart.microbiology, |it| (it.time, it.specimen.clone(), it.result.clone()));
+    chart.microbiology = join_cultures(std::mem::take(&mut chart.microbiology));
     chart.labs.dedup();
     chart.vitals.dedup();
     chart.notes.dedup();
     if chart.allergies.len() > 1 {
         chart.allergies.retain(|allergy| allergy != NO_KNOWN_ALLERGIES);
     }
+}
+
+/// A culture is listed once per antibiotic, and again as results come in. The last result for a drug counts.
+fn join_cultures(rows: Vec<Culture>) -> Vec<Culture> {
+    let mut places = HashMap::new();
+    let mut cultures: Vec<Culture> = Vec::new();
+    for mut row in rows {
+        let place =
+            *places.entry((row.time, row.specimen.clone(), row.result.clone())).or_insert(cultures.len());
+        match cultures.get_mut(place) {
+            Some(culture) => culture.susceptibilities.append(&mut row.susceptibilities),
+            None => cultures.push(row),
+        }
+    }
+    for culture in &mut cultures {
+        keep_latest(&mut culture.susceptibilities, 1, |it| it.drug.to_lowercase());
+    }
+    cultures
 }
 
 fn keep_first<T, K: Eq + Hash>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {

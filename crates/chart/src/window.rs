@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 
 use crate::Kind;
 
-/// How far back a chart reaches. Current medications, allergies and problems show whatever their age.
+/// How far back a chart reaches. Orders, allergies, problems and procedures do not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Window {
     /// The latest notes, and the latest values of each test from the last two years. Counting rows
@@ -27,7 +27,8 @@ impl Window {
         match (self, kind) {
             (Window::All, _)
             | (Window::Recent, Kind::Note)
-            | (_, Kind::Medication | Kind::Administration | Kind::Allergy | Kind::Problem) => DateTime::MIN,
+            | (_, Kind::Medication | Kind::Administration | Kind::Allergy | Kind::Problem)
+            | (_, Kind::Stay | Kind::HomeMedication | Kind::Procedure | Kind::Pronouns) => DateTime::MIN,
             (Window::Recent, _) => at.saturating_sub(SignedDuration::from_hours(730 * 24)),
             (Window::Last(length), _) => at.saturating_sub(length),
         }

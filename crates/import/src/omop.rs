@@ -154,7 +154,14 @@ fn read_people(tables: &Tables, sink: &mut Sink) -> Result<()> {
             let death = deaths.get(id).copied().flatten().map(|death| death.end);
             // A source value that only repeats the id says nothing more of who this is.
             let record_number = some(row.id(number)?).filter(|number| number != id);
-            Ok(Item::patient(Patient { id: id.to_owned(), name: None, sex, birth, death, record_number }))
+            Ok(Item::patient(Patient {
+                id: id.to_owned(),
+                sex,
+                birth,
+                death,
+                record_number,
+                ..Patient::default()
+            }))
         })?;
     }
     Ok(())

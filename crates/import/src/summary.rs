@@ -22,7 +22,7 @@ pub struct Summary {
     /// In the order of `Kind::ALL`.
     pub entries: [Written; Kind::ALL.len()],
     pub drug_names: Written,
-    /// Rows of dictionaries and stays, which give other rows their names and times.
+    /// Rows of dictionaries and visits, which give other rows their names and times.
     pub lookups: u64,
     pub left_out: BTreeMap<String, u64>,
     /// Stored rows that rows of `left_out` took off the record.

@@ -3,7 +3,10 @@
 use anyhow::{Context, bail, ensure};
 use jiff::ToSpan;
 use jiff::civil::{Date, DateTime, Time};
-use notewright_chart::{Culture, Entry, Fact, Measurement, Medication, Note, Patient, Record, Sex};
+use notewright_chart::{
+    Culture, Entry, Fact, Measurement, Note, Patient, Procedure, Record, Regimen, Sensitivity, Sex, Step,
+    Susceptibility,
+};
 use notewright_store::{Export, Row, RowKey, Workspace};
 use serde::Deserialize;
 
@@ -63,7 +66,12 @@ struct Stay {
     allergies: Vec<String>,
     problems: Vec<[String; 2]>,
     medications: Vec<[String; 6]>,
+    home_medications: Vec<[String; 4]>,
+    #[serde(default)]
+    procedures: Vec<[String; 2]>,
     cultures: Vec<[String; 4]>,
+    #[serde(default)]
+    susceptibilities: Vec<[String; 3]>,
     labs: Flowsheet,
     vitals: Flowsheet,
     notes: Vec<StayNote>,
@@ -97,19 +105,30 @@ impl Stay {
         for [name, recorded] in self.problems {
             entries.push(Entry::at(at(&recorded)?, Fact::Problem(name)));
         }
+        entries.push(Entry::at(arrival, Fact::Stay));
         for [name, dose, route, frequency, start, stop] in self.medications {
-            let medication = Medication {
-                name,
-                dose: Some(dose),
-                route: Some(route),
-                frequency: Some(frequency),
-                ..Medication::default()
+            let step = dosage([dose, route, frequency]);
+            let (order, stop) = match stop.strip_prefix("held ") {
+                Some(since) => (Fact::Regimen(Regimen { name, steps: vec![step], is_held: true }), since),
+                None => (Fact::Medication(step.medication(&name)), stop.as_str()),
             };
-            let until = (!stop.is_empty()).then(|| at(&stop)).transpose()?;
-            entries.push(Entry { until, ..Entry::at(at(&start)?, Fact::Medication(medication)) });
+            let until = (!stop.is_empty()).then(|| at(stop)).transpose()?;
+            entries.push(Entry { until, ..Entry::at(at(&start)?, order) });
+        }
+        for [name, details @ ..] in self.home_medications {
+            entries.push(Entry::at(arrival, Fact::HomeMedication(dosage(details).medication(&name))));
+        }
+        for [name, time] in self.procedures {
+            entries.push(Entry::at(at(&time)?, Fact::Procedure(Procedure { name, time: None })));
         }
         for [specimen, result, drawn, reported] in self.cultures {
-            let culture = Fact::Culture(Culture { specimen, result, ..Culture::default() });
+            let mut susceptibilities = Vec::new();
+            for [_, drug, letter] in self.susceptibilities.iter().filter(|[of, ..]| *of == specimen) {
+                let result =
+                    Sensitivity::read(letter).with_context(|| format!("{letter:?} is not S, I or R"))?;
+                susceptibilities.push(Susceptibility { drug: drug.clone(), result });
+            }
+            let culture = Fact::Culture(Culture { specimen, result, time: None, susceptibilities });
             entries.push(Entry { known: at(&reported)?, ..Entry::at(at(&drawn)?, culture) });
         }
         for StayNote { r#type: note_type, time, text } in self.notes {
@@ -156,6 +175,11 @@ impl Flowsheet {
         }
         Ok(entries)
     }
+}
+
+fn dosage(details: [String; 3]) -> Step {
+    let [dose, route, frequency] = details.map(Some);
+    Step { dose, route, frequency, ..Step::default() }
 }
 
 /// "2 05:30" is half past five on the day after `first_date`.

@@ -2,13 +2,16 @@
 
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
-use notewright_chart::{Culture, Entry, Fact, Kind, Measurement, Medication, Note, Patient, Sex};
+use notewright_chart::{
+    Culture, Entry, Fact, Kind, Measurement, Medication, Note, Patient, Procedure, Regimen, Sex,
+};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::details::Details;
 use crate::row::hash;
 
-pub(crate) const PATIENT_COLUMNS: &str = "id, name, sex, birth, death, record_number";
-pub(crate) const ENTRY_COLUMNS: &str = "known, time, until, abnormal, name, unit, frequency, value";
+pub(crate) const PATIENT_COLUMNS: &str = "id, name, sex, birth, death, record_number, pronouns";
+pub(crate) const ENTRY_COLUMNS: &str = "known, time, until, abnormal, name, unit, frequency, value, details";
 
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 
@@ -32,19 +35,25 @@ pub(crate) struct Columns<'a> {
     pub unit: Option<&'a str>,
     pub frequency: Option<&'a str>,
     pub value: Option<&'a str>,
+    pub details: Option<String>,
 }
 
 impl<'a> Columns<'a> {
     pub fn of(entry: &'a Entry) -> Columns<'a> {
         let (value, unit, frequency, abnormal) = match &entry.fact {
             Fact::Note(note) => (Some(note.text.as_str()), None, None, false),
-            Fact::Medication(it) | Fact::Administration(it) => {
+            Fact::Medication(it) | Fact::Administration(it) | Fact::HomeMedication(it) => {
                 (it.dose.as_deref(), it.route.as_deref(), it.frequency.as_deref(), false)
             }
             Fact::Lab(it) | Fact::Vital(it) => {
                 (Some(it.value.as_str()), it.unit.as_deref(), None, it.abnormal)
             }
-            Fact::Allergy(_) | Fact::Problem(_) => (None, None, None, false),
+            Fact::Regimen(_)
+            | Fact::Allergy(_)
+            | Fact::Problem(_)
+            | Fact::Stay
+            | Fact::Procedure(_)
+            | Fact::Pronouns(_) => (None, None, None, false),
             Fact::Culture(culture) => (Some(culture.result.as_str()), None, None, false),
         };
         Columns {
@@ -57,6 +66,7 @@ impl<'a> Columns<'a> {
             unit,
             frequency,
             value,
+            details: Details::json_of(&entry.fact),
         }
     }
 
@@ -66,7 +76,11 @@ impl<'a> Columns<'a> {
         let numbers =
             [self.kind, known, self.time.unwrap_or(0), self.until.unwrap_or(0), self.abnormal.into()];
         let texts = [Some(self.name), self.unit, self.frequency, self.value].map(Option::unwrap_or_default);
-        xxh3_64_with_seed(numbers.map(i64::to_le_bytes).as_flattened(), hash(&texts).cast_unsigned())
+        let digest =
+            xxh3_64_with_seed(numbers.map(i64::to_le_bytes).as_flattened(), hash(&texts).cast_unsigned());
+        self.details
+            .as_ref()
+            .map_or(digest, |details| xxh3_64_with_seed(details.as_bytes(), digest))
             .cast_signed()
     }
 }
@@ -75,27 +89,30 @@ impl<'a> Columns<'a> {
 pub(crate) fn read_entry(kind: Kind, row: &rusqlite::Row) -> rusqlite::Result<Entry> {
     let time = |index: usize| row.get(index).map(|seconds: Option<i64>| seconds.map(from_seconds));
     let (abnormal, name, unit, frequency) = (row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?);
+    let mut details: Details = row.get(8)?;
+    let as_needed = details.as_needed;
+    let medication = |name, route, frequency| {
+        row.get(7).map(|dose| Medication { name, dose, route, frequency, as_needed, start: None })
+    };
     let fact = match kind {
         Kind::Note => Fact::Note(Note { note_type: name, text: row.get(7)?, time: None }),
-        Kind::Medication => Fact::Medication(Medication {
-            name,
-            dose: row.get(7)?,
-            route: unit,
-            frequency,
-            ..Medication::default()
-        }),
-        Kind::Administration => Fact::Administration(Medication {
-            name,
-            dose: row.get(7)?,
-            route: unit,
-            frequency,
-            ..Medication::default()
-        }),
+        Kind::Medication => match details.take_steps() {
+            Some(steps) => Fact::Regimen(Regimen { name, steps, is_held: details.held }),
+            None => Fact::Medication(medication(name, unit, frequency)?),
+        },
+        Kind::Administration => Fact::Administration(medication(name, unit, frequency)?),
+        Kind::HomeMedication => Fact::HomeMedication(medication(name, unit, frequency)?),
         Kind::Lab => Fact::Lab(Measurement { name, value: row.get(7)?, unit, abnormal, time: None }),
         Kind::Vital => Fact::Vital(Measurement { name, value: row.get(7)?, unit, abnormal, time: None }),
         Kind::Allergy => Fact::Allergy(name),
         Kind::Problem => Fact::Problem(name),
-        Kind::Culture => Fact::Culture(Culture { specimen: name, result: row.get(7)?, ..Culture::default() }),
+        Kind::Culture => {
+            let susceptibilities = details.into_susceptibilities();
+            Fact::Culture(Culture { specimen: name, result: row.get(7)?, time: None, susceptibilities })
+        }
+        Kind::Stay => Fact::Stay,
+        Kind::Procedure => Fact::Procedure(Procedure { name, time: None }),
+        Kind::Pronouns => Fact::Pronouns(name),
     };
     Ok(Entry { known: from_seconds(row.get(0)?), time: time(1)?, until: time(2)?, fact })
 }
@@ -109,6 +126,7 @@ pub(crate) fn read_patient(row: &rusqlite::Row) -> rusqlite::Result<Patient> {
         birth: row.get::<_, Option<String>>(3)?.and_then(|birth| birth.parse().ok()),
         death: row.get::<_, Option<i64>>(4)?.map(from_seconds),
         record_number: row.get(5)?,
+        pronouns: row.get(6)?,
     })
 }
 

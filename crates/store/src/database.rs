@@ -11,7 +11,10 @@ pub(crate) const ENTRY_INDEXES: &str = include_str!("../migrations/entry_indexes
 
 pub(crate) const RECORDS: Database = Database {
     file: "workspace.sqlite",
-    migrations: &[&[include_str!("../migrations/records.sql"), ENTRY_INDEXES]],
+    migrations: &[
+        &[include_str!("../migrations/records.sql"), ENTRY_INDEXES],
+        &[include_str!("../migrations/records_2.sql")],
+    ],
 };
 pub(crate) const NOTEBOOK: Database =
     Database { file: "notes.sqlite", migrations: &[&[include_str!("../migrations/notebook.sql")]] };

@@ -42,18 +42,19 @@ impl<'w> Entries<'w> {
     pub fn new(connection: &'w Connection) -> Result<Entries<'w>> {
         let insert = connection.prepare_cached(&format!(
             "INSERT INTO entries (id, patient, source_key, digest, version, kind, {ENTRY_COLUMNS})
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         ))?;
         Ok(Entries { connection, insert, tallies: Tallies::default() })
     }
 
     pub fn insert(&mut self, label: Label, columns: &Columns) -> Result<()> {
         let Label { id, patient, key, digest, version } = label;
-        let Columns { kind, known, time, until, abnormal, name, unit, frequency, value } = *columns;
+        let Columns { kind, known, time, until, abnormal, name, unit, frequency, value, ref details } =
+            *columns;
         let key = key.number;
         self.insert.execute((
             id, patient, key, digest, version, kind, known, time, until, abnormal, name, unit, frequency,
-            value,
+            value, details,
         ))?;
         self.tallies.add(kind, name, 1);
         Ok(())

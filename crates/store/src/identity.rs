@@ -106,6 +106,7 @@ impl Roster {
             id: patient.id.clone(),
             name: patient.name.clone().or_else(|| old.name.clone()),
             sex: patient.sex.or(old.sex),
+            pronouns: patient.pronouns.clone().or_else(|| old.pronouns.clone()),
             birth: patient.birth.or(old.birth),
             death: patient.death.or(old.death),
             record_number: patient.record_number.clone().or_else(|| old.record_number.clone()),
@@ -267,11 +268,11 @@ fn find(connection: &Connection, id: &str) -> Result<Option<Stored>> {
     let read = |row: &rusqlite::Row| {
         Ok(Stored {
             patient: read_patient(row)?,
-            key: row.get(6)?,
-            survivor: row.get(7)?,
-            format: row.get(8)?,
-            cohort: row.get(9)?,
-            listed: row.get(10)?,
+            key: row.get(7)?,
+            survivor: row.get(8)?,
+            format: row.get(9)?,
+            cohort: row.get(10)?,
+            listed: row.get(11)?,
         })
     };
     Ok(connection.prepare_cached(&query)?.query_row([id], read).optional()?)
@@ -282,13 +283,15 @@ fn has_entries(connection: &Connection, key: i64) -> Result<bool> {
 }
 
 fn update(connection: &Connection, key: i64, patient: &Patient, listed: bool) -> Result<()> {
-    let statement = "UPDATE patients SET name = ?, sex = ?, birth = ?, death = ?, record_number = ?, listed = ? WHERE key = ?";
+    let statement = "UPDATE patients SET name = ?, sex = ?, birth = ?, death = ?, record_number = ?,
+                     pronouns = ?, listed = ? WHERE key = ?";
     connection.prepare_cached(statement)?.execute(params![
         patient.name,
         patient.sex.map(sex_letter),
         patient.birth.map(|birth| birth.to_string()),
         patient.death.map(to_seconds),
         patient.record_number,
+        patient.pronouns,
         listed,
         key,
     ])?;

@@ -5,6 +5,7 @@ mod audit;
 mod backup;
 mod columns;
 mod database;
+mod details;
 mod encryption;
 mod entries;
 mod error;

@@ -59,7 +59,7 @@ impl Workspace {
              WHERE key = (SELECT coalesce(merged_into, key) FROM patients WHERE id = ?)"
         );
         let read = |row: &rusqlite::Row| {
-            Ok(StoredPatient { key: PatientKey(row.get(6)?), patient: read_patient(row)? })
+            Ok(StoredPatient { key: PatientKey(row.get(7)?), patient: read_patient(row)? })
         };
         Ok(self.connection.prepare_cached(&query)?.query_row([id], read).optional()?)
     }
@@ -71,13 +71,14 @@ impl Workspace {
         // The query only spares reading what `chart_at` would leave out anyway.
         let mut statement = self.connection.prepare_cached(&format!(
             "SELECT {ENTRY_COLUMNS} FROM entries
-             WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 AND ?4 AND (until IS NULL OR until >= ?4)
+             WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 AND ?4 AND (?6 OR until IS NULL OR until >= ?4)
              ORDER BY known DESC, id DESC LIMIT ?5"
         ))?;
         for kind in Kind::ALL {
             let earliest = to_seconds(window.earliest(kind, at));
             let most = window.most_rows(kind).map_or(-1, |most| most as i64);
-            let parameters = params![patient.0, kind as i64, earliest, to_seconds(at), most];
+            let parameters =
+                params![patient.0, kind as i64, earliest, to_seconds(at), most, kind.matters_once_ended()];
             for entry in statement.query_map(parameters, |row| read_entry(kind, row))? {
                 record.entries.push(entry?);
             }
@@ -116,12 +117,12 @@ impl Workspace {
 
     /// The distinct names of stored medications, the most frequent first.
     pub fn medication_names(&self) -> Result<Vec<String>> {
-        self.names(Kind::Medication, Kind::Administration)
+        self.names(&[Kind::Medication, Kind::Administration, Kind::HomeMedication])
     }
 
     /// The distinct types of stored notes, the most frequent first.
     pub fn note_types(&self) -> Result<Vec<String>> {
-        self.names(Kind::Note, Kind::Note)
+        self.names(&[Kind::Note])
     }
 
     /// Imported drug names, each with its ingredients.
@@ -172,12 +173,14 @@ impl Workspace {
         Ok(statement.query_row([patient.0], read_patient).optional()?.unwrap_or_default())
     }
 
-    fn names(&self, kind: Kind, other_kind: Kind) -> Result<Vec<String>> {
-        let mut statement = self.connection.prepare_cached(
-            "SELECT name FROM tallies WHERE kind IN (?, ?) AND name <> ''
+    fn names(&self, kinds: &[Kind]) -> Result<Vec<String>> {
+        let kinds: Vec<String> = kinds.iter().map(|&kind| (kind as i64).to_string()).collect();
+        let mut statement = self.connection.prepare_cached(&format!(
+            "SELECT name FROM tallies WHERE kind IN ({}) AND name <> ''
              GROUP BY name ORDER BY sum(entries) DESC, name",
-        )?;
-        let names = statement.query_map([kind as i64, other_kind as i64], |row| row.get(0))?;
+            kinds.join(", ")
+        ))?;
+        let names = statement.query_map([], |row| row.get(0))?;
         Ok(names.collect::<Result<_, _>>()?)
     }
 

@@ -10,7 +10,8 @@ pub(crate) struct Tallies([FxHashMap<String, i64>; Kind::ALL.len() + 1]);
 
 impl Tallies {
     pub fn add(&mut self, kind: i64, name: &str, change: i64) {
-        let name = if kind <= Kind::Administration as i64 { name } else { "" };
+        let is_listed = kind <= Kind::Administration as i64 || kind == Kind::HomeMedication as i64;
+        let name = if is_listed { name } else { "" };
         let Some(names) = self.0.get_mut(kind as usize) else { return };
         match names.get_mut(name) {
             Some(count) => *count += change,

@@ -2,5 +2,6 @@ mod age;
 mod drugs;
 mod drugs_at_fda;
 mod measures;
+mod orders;
 mod personal_names;
 mod record;

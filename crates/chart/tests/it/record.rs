@@ -2,7 +2,8 @@ use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 use jiff::tz::TimeZone;
 use notewright_chart::{
-    Entry, Fact, Measurement, Medication, Note, Patient, Record, Window, vital_signs, wall_clock,
+    Culture, Entry, Fact, Measurement, Medication, Note, Patient, Pronouns, Record, Sensitivity,
+    Susceptibility, Window, vital_signs, wall_clock,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -76,6 +77,41 @@ fn age_stops_at_death_and_is_unknown_where_impossible() {
         |birth: &str, death| Patient { birth: birth.parse().ok(), death, ..Patient::default() }.age_at(NOW);
     assert_eq!(age("1950-03", Some(date(2000, 1, 1).into())), Some(49));
     assert_eq!([age("2032", None), age("1900-01-01", None), age("2000-02-29", None)], [None, None, Some(31)]);
+}
+
+#[test]
+fn days_are_counted_under_two_years_from_a_full_date_of_birth() {
+    let days = |birth: &str| Patient { birth: birth.parse().ok(), ..Patient::default() }.age_in_days_at(NOW);
+    let births = ["2031-03-04", "2029-03-05", "2029-03-04", "2031-01", "2031-03-05"];
+    assert_eq!(births.map(days), [Some(0), Some(729), None, None, None]);
+}
+
+#[test]
+fn pronouns_are_the_latest_known() {
+    let recorded = [(30, "he/him"), (20, "She/They"), (10, "ze/zir")];
+    let entries = recorded.map(|(hours, text)| hours_ago(hours, Fact::Pronouns(text.into()))).into();
+    let record = Record { patient: Patient::default(), entries };
+    let before = |hours| record.chart_at(NOW - SignedDuration::from_hours(hours), Window::Recent).pronouns;
+    assert_eq!([35, 25, 15, 5].map(before), [None, Some(Pronouns::He), Some(Pronouns::She), None]);
+}
+
+#[test]
+fn a_culture_gathers_the_susceptibilities_known_so_far() {
+    let tested = |drug: &str, result| Susceptibility { drug: drug.into(), result };
+    let row = |hours, susceptibility| {
+        let (specimen, result) = ("Urine".into(), "E. coli".into());
+        let culture = Culture { specimen, result, time: None, susceptibilities: vec![susceptibility] };
+        Entry { known: NOW - SignedDuration::from_hours(hours), ..hours_ago(50, Fact::Culture(culture)) }
+    };
+    let entries = vec![
+        row(-1, tested("Meropenem", Sensitivity::Susceptible)),
+        row(1, tested("Cefepime", Sensitivity::Resistant)),
+        row(2, tested("Cefepime", Sensitivity::Susceptible)),
+        row(2, tested("Ampicillin", Sensitivity::Resistant)),
+    ];
+    let cultures = Record { patient: Patient::default(), entries }.chart_at(NOW, Window::Recent).microbiology;
+    let expected = ["Ampicillin", "Cefepime"].map(|drug| tested(drug, Sensitivity::Resistant));
+    assert_eq!((cultures.len(), &cultures[0].susceptibilities[..]), (1, &expected[..]));
 }
 
 proptest! {

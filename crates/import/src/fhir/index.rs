@@ -152,6 +152,7 @@ impl Index {
                 addresses.extend(list(&value["identifier"]).map(identifier_address));
                 let kept = json!({"resourceType": "Patient", "id": value["id"], "fullUrl": full_url});
                 let mut patient: Value = keep(&super::patients::FIELDS);
+                patient["extension"] = super::pronouns::extensions(&value).cloned().collect();
                 patient["fullUrl"] = full_url.into();
                 self.patients.push((origin, patient));
                 kept

@@ -1,12 +1,12 @@
 //! The chart's standing lists: medications, allergies and problems.
 
-use jiff::SignedDuration;
-use notewright_chart::{Entry, Fact, Medication, NO_KNOWN_ALLERGIES};
+use notewright_chart::{Entry, Fact, NO_KNOWN_ALLERGIES, Regimen, Step};
 use serde_json::Value;
 
 use super::Reading;
-use super::element::{Resource, codes, list, name, number, status, text, unit};
-use crate::facts::{self, some};
+use super::dosage::{self, duration};
+use super::element::{Resource, codes, list, name, status, text};
+use crate::facts;
 use crate::sink::{NO_DRUG, NO_NAME, NO_TIME};
 use crate::time::Moment;
 
@@ -16,21 +16,31 @@ pub fn order(resource: &Resource) -> Result<Reading, String> {
     if matches!(text(&value["intent"]), "proposal" | "option") {
         return Ok(Reading::Withdrawn("a drug that is only planned".into()));
     }
-    let repeat = |dosage: usize| format!("dosageInstruction/{dosage}/timing/repeat");
-    let last = list(&value["dosageInstruction"]).len().saturating_sub(1);
     let written = resource.time("authoredOn")?;
+    let dosages = &value["dosageInstruction"];
+    let bound = |index: usize, side: &str| {
+        resource.time(&format!("dosageInstruction/{index}/timing/repeat/boundsPeriod/{side}"))
+    };
+    let valid = resource.time("dispenseRequest/validityPeriod/start");
     let start =
-        resource.time(&format!("{}/boundsPeriod/start dispenseRequest/validityPeriod/start", repeat(0)))?;
-    let start = start.or(written).or(resource.visit_time()?);
+        bound(0, "start")?.map_or(valid, |start| Ok(Some(start)))?.or(written).or(resource.visit_time()?);
     let after = |length: &Value| Some(Moment::exact(start?.start.checked_add(duration(length)?).ok()?));
     // A supply that has run out ends only an order that is known to be over, since others get refilled.
     let supply =
         after(&value["dispenseRequest"]["expectedSupplyDuration"]).filter(|_| value["status"] == "completed");
-    let end = (resource.time(&format!("{}/boundsPeriod/end", repeat(last)))?)
-        .or(after(&value["dosageInstruction"][0]["timing"]["repeat"]["boundsDuration"]).filter(|_| last == 0))
-        .or(supply)
-        .or(resource.time("dispenseRequest/validityPeriod/end")?);
-    medication(resource, &value["dosageInstruction"][0], [start, written, end])
+    let (steps, start, planned_end) = if list(dosages).len() > 1 {
+        let steps = dosage::steps(resource, "dosageInstruction", start)?;
+        let first = steps.iter().filter_map(|step| step.start).min().map(Moment::exact);
+        let ends: Option<Vec<_>> = steps.iter().map(|step| step.until).collect();
+        let start =
+            start.filter(|start| first.is_none_or(|first| start.start <= first.start)).or(start.and(first));
+        (steps, start, ends.and_then(|ends| ends.into_iter().max()).map(Moment::exact))
+    } else {
+        let end = bound(0, "end")?.or(after(&dosages[0]["timing"]["repeat"]["boundsDuration"]));
+        (vec![dosage::read(&dosages[0])], start, end)
+    };
+    let end = planned_end.or(supply).or(resource.time("dispenseRequest/validityPeriod/end")?);
+    medication(resource, steps, [start, written, end])
 }
 
 /// A MedicationStatement or a MedicationAdministration.
@@ -39,8 +49,12 @@ pub fn intake(resource: &Resource) -> Result<Reading, String> {
     let asserted = resource.time("dateAsserted")?;
     let start =
         resource.time("effectiveDateTime effectivePeriod/start")?.or(asserted).or(resource.visit_time()?);
-    let dosage = value["dosage"].get(0).unwrap_or(&value["dosage"]);
-    medication(resource, dosage, [start, asserted, resource.time("effectivePeriod/end")?])
+    let steps = match list(&value["dosage"]).len() {
+        0 => vec![dosage::read(&value["dosage"])],
+        1 => vec![dosage::read(&value["dosage"][0])],
+        _ => dosage::steps(resource, "dosage", start)?,
+    };
+    medication(resource, steps, [start, asserted, resource.time("effectivePeriod/end")?])
 }
 
 pub fn allergy(resource: &Resource) -> Result<Reading, String> {
@@ -78,7 +92,7 @@ pub fn condition(resource: &Resource) -> Result<Reading, String> {
 
 fn medication(
     resource: &Resource,
-    dosage: &Value,
+    steps: Vec<Step>,
     [start, recorded, end]: [Option<Moment>; 3],
 ) -> Result<Reading, String> {
     let is_dose = resource.type_name() == "MedicationAdministration";
@@ -86,25 +100,30 @@ fn medication(
     let is_over =
         matches!(status, "completed" | "stopped" | "on-hold") || (is_dose && status != "in-progress");
     let start = start.or(resource.time("meta/lastUpdated")?);
-    let medication = Medication {
-        name: drug_name(resource),
-        dose: dose(dosage),
-        route: some(facts::without_snomed_tag(name(&dosage["route"]))),
-        frequency: frequency(dosage),
-        ..Medication::default()
-    };
-    if medication.name.is_empty() {
+    let name = drug_name(resource);
+    if name.is_empty() {
         // Its stored version, if any, must not stay current for want of a name.
         return Ok(if is_over { Reading::Withdrawn(NO_DRUG.into()) } else { Reading::Skipped(NO_DRUG) });
     }
     if is_dose && start.is_none() {
         return Ok(Reading::Skipped(NO_TIME));
     }
-    // The planned end of something that was cut short is not when it ended.
-    let cut_short_by = resource.time("meta/lastUpdated")?.map_or(resource.clock.now, |changed| changed.end);
-    let end = end.filter(|end| status != "on-hold" && (status != "stopped" || end.start <= cut_short_by));
-    let end = end.or(is_over.then(|| facts::assumed_end(start)));
-    let fact = if is_dose { Fact::Administration(medication) } else { Fact::Medication(medication) };
+    let changed = resource.time("meta/lastUpdated")?;
+    let is_held = status == "on-hold" && !is_dose;
+    let end = if is_held {
+        // FHIR does not date a hold. It is usually the order's last change.
+        changed.filter(|changed| start.is_some_and(|start| start.start < changed.start))
+    } else {
+        // The planned end of something that was cut short is not when it ended.
+        let cut_short_by = changed.map_or(resource.clock.now, |changed| changed.end);
+        let end = end.filter(|end| status != "on-hold" && (status != "stopped" || end.start <= cut_short_by));
+        end.or(is_over.then(|| facts::assumed_end(start)))
+    };
+    let fact = match &steps[..] {
+        [step, ..] if is_dose => Fact::Administration(step.medication(&name)),
+        [step] if !is_held => Fact::Medication(step.medication(&name)),
+        _ => Fact::Regimen(Regimen { name, steps, is_held }),
+    };
     let mut entry = facts::standing(start, end, fact);
     if let Some((start, recorded)) = start.zip(recorded) {
         entry.known = recorded.end.max(start.start);
@@ -125,44 +144,6 @@ fn drug_name(resource: &Resource) -> String {
     ];
     let mut names = names.into_iter().chain([ingredients.trim_matches([' ', '/'])]);
     facts::without_snomed_tag(names.find(|name| !name.is_empty()).unwrap_or_default()).to_owned()
-}
-
-fn dose(dosage: &Value) -> Option<String> {
-    let given = &dosage["doseAndRate"][0];
-    let amount = |quantity: &Value| facts::dose(text(&quantity["value"]), unit(quantity));
-    let range = || {
-        Some(format!(
-            "{}-{}",
-            some(text(&given["doseRange"]["low"]["value"]))?,
-            amount(&given["doseRange"]["high"])?
-        ))
-    };
-    // A bare number, as in "1" for a tablet, would read as a strength.
-    let quantity = [&given["doseQuantity"], &dosage["dose"]].into_iter().find(|it| !unit(it).is_empty());
-    quantity.and_then(amount).or_else(range)
-}
-
-fn frequency(dosage: &Value) -> Option<String> {
-    let repeat = &dosage["timing"]["repeat"];
-    let is_range = !repeat["frequencyMax"].is_null() || !repeat["periodMax"].is_null();
-    let counted = number(&repeat["period"]).filter(|_| !is_range).map(|period| {
-        facts::times_per(number(&repeat["frequency"]).unwrap_or(1.0), period, text(&repeat["periodUnit"]))
-    });
-    let schedule = some(name(&dosage["timing"]["code"])).or(counted).unwrap_or_default();
-    let as_needed = dosage["asNeededBoolean"] == true || dosage["asNeededCodeableConcept"].is_object();
-    some(format!("{schedule}{}", if as_needed { " as needed" } else { "" }).trim())
-}
-
-fn duration(quantity: &Value) -> Option<SignedDuration> {
-    let hours =
-        match [text(&quantity["code"]), text(&quantity["unit"])].into_iter().find(|it| !it.is_empty())? {
-            "h" | "hours" => 1.0,
-            "d" | "day" | "days" => 24.0,
-            "wk" | "weeks" => 7.0 * 24.0,
-            "mo" | "months" => 30.0 * 24.0,
-            _ => return None,
-        };
-    SignedDuration::try_from_secs_f64(number(&quantity["value"])? * hours * 3600.0).ok()
 }
 
 fn named(entry: Entry) -> Reading {

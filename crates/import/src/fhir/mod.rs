@@ -4,12 +4,14 @@
 //! referred to, and once for the rows.
 
 mod attachment;
+mod dosage;
 mod element;
 mod index;
 mod lists;
 mod notes;
 mod observation;
 mod patients;
+mod pronouns;
 mod spool;
 mod walk;
 

@@ -3,8 +3,8 @@
 use notewright_chart::{Culture, Fact, Measurement, vital_signs};
 use serde_json::Value;
 
-use super::Reading;
 use super::element::{Resource, codes, displays, list, name, number, text, unit};
+use super::{Reading, pronouns};
 use crate::facts;
 use crate::sink::{NO_NAME, NO_TIME};
 
@@ -15,6 +15,9 @@ const URINE_CODES: &str = "2955-3 2828-2 2078-4 2161-8 2350-7 3095-7 17862-4 288
 pub fn read(resource: &Resource) -> Result<Reading, String> {
     let value = resource.value;
     let (code, label) = (&value["code"], name(&value["code"]));
+    if codes(code).any(|code| code == pronouns::LOINC_CODE) {
+        return pronouns::observed(resource);
+    }
     let categories: Vec<String> = list(&value["category"])
         .flat_map(|it| codes(it).chain([text(&it["text"])]))
         .map(str::to_lowercase)

@@ -89,6 +89,7 @@ fn read(resource: &Resource) -> Result<Patient, String> {
         id: text(&value["id"]).to_owned(),
         name: name(&value["name"]),
         sex: facts::sex(text(&value["gender"])),
+        pronouns: super::pronouns::of_patient(resource)?,
         birth: birth.transpose()?.map(|birth| facts::birth(birth.moment)),
         death: resource.time("deceasedDateTime")?.map(|death| death.end),
         record_number: record_number

@@ -85,7 +85,9 @@ pub fn is_unused(table: &Table) -> bool {
 pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
     tables.named("patients").try_for_each(|table| read_patients(table, sink))?;
     let mut discharges = Discharges::default();
-    tables.named("admissions").try_for_each(|table| read_admissions(table, &mut discharges, sink))?;
+    for table in tables.named("admissions") {
+        read_admissions(table, &sink.key_space("admissions"), &mut discharges, sink)?;
+    }
     for table in tables.named("noteevents") {
         read_notes(table, &sink.key_space("noteevents"), sink)?;
     }
@@ -117,13 +119,22 @@ fn read_patients(table: &Table, sink: &mut Sink) -> Result<()> {
     })
 }
 
-fn read_admissions(table: &Table, discharges: &mut Discharges, sink: &mut Sink) -> Result<()> {
-    let (admission, discharged) = (table.required("hadm_id")?, table.column("dischtime"));
+fn read_admissions(table: &Table, space: &str, discharges: &mut Discharges, sink: &mut Sink) -> Result<()> {
+    let admission = table.required("hadm_id")?;
+    let [patient, admitted, discharged] =
+        ["subject_id", "admittime", "dischtime"].map(|name| table.column(name));
     sink.read(table, |row| {
-        if let Some(discharged) = row.time(discharged)? {
-            discharges.insert(row.id(admission)?.to_owned(), discharged);
+        let (patient, admission, discharged) = (row.id(patient)?, row.id(admission)?, row.time(discharged)?);
+        if let Some(discharged) = discharged {
+            discharges.insert(admission.to_owned(), discharged);
         }
-        Ok(Item::Lookup)
+        Ok(match row.time(admitted)? {
+            Some(admitted) if !patient.is_empty() => {
+                let stay = facts::standing(Some(admitted), discharged, Fact::Stay);
+                Item::row(patient, RowKey::of(space, admission), Some(stay))
+            }
+            _ => Item::Lookup,
+        })
     })
 }
 

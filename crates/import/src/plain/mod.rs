@@ -95,6 +95,7 @@ fn read_patients(shape: &Shape, table: &Table, sink: &mut Sink) -> Result<()> {
             birth: row.date(born)?.map(facts::birth),
             death: row.day_or_time(died)?.map(|died| died.end),
             record_number: some(row.id(number)?).filter(|_| number != id),
+            pronouns: None,
         }))
     })
 }

@@ -50,9 +50,11 @@ fn check(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) {
     let expected = Chart {
         sex: Some(Sex::Female),
         age: Some(46),
+        at: at(13),
         medications: vec![Medication {
             name: "Heparin".into(),
             route: Some("SC".into()),
+            start: Some(date(2031, 3, 5).into()),
             ..Medication::default()
         }],
         labs: vec![lab],
@@ -144,7 +146,7 @@ fn mimic_iv() {
         ),
         (
             "hosp/prescriptions",
-            "subject_id,pharmacy_id,starttime,stoptime,drug,route\np,1,2031-03-05 10:00:00,2031-03-09 10:00:00,Heparin,SC",
+            "subject_id,pharmacy_id,starttime,stoptime,drug,route\np,1,2031-03-05 00:00:00,2031-03-09 10:00:00,Heparin,SC",
         ),
         (
             "note/radiology",

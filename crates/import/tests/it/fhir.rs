@@ -39,13 +39,13 @@ fn lab(id: &str, value: &str, fields: Value) -> Value {
     with(resource("Observation", id, lab), fields)
 }
 
-fn order(drug: &str, fields: Value) -> Value {
+pub fn order(drug: &str, fields: Value) -> Value {
     let order =
         json!({"status": "active", "authoredOn": MORNING, "medicationCodeableConcept": {"text": drug}});
     with(resource("MedicationRequest", drug, order), fields)
 }
 
-fn site_of(resources: &[Value]) -> Site {
+pub fn site_of(resources: &[Value]) -> Site {
     Site::with(&ndjson(&[resources, &[patient("p")]].concat()))
 }
 

@@ -1,5 +1,6 @@
 mod every_format;
 mod fhir;
+mod fhir_ward;
 mod identity;
 mod mimic;
 mod omop;
@@ -8,3 +9,4 @@ mod real_data;
 mod site;
 mod spreadsheets;
 mod trust;
+mod upgrade;

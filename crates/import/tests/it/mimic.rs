@@ -102,6 +102,15 @@ fn an_order_runs_from_the_end_of_its_first_day_through_its_last() {
 }
 
 #[test]
+fn an_admission_is_the_stay_until_discharge() {
+    let admissions = "subject_id,hadm_id,admittime,dischtime\n7,70,2150-06-15 09:00:00,2150-06-20 14:00:00\n";
+    let site = Site::with(&[PATIENTS_IV, ("hosp/admissions.csv", admissions)]);
+    let admitted =
+        ["2150-06-15 08:59", "2150-06-18", "2150-06-20 14:01"].map(|at| site.chart("7", at).admitted);
+    assert_eq!(admitted, [None, "2150-06-15T09:00".parse().ok(), None]);
+}
+
+#[test]
 fn a_lab_counts_an_hour_after_the_draw_and_names_a_fluid_other_than_blood() {
     let labs = "ROW_ID,SUBJECT_ID,HADM_ID,ITEMID,CHARTTIME,VALUE,VALUEUOM,FLAG\n\
         1,7,,1,2150-06-15 06:00:00,4.10,mEq/L,delta\n2,7,,2,2150-06-15 06:00:00,GREATER THAN 80,,abnormal\n";

@@ -18,7 +18,19 @@ pub struct Site {
 
 impl Site {
     pub fn new() -> Site {
+        Site::in_folder(tempfile::tempdir().unwrap())
+    }
+
+    /// Opens the records that a script of SQL makes.
+    pub fn from_dump(script: &str) -> Site {
         let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("workspace")).unwrap();
+        let file = folder.path().join("workspace/workspace.sqlite");
+        rusqlite::Connection::open(file).unwrap().execute_batch(script).unwrap();
+        Site::in_folder(folder)
+    }
+
+    fn in_folder(folder: TempDir) -> Site {
         let workspace = Workspace::open(folder.path().join("workspace")).unwrap();
         Site { workspace, options: Options::default(), folder, exports: 0 }
     }

@@ -1,5 +1,5 @@
 use jiff::civil::date;
-use notewright_chart::{Chart, DrugNames, MeasureKey, Window};
+use notewright_chart::{Chart, DrugNames, Ending, MeasureKey, Window};
 
 use super::*;
 
@@ -26,13 +26,13 @@ fn notes_name_only_drugs_and_doses_from_the_record() {
             let after = text[mention.bytes.end..].trim_start();
             let has_dose = after.starts_with(char::is_numeric);
             doses += usize::from(has_dose);
+            let agrees = |dose: &Option<String>| !has_dose || after.starts_with(dose.as_ref().unwrap());
             let supports = |entry: &Entry| {
                 let ingredients = names.ingredients_of_order(entry.fact.name());
                 mention.ingredients.iter().all(|ingredient| ingredients.contains(ingredient))
                     && match &entry.fact {
-                        Fact::Medication(order) => {
-                            !has_dose || after.starts_with(order.dose.as_ref().unwrap())
-                        }
+                        Fact::Medication(order) | Fact::HomeMedication(order) => agrees(&order.dose),
+                        Fact::Regimen(held) => agrees(&held.steps[0].dose),
                         fact => matches!(fact, Fact::Allergy(_)) && !has_dose,
                     }
             };
@@ -68,6 +68,20 @@ fn notes_give_the_patients_age_and_sex() {
         let phrase = format!(" {}-year-old {noun} ", chart.age.unwrap());
         assert_eq!(text.matches("-year-old").count(), text.matches(&phrase).count(), "{}", record.patient.id);
     });
+}
+
+#[test]
+fn every_patient_is_in_a_stay_and_has_what_the_notes_tell() {
+    let charts: Vec<_> = records(NOON).unwrap().iter().map(|it| it.chart_at(NOON, Window::Recent)).collect();
+    for chart in &charts {
+        assert!(
+            chart.admitted.is_some() && !chart.home_medications.is_empty() && !chart.past_orders.is_empty()
+        );
+    }
+    let held = charts.iter().flat_map(|it| &it.past_orders).filter(|it| it.status == Ending::Held);
+    assert_eq!(held.map(|it| &it.order.name).collect::<Vec<_>>(), ["Lisinopril", "Metformin"]);
+    assert_eq!(charts[3].procedures[0].name, "Left hip hemiarthroplasty");
+    assert_eq!(charts[5].microbiology.iter().map(|it| it.susceptibilities.len()).collect::<Vec<_>>(), [5, 5]);
 }
 
 #[test]

@@ -2,7 +2,10 @@ use std::path::Path;
 
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
-use notewright_chart::{Entry, Fact, Kind, Note, Patient, Record, Window};
+use notewright_chart::{
+    Culture, Entry, Fact, Kind, Medication, Note, Patient, Procedure, Pronouns, Record, Regimen, Sensitivity,
+    Step, Susceptibility, Window,
+};
 use notewright_store::{Error, Export, Row, RowKey, Workspace, Writer};
 
 const SHIFTED: DateTime = date(2150, 6, 15).at(12, 0, 0, 0);
@@ -120,4 +123,50 @@ fn the_stored_chart_is_the_chart_of_the_whole_record() {
             assert_eq!(workspace.chart(key, at, window).unwrap(), record.chart_at(at, window));
         }
     }
+}
+
+#[test]
+fn a_stay_with_its_orders_procedures_and_cultures_comes_back_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut workspace = Workspace::open(&folder).unwrap();
+    let hour = |hour: i64| SHIFTED + SignedDuration::from_hours(hour);
+    let drug = |name: &str| Medication { name: name.into(), as_needed: true, ..Medication::default() };
+    let step = |dose: &str, start, until| Step {
+        dose: Some(dose.into()),
+        start: Some(hour(start)),
+        until: Some(hour(until)),
+        ..Step::default()
+    };
+    let steps = vec![step("40 mg", 1, 3), step("20 mg", 4, 9)];
+    let susceptibilities = vec![Susceptibility { drug: "Cefepime".into(), result: Sensitivity::Resistant }];
+    let facts = [
+        (Some(8), Fact::Stay),
+        (Some(2), Fact::Medication(drug("Senna"))),
+        (Some(5), Fact::Regimen(Regimen { name: "Prednisone".into(), steps, is_held: true })),
+        (None, Fact::HomeMedication(drug("Albuterol"))),
+        (None, Fact::Procedure(Procedure { name: "Bronchoscopy".into(), time: None })),
+        (None, Fact::Culture(Culture { specimen: "Sputum".into(), susceptibilities, ..Culture::default() })),
+        (None, Fact::Pronouns("he/him".into())),
+    ];
+    let entries = facts.map(|(until, fact)| Entry { until: until.map(hour), ..Entry::at(hour(1), fact) });
+    for (id, pronouns, expected) in
+        [("1", None, Pronouns::He), ("2", Some("they/them".into()), Pronouns::They)]
+    {
+        let record = Record { patient: Patient { pronouns, ..patient(id) }, entries: entries.to_vec() };
+        store(&mut workspace, &record.patient, record.entries.clone());
+        let key = workspace.patient(id).unwrap().unwrap().key;
+        for at in (0..12).map(hour) {
+            assert_eq!(
+                workspace.chart(key, at, Window::Recent).unwrap(),
+                record.chart_at(at, Window::Recent)
+            );
+        }
+        let chart = workspace.chart(key, hour(7), Window::Recent).unwrap();
+        assert_eq!((chart.admitted, chart.pronouns), (Some(hour(1)), Some(expected)));
+        assert_eq!(
+            [chart.past_orders.len(), chart.home_medications.len(), chart.procedures.len()],
+            [3, 1, 1]
+        );
+    }
+    assert_eq!(workspace.medication_names().unwrap(), ["Albuterol", "Prednisone", "Senna"]);
 }

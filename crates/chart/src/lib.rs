@@ -1,5 +1,6 @@
 //! Patients' records, the chart at a time, and drug names. Knows nothing of files, SQL or tokens.
 
+mod age;
 mod chart;
 mod clock;
 pub mod dosing;
@@ -7,7 +8,9 @@ mod drug_classes;
 mod drugs;
 pub mod lexer;
 pub mod lexicon;
+mod entry;
 mod measures;
+mod orders;
 mod patient;
 mod personal_names;
 pub mod quantity;
@@ -16,6 +19,7 @@ mod tokens;
 pub mod vital_signs;
 mod window;
 
+pub use age::Age;
 pub use chart::{
     Chart, Culture, Ending, Measurement, Medication, Note, PastOrder, Procedure, Pronouns, Sensitivity, Sex,
     Susceptibility,
@@ -24,7 +28,9 @@ pub use clock::wall_clock;
 pub use drug_classes::DrugClass;
 pub use drugs::{DrugMention, DrugNames};
 pub use measures::{MeasureKey, WrittenName};
+pub use entry::{Entry, Fact, Kind, last_second_of};
+pub use orders::{Regimen, Step};
 pub use patient::{Birth, Patient};
 pub use personal_names::is_personal_name;
-pub use record::{Entry, Fact, Kind, NO_KNOWN_ALLERGIES, Record, last_second_of};
+pub use record::{NO_KNOWN_ALLERGIES, Record};
 pub use window::Window;

@@ -154,7 +154,14 @@ fn read_people(tables: &Tables, sink: &mut Sink) -> Result<()> {
             let death = deaths.get(id).copied().flatten().map(|death| death.end);
             // A source value that only repeats the id says nothing more of who this is.
             let record_number = some(row.id(number)?).filter(|number| number != id);
-            Ok(Item::patient(Patient { id: id.to_owned(), name: None, sex, birth, death, record_number }))
+            Ok(Item::patient(Patient {
+                id: id.to_owned(),
+                sex,
+                birth,
+                death,
+                record_number,
+                ..Patient::default()
+            }))
         })?;
     }
     Ok(())
@@ -203,6 +210,7 @@ fn read_drugs(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result<()>
             dose: None,
             route: some(row.text(source_route)?).or(some(concepts.name(row, route, source_route)?)),
             frequency: some(row.text(directions)?),
+            ..Medication::default()
         });
         let key = row.key(&space, id, || format!("{person} {name} {}", key_part(start)))?;
         Ok(Item::row(person, key, start.map(|_| facts::standing(start, end, fact))))

@@ -1,26 +1,25 @@
 //! Complete, check and draft: pure functions of a model, a chart and the text. Knows nothing of I/O.
 
-mod chart_row;
 mod check;
 mod complete;
 mod draft;
-mod facts;
-mod sections;
-mod words;
+mod known;
+mod rule;
 
 use std::sync::Arc;
 
 use notewright_chart::{Chart, DrugNames};
 use notewright_model::{Model, ModelError, Priority};
+use notewright_text::Document;
+pub use notewright_text::{ChartRow, Section};
 
-pub use chart_row::{ChartRow, Section};
-use check::Reading;
+use check::{Reading, Review};
 pub use check::{Checked, Finding, FindingKind, Omission, KeepGoing, WordSurprise};
 use complete::Completer;
 pub use complete::{DEFAULT_THRESHOLD, Suggestion, first_word};
 use draft::Drafter;
 pub use draft::{BLANK, BUILT_IN_PHRASES, Extent, Origin, OutlineCounter, Outlines, Piece, Stop, expand};
-use facts::Known;
+use known::Known;
 
 /// So many tokens barely delay a first keystroke, and a note that is only checked never needs them read twice.
 const SHORT_CONTEXT: usize = 64;
@@ -44,9 +43,10 @@ pub struct OpenNote {
 /// Checks and drafts one note on one patient. It has its own cache, and its work gives way to keystrokes.
 pub struct Reviewer {
     note_type: String,
-    chart: Chart,
     known: Known,
     outlines: Arc<Outlines>,
+    /// The note as of the last check.
+    document: Document,
     reading: Reading,
 }
 
@@ -63,22 +63,22 @@ impl Assistant {
         if context.len() > SHORT_CONTEXT {
             predictor.predict(&context, &[])?;
         }
-        Ok(OpenNote { known: self.index(chart), completer: Completer::new(predictor, self.threshold) })
+        Ok(OpenNote { known: self.index(note_type, chart), completer: Completer::new(predictor, self.threshold) })
     }
 
     /// Quick: the model reads the chart only when it is first needed.
     pub fn reviewer(&self, note_type: &str, chart: &Chart) -> Result<Reviewer, ModelError> {
         Ok(Reviewer {
             note_type: note_type.to_owned(),
-            chart: chart.clone(),
-            known: self.index(chart),
+            document: Document::default(),
+            known: self.index(note_type, chart),
             outlines: self.outlines.clone(),
             reading: Reading::new(self.model.open(note_type, chart, Priority::Background)?),
         })
     }
 
-    fn index(&self, chart: &Chart) -> Known {
-        Known::new(chart, &self.drugs, self.model.clone())
+    fn index(&self, note_type: &str, chart: &Chart) -> Known {
+        Known::new(note_type, chart, &self.drugs, self.model.clone())
     }
 }
 
@@ -112,7 +112,7 @@ impl Reviewer {
 
     /// None if it was ended early; what was read is kept.
     pub fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, ModelError> {
-        Ok(self.check_down_to(text, 0.0, keep_going)?.map(|findings| Checked { findings, omissions: Vec::new() }))
+        self.check_down_to(text, 0.0, keep_going)
     }
 
     /// For evaluation: also the model's findings whose margin is below zero, down to `least_margin`.
@@ -121,8 +121,15 @@ impl Reviewer {
         text: &str,
         least_margin: f32,
         keep_going: KeepGoing,
-    ) -> Result<Option<Vec<Finding>>, ModelError> {
-        check::check(&self.chart, &self.known, &mut self.reading, text, least_margin, keep_going)
+    ) -> Result<Option<Checked>, ModelError> {
+        self.document = self.known.facts.reader.reread(&self.document, text);
+        Review::new(&self.known, text, &self.document).with_model(&mut self.reading, least_margin, keep_going)
+    }
+
+    /// All of a check but the model's findings. It takes milliseconds.
+    pub fn check_by_rules(&mut self, text: &str) -> Checked {
+        self.document = self.known.facts.reader.reread(&self.document, text);
+        Review::new(&self.known, text, &self.document).by_rules()
     }
 
     /// How surprising each word is, and what the model expected there. None if it was ended early.
@@ -141,7 +148,7 @@ impl Reviewer {
         extent: Extent,
         emit: &mut dyn FnMut(Piece) -> bool,
     ) -> Result<Stop, ModelError> {
-        let Self { note_type, chart, known, outlines, reading } = self;
-        Drafter { note_type, chart, known, outlines, reading }.draft(before, extent, emit)
+        let Self { note_type, known, outlines, reading, .. } = self;
+        Drafter { note_type, chart: &known.facts.chart, known, outlines, reading }.draft(before, extent, emit)
     }
 }

@@ -165,6 +165,7 @@ impl Effect {
             "yesterday" | "ago" => Self::Time(When::DaysAgo(1)),
             "admission" => Self::Time(When::Admission),
             "earlier" => Self::Time(When::Earlier),
+            "sometime" => Self::Time(When::Sometime),
             "remote" => Self::Time(When::Remote),
             "future" => Self::Time(When::Future),
             "past" => Self::PastTense(true),

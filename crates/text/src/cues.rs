@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use notewright_chart::dosing::Dosing;
+use notewright_chart::lexer::lex;
 use notewright_chart::lexicon::Lexicon;
 use strum::EnumString;
 
@@ -74,6 +76,12 @@ pub static CUES: LazyLock<Lexicon<Entry>> = LazyLock::new(|| {
 
 pub static HEADINGS: LazyLock<Lexicon<Cue>> =
     LazyLock::new(|| Lexicon::from_table(include_str!("../data/headings.txt"), Cue::named));
+
+/// Whether the tables of cues or of orders have the word.
+pub fn is_clinical_word(word: &str) -> bool {
+    let tokens = lex(word);
+    CUES.longest(&tokens).is_some() || Dosing::read(&tokens, |_| false).1 > 0
+}
 
 impl Cue {
     pub fn touches(&self, kind: Kind) -> bool {

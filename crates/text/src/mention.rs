@@ -47,8 +47,8 @@ pub enum Claim {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Age {
-    /// In units of so many days. `unit` is its word.
-    Exact { count: u32, days_each: f64, unit: Option<Range<usize>> },
+    /// In units of so many days. `unit` is its word. It is introduced after "this is a" and the like.
+    Exact { count: u32, days_each: f64, unit: Option<Range<usize>>, is_introduced: bool },
     /// "In her sixties".
     Decade(RangeInclusive<u32>),
     /// "Elderly" and "toddler", which a check leaves to the writer.
@@ -97,6 +97,8 @@ pub struct Culture {
     pub specimen: Option<&'static str>,
     pub organism: Option<Organism>,
     pub growth: Growth,
+    /// The organism stands directly after "grew" or the like.
+    pub follows_verb: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

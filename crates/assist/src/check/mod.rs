@@ -1,30 +1,20 @@
-//! Check: what in a note differs from the chart, or is very unlikely. Each kind has its own file.
+//! Check: what in a note differs from the chart or from itself, what is very unlikely, and what is missing.
 
-mod age;
-mod allergies;
-mod doses;
-mod measures;
+mod contradictions;
+mod differences;
+mod omissions;
 mod reading;
-mod sex;
-mod sides;
-mod stated_age;
-mod stated_values;
-mod stopped_drugs;
 mod unlikely;
 mod wrong_drug;
 
 use std::ops::Range;
 
-use notewright_chart::{Chart, DrugMention};
+use notewright_chart::lexer::lex;
 use notewright_model::ModelError;
+use notewright_text::{ChartRow, Comparison, Document, Line, Mention, Row};
 
-use crate::chart_row::{ChartRow, Section};
-use crate::facts::{Known, Passage, Place};
-use crate::sections::{NoteSection, sections, title_has};
-use crate::words::words;
+use crate::known::Known;
 pub use reading::{Reading, WordSurprise};
-pub(crate) use stated_age::stated_age;
-pub(crate) use stated_values::{is_dose_or_time, single_value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Checked {
@@ -50,20 +40,21 @@ pub struct Finding {
     pub bytes: Range<usize>,
     /// The whole statement that `bytes` is part of, such as a drug with its dose and schedule.
     pub claim: Range<usize>,
-    /// The suggestions are guesses, so none may be applied without being chosen.
-    pub needs_choice: bool,
     pub kind: FindingKind,
     pub message: String,
     /// Empty where the finding rests on the note alone.
     pub evidence: Vec<ChartRow>,
     /// Replacements for `bytes`, best first.
     pub suggestions: Vec<String>,
+    /// The suggestions are guesses, so none may be applied without being chosen.
+    pub needs_choice: bool,
     /// How far the model's evidence is above what it takes to show it, in nats; negative for a finding
     /// that only an evaluation asks for. None where a rule decided.
     pub margin: Option<f32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum FindingKind {
     Age,
     Sex,
@@ -87,159 +78,124 @@ pub enum FindingKind {
 pub type KeepGoing<'a> = &'a dyn Fn() -> bool;
 
 /// A note under review.
-struct Review<'a> {
-    chart: &'a Chart,
+pub struct Review<'a> {
     known: &'a Known,
-    passage: Passage<'a>,
-    drugs: Vec<DrugMention>,
-    sections: Vec<NoteSection>,
+    text: &'a str,
+    /// In the order of the text.
+    statements: Vec<Statement<'a>>,
 }
 
-const RULES: [fn(&Review) -> Vec<Finding>; 7] = [
-    age::check,
-    sex::check,
-    measures::check,
-    allergies::check,
-    stopped_drugs::check,
-    doses::check,
-    sides::check,
-];
+/// A mention, and what the chart says of it.
+pub struct Statement<'a> {
+    /// The byte that its line starts at.
+    start: usize,
+    line: &'a Line,
+    mention: &'a Mention,
+    comparisons: Vec<Comparison>,
+}
 
-/// In the order of the text, and never overlapping. None if it was ended early.
-pub fn check(
-    chart: &Chart,
-    known: &Known,
-    reading: &mut Reading,
-    text: &str,
-    least_margin: f32,
-    keep_going: KeepGoing,
-) -> Result<Option<Vec<Finding>>, ModelError> {
-    let words = words(text);
-    let passage = Passage::new(known, text, &words, 0);
-    let review =
-        Review { chart, known, passage, drugs: known.drugs.mentions(text), sections: sections(text) };
-    let mut findings: Vec<Finding> = Vec::new();
-    // A rule's finding says more than the model's about the same words, so the first one stays.
-    let mut add = |finding: Finding| {
-        let at = findings.partition_point(|other| other.bytes.end <= finding.bytes.start);
-        let is_free = findings.get(at).is_none_or(|next| finding.bytes.end <= next.bytes.start);
-        if is_free && finding.margin.is_none_or(|margin| margin >= least_margin) {
-            findings.insert(at, finding);
+impl<'a> Review<'a> {
+    pub fn new(known: &'a Known, text: &'a str, document: &'a Document) -> Self {
+        let compare = |(start, line, mention): (usize, &'a Line, &'a Mention)| {
+            Statement { start, line, mention, comparisons: known.facts.compare(&line.text, mention) }
+        };
+        Self { known, text, statements: document.mentions().map(compare).collect() }
+    }
+
+    /// What the rules find, without the model.
+    pub fn by_rules(&self) -> Checked {
+        let mut findings = Vec::new();
+        for finding in [differences::find, wrong_drug::by_rule, contradictions::find].into_iter().flat_map(|find| find(self)) {
+            insert(&mut findings, finding);
         }
-    };
-    RULES.iter().flat_map(|rule| rule(&review)).for_each(&mut add);
+        Checked { findings, omissions: omissions::find(self) }
+    }
 
-    reading.start(text)?;
-    let suspects = unlikely::suspects(&review);
-    let (spans, mut judged): (Vec<_>, _) = (suspects.iter().map(|it| it.word().bytes.clone()).collect(), 0);
-    // The model reads the note once, and tries replacements as it passes each doubtful word.
-    for drug in wrong_drug::suspects(&review).map(Some).chain([None]) {
-        let before_drug = spans.partition_point(|span| drug.is_none_or(|drug| span.start < drug.bytes.start));
-        while judged < before_drug {
+    /// None if it was ended early.
+    pub fn with_model(&self, reading: &mut Reading, least_margin: f32, keep_going: KeepGoing) -> Result<Option<Checked>, ModelError> {
+        let mut checked = self.by_rules();
+        let is_marked = |bytes: &Range<usize>| checked.findings.iter().any(|it| it.bytes.start < bytes.end && bytes.start < it.bytes.end);
+        let drugs: Vec<_> = wrong_drug::suspects(self).filter(|it| !is_marked(&it.span())).collect();
+        let words = unlikely::suspects(self);
+        let mut add = |finding: Option<Finding>| {
+            if let Some(finding) = finding.filter(|it| it.margin.is_none_or(|margin| margin >= least_margin)) {
+                insert(&mut checked.findings, finding);
+            }
+        };
+        reading.start(self.text)?;
+        let mut judged = 0;
+        // The model reads the note once, and tries replacements as it passes each doubtful word.
+        for drug in drugs.into_iter().map(Some).chain([None]) {
+            let before_drug = words.partition_point(|word| drug.is_none_or(|drug| word.start < drug.span().start));
+            while judged < before_drug {
+                if !keep_going() {
+                    return Ok(None);
+                }
+                let scored = reading.score(&words[judged..before_drug])?;
+                for word in &words[judged..judged + scored] {
+                    add(unlikely::judge(self, reading, word.clone())?);
+                }
+                judged += scored;
+            }
             if !keep_going() {
                 return Ok(None);
             }
-            let scored = reading.score(&spans[judged..before_drug])?;
-            for word in &suspects[judged..judged + scored] {
-                unlikely::judge(&review, reading, word)?.into_iter().for_each(&mut add);
+            if let Some(drug) = drug {
+                add(wrong_drug::by_likelihood(self, reading, drug)?);
             }
-            judged += scored;
         }
-        if !keep_going() {
-            return Ok(None);
-        }
-        if let Some(drug) = drug {
-            wrong_drug::judge(&review, reading, drug)?.into_iter().for_each(&mut add);
-        }
+        Ok(Some(checked))
     }
-    Ok(Some(findings))
+
+    fn rows(&self, rows: impl IntoIterator<Item = Row>) -> Vec<ChartRow> {
+        rows.into_iter().map(|row| self.known.row(row)).collect()
+    }
+
+    /// Where the next `count` words after `start` end.
+    fn end_of_words(&self, start: usize, count: usize) -> usize {
+        let tokens = lex(&self.text[start..self.text.floor_char_boundary(start + 200)]);
+        tokens.iter().filter(|it| !it.is_sign()).take(count).last().map_or(start, |last| start + last.end())
+    }
+}
+
+/// Of two findings about the same words, the first stays: a rule's says more than the model's.
+fn insert(findings: &mut Vec<Finding>, finding: Finding) {
+    let at = findings.partition_point(|other| other.bytes.end <= finding.bytes.start);
+    if findings.get(at).is_none_or(|next| finding.bytes.end <= next.bytes.start) {
+        findings.insert(at, finding);
+    }
+}
+
+impl Statement<'_> {
+    /// From bytes of its line to bytes of the note.
+    fn in_note(&self, bytes: &Range<usize>) -> Range<usize> {
+        self.start + bytes.start..self.start + bytes.end
+    }
+
+    fn span(&self) -> Range<usize> {
+        self.in_note(&self.mention.span)
+    }
+
+    fn written(&self) -> &str {
+        &self.line.text[self.mention.span.clone()]
+    }
+
+    fn finding(&self, bytes: &Range<usize>, kind: FindingKind, message: String) -> Finding {
+        let statement = &self.mention.statement;
+        let claim = self.in_note(&(statement.start.min(bytes.start)..statement.end.max(bytes.end)));
+        Finding { claim, ..Finding::new(self.in_note(bytes), kind, message) }
+    }
 }
 
 impl FindingKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Age => "age",
-            Self::Sex => "sex",
-            Self::Lab => "lab",
-            Self::Vital => "vital",
-            Self::Drug => "drug",
-            Self::Dose => "dose",
-            Self::Allergy => "allergy",
-            Self::Side => "side",
-            Self::Stale => "stale",
-            Self::Schedule => "schedule",
-            Self::Stopped => "stopped",
-            Self::Words => "words",
-            Self::Culture => "culture",
-            Self::Day => "day",
-            Self::Contradiction => "contradiction",
-            Self::Unlikely => "unlikely",
-        }
+        self.into()
     }
 }
 
 impl Finding {
     fn new(bytes: Range<usize>, kind: FindingKind, message: String) -> Self {
-        Self { claim: bytes.clone(), needs_choice: false, bytes, kind, message, evidence: Vec::new(), suggestions: Vec::new(), margin: None }
-    }
-
-    fn resting_on(self, evidence: impl IntoIterator<Item = ChartRow>) -> Self {
-        Self { evidence: evidence.into_iter().collect(), ..self }
-    }
-
-    fn suggesting(mut self, suggestions: impl IntoIterator<Item = String>) -> Self {
-        for suggestion in suggestions {
-            if !self.suggestions.contains(&suggestion) {
-                self.suggestions.push(suggestion);
-            }
-        }
-        self
-    }
-}
-
-impl Review<'_> {
-    fn row(&self, section: Section, index: usize) -> ChartRow {
-        ChartRow::new(self.chart, section, index)
-    }
-
-    fn places(&self) -> impl Iterator<Item = Place<'_>> {
-        self.passage.added_places()
-    }
-
-    /// The words that end within `bytes` or at its end.
-    fn places_within(&self, bytes: Range<usize>) -> impl Iterator<Item = Place<'_>> {
-        self.passage.places_from(bytes.start).take_while(move |place| place.word().bytes.end <= bytes.end)
-    }
-
-    /// Where the next `count` words after `start` end.
-    fn end_of_words(&self, start: usize, count: usize) -> usize {
-        self.passage.places_from(start).take(count).last().map_or(start, |last| last.word().bytes.end)
-    }
-
-    /// Each drug that the note names, with its first and last word.
-    fn placed_drugs(&self) -> impl Iterator<Item = (&DrugMention, Place<'_>, Place<'_>)> {
-        self.drugs.iter().filter_map(|drug| {
-            let words = || self.places_within(drug.bytes.clone());
-            Some((drug, words().next()?, words().last()?))
-        })
-    }
-
-    /// Whether the heading above `place` has one of these words.
-    fn is_under(&self, place: &Place, heading_words: &str) -> bool {
-        let above = self.sections.partition_point(|section| section.body.start <= place.word().bytes.start);
-        let title = above.checked_sub(1).map_or("", |index| &self.sections[index].title);
-        title_has(title, heading_words)
-    }
-}
-
-/// `replacement` in the letter case of `original`.
-fn cased_like(original: &str, replacement: &str) -> String {
-    if original.chars().nth(1).is_some() && !original.contains(char::is_lowercase) {
-        return replacement.to_uppercase();
-    }
-    let mut letters = replacement.chars();
-    match letters.next().filter(|_| original.starts_with(char::is_uppercase)) {
-        Some(first) => first.to_uppercase().chain(letters).collect(),
-        None => replacement.to_owned(),
+        let (evidence, suggestions) = (Vec::new(), Vec::new());
+        Self { claim: bytes.clone(), bytes, kind, message, evidence, suggestions, needs_choice: false, margin: None }
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{Range, RangeInclusive};
 
+use notewright_chart::lexer::lex;
 use notewright_model::{ModelError, Predictor, Token, likeliest};
 
 use super::KeepGoing;
-use crate::words::words;
 
 /// Tokens read in one pass.
 const STRIDE: usize = 128;
@@ -66,7 +66,7 @@ impl Reading {
         keep_going: KeepGoing,
     ) -> Result<Option<Vec<WordSurprise>>, ModelError> {
         self.start(text)?;
-        let words: Vec<_> = words(text).into_iter().map(|word| word.bytes).collect();
+        let words: Vec<_> = lex(text).iter().filter(|it| !it.is_sign()).map(|word| word.bytes()).collect();
         let mut scored = 0;
         while scored < words.len() {
             if !keep_going() {

@@ -1,14 +1,15 @@
-//! A drug that is not on the chart, where a charted one would make the passage much likelier.
+//! A drug that is not on the chart, where a charted one was likely meant.
 //!
-//! Being off the list is no error by itself: notes name past, refused and considered drugs.
+//! Being off the list is no error by itself: notes name new, past, refused and considered drugs. A ward's orders
+//! show what was meant by a like name and the same dose; elsewhere the model judges, as in the paper.
 
 use std::collections::HashSet;
 
-use notewright_chart::{DrugMention, DrugNames};
+use notewright_chart::{DrugClass, DrugNames};
 use notewright_model::ModelError;
+use notewright_text::{Action, Drug, Order, Standing, When, cased_like};
 
-use super::{Finding, FindingKind, Reading, Review, cased_like};
-use crate::chart_row::Section;
+use super::{Finding, FindingKind, Reading, Review, Statement};
 
 /// How many nats likelier the passage must become.
 const THRESHOLD: f32 = 2.8;
@@ -27,8 +28,8 @@ const FIXES: usize = 3;
 const MOST_NAMES: usize = 48;
 const NAMES_PER_ORDER: usize = 3;
 
-struct Candidate {
-    order: usize,
+struct Candidate<'a> {
+    order: &'a Order,
     name: String,
     /// Counts against it as the drug that was meant.
     handicap: f32,
@@ -37,71 +38,131 @@ struct Candidate {
     nats: f32,
 }
 
-/// An empty medication list means unknown, so nothing is off it.
-pub fn suspects<'a>(review: &'a Review) -> impl Iterator<Item = &'a DrugMention> {
-    let known = review.known;
-    // "Insulin" and "insulin glargine" may well be the same order.
-    let kind = |ingredient: &'a String| ingredient.split(' ').next();
-    let is_accounted_for = move |ingredient: &'a String| {
-        let mut ordered = known.orders.iter().flat_map(|order| &order.ingredients);
-        known.past_drugs.contains(ingredient) || ordered.any(|other| kind(other) == kind(ingredient))
-    };
-    review
-        .drugs
-        .iter()
-        .filter(move |drug| !known.orders.is_empty() && !drug.ingredients.iter().all(is_accounted_for))
+/// The drugs that the note gives the patient and that the chart has nowhere. An empty list means unknown.
+fn off_the_chart<'a>(review: &'a Review) -> impl Iterator<Item = (&'a Statement<'a>, &'a Drug)> {
+    let facts = &review.known.facts;
+    let has_orders = facts.orders.iter().any(Order::is_active);
+    review.statements.iter().filter_map(move |statement| {
+        let (drug, context) = (statement.mention.drug()?, &statement.mention.context);
+        let is_own = context.is_fact() && context.time != When::Remote && !matches!(context.action, Some(Action::Allergen | Action::Tested));
+        let is_unknown = drug.class.is_none() && !drug.is_further_dose && facts.orders_of(drug).next().is_none();
+        (has_orders && is_own && is_unknown && facts.note_naming(drug).is_none()).then_some((statement, drug))
+    })
 }
 
-pub fn judge(
-    review: &Review,
-    reading: &mut Reading,
-    drug: &DrugMention,
-) -> Result<Option<Finding>, ModelError> {
-    let written = &review.passage.text[drug.bytes.clone()];
-    let mut candidates = candidates(review, written);
-    rank(reading, drug, written, &mut candidates, drug.bytes.end)?;
+pub fn by_rule(review: &Review) -> Vec<Finding> {
+    let facts = &review.known.facts;
+    let judge = |(statement, drug): (&Statement, &Drug)| {
+        let (context, written) = (&statement.mention.context, statement.written());
+        let is_taken = facts.is_taken_now(drug, context);
+        let may_be_meant = |order: &&Order| match order.standing {
+            _ if order.ingredients.is_empty() => false,
+            Standing::Active => !context.is_home || facts.chart.home_medications.is_empty() || context.action == Some(Action::Continuing),
+            Standing::Home => context.is_home || context.is_discharge || matches!(context.action, Some(Action::Holding | Action::Resuming | Action::Stopping)),
+            Standing::Ended(_) => !is_taken && context.action != Some(Action::Starting),
+        };
+        let evidence_for = |order: &Order| {
+            let is_alike = names_of(order).any(|name| are_alike(written, &name)) || are_alike(&drug.ingredients[0], &order.ingredients[0]);
+            let is_kin = DrugClass::of_ingredient(&drug.ingredients[0]).is_some_and(|class| class.has(&order.ingredients[0]));
+            let has_schedule = drug.dosing.frequency.is_some() && order.dosing.frequency.is_some();
+            let same_dosing = if order.has_dosing_of(drug) { 1 + u8::from(has_schedule) } else { 0 };
+            let has_other_dose = drug.dosing.dose.is_some() && order.dosing.dose.is_some() && same_dosing == 0 && !order.dosing.is_continuous();
+            (2 * u8::from(is_alike) + u8::from(is_kin && !is_alike) + same_dosing + u8::from(!is_named(review, order))).saturating_sub(u8::from(has_other_dose))
+        };
+        let mut candidates: Vec<_> = facts.orders.iter().filter(may_be_meant).map(|order| (evidence_for(order), order)).collect();
+        candidates.sort_by_key(|(evidence, _)| u8::MAX - evidence);
+        let is_routine = DrugClass::named("routine orders").is_some_and(|class| class.has(&drug.ingredients[0]));
+        let needed = match context.action {
+            Some(Action::Continuing) if is_taken && !is_routine && !(context.is_home || context.is_discharge) => 0,
+            Some(Action::Starting | Action::Discussed) => 4,
+            None if context.is_discharge => 4,
+            _ => 3,
+        };
+        if candidates.first().is_none_or(|(evidence, _)| *evidence < needed) {
+            return None;
+        }
+        let named = candidates.iter().filter(|(evidence, _)| *evidence >= 2).map(|(_, order)| {
+            let name = names_of(order).max_by(|one, other| likeness(written, one).total_cmp(&likeness(written, other)));
+            (*order, cased_like(written, &name.filter(|name| are_alike(written, name)).unwrap_or_else(|| order.ingredients.join("-"))))
+        });
+        Some(finding(review, statement, named.collect()))
+    };
+    if facts.lists_every_drug() { off_the_chart(review).filter_map(judge).collect() } else { Vec::new() }
+}
+
+/// Those that the note says are being given, on a chart whose orders cannot settle it.
+pub fn suspects<'a>(review: &'a Review) -> impl Iterator<Item = &'a Statement<'a>> {
+    let facts = &review.known.facts;
+    let is_given = |(statement, drug): &(&Statement, &Drug)| {
+        let context = &statement.mention.context;
+        let is_other = matches!(context.action, Some(Action::Starting | Action::Stopping | Action::Holding | Action::Resuming)) || context.is_home;
+        if facts.lists_every_drug() { facts.is_taken_now(drug, context) && context.action.is_some() } else { !is_other }
+    };
+    off_the_chart(review).filter(is_given).map(|(statement, _)| statement)
+}
+
+pub fn by_likelihood(review: &Review, reading: &mut Reading, statement: &Statement) -> Result<Option<Finding>, ModelError> {
+    let mut candidates = candidates(review, statement.written());
+    let end = statement.span().end;
+    rank(reading, statement, &mut candidates, end)?;
     candidates.truncate(FINALISTS);
-    let as_written =
-        rank(reading, drug, written, &mut candidates, review.end_of_words(drug.bytes.end, FOLLOWING_WORDS))?;
+    let as_written = rank(reading, statement, &mut candidates, review.end_of_words(end, FOLLOWING_WORDS))?;
     let Some(best) = candidates.iter().map(|it| it.nats + it.handicap).reduce(f32::min) else {
         return Ok(None);
     };
-    let is_named_again =
-        review.drugs.iter().filter(|other| other.ingredients == drug.ingredients).count() > 1;
+    let ingredients = |it: &Statement<'_>| it.mention.drug().filter(|drug| !drug.is_further_dose).map(|drug| drug.ingredients.clone());
+    let is_named_again = review.statements.iter().filter(|it| ingredients(it) == ingredients(statement)).count() > 1;
     let margin = as_written - best - THRESHOLD - NAMED_AGAIN * f32::from(is_named_again);
-
-    candidates.truncate(FIXES);
-    let mut orders: Vec<_> = candidates.iter().map(|candidate| candidate.order).collect();
-    orders.sort_unstable();
-    orders.dedup();
-    let message = format!(
-        "This differs from the chart: {written} is not on the medication list, and a listed drug fits better here."
-    );
-    let finding = Finding::new(drug.bytes.clone(), FindingKind::Drug, message)
-        .resting_on(orders.into_iter().map(|order| review.row(Section::Medications, order)))
-        .suggesting(candidates.into_iter().map(|candidate| candidate.name));
-    Ok(Some(Finding { margin: Some(margin), ..finding }))
+    let named = candidates.into_iter().map(|it| (it.order, it.name)).collect();
+    Ok(Some(Finding { margin: Some(margin), ..finding(review, statement, named) }))
 }
 
-/// Every order under its generic name first, and then under its brands.
-fn candidates(review: &Review, written: &str) -> Vec<Candidate> {
+fn finding(review: &Review, statement: &Statement, mut meant: Vec<(&Order, String)>) -> Finding {
+    let written = statement.written();
+    let mut seen = HashSet::new();
+    meant.retain(|(_, name)| seen.insert(name.clone()));
+    meant.truncate(FIXES);
+    let ending = if meant.is_empty() { "" } else { ", and a listed drug fits better here" };
+    let message = format!("This differs from the chart: {written} is not on the medication list{ending}.");
+    let mut rows: Vec<_> = meant.iter().map(|(order, _)| order.row).collect();
+    rows.dedup();
+    Finding {
+        evidence: review.rows(rows),
+        needs_choice: meant.first().is_some_and(|(_, name)| !are_alike(written, name)),
+        suggestions: meant.into_iter().map(|(_, name)| name).collect(),
+        ..statement.finding(&statement.mention.span, FindingKind::Drug, message)
+    }
+}
+
+fn is_named(review: &Review, order: &Order) -> bool {
+    review.statements.iter().filter_map(|it| it.mention.drug()).any(|drug| drug.class.is_none() && order.is_of(drug))
+}
+
+/// Its generic name first, and then its brands.
+fn names_of(order: &Order) -> impl Iterator<Item = String> {
+    [order.ingredients.join("-")].into_iter().chain(DrugNames::other_names(&order.ingredients).map(str::to_owned)).take(NAMES_PER_ORDER)
+}
+
+/// Whether one name is easily misread or misheard as the other.
+fn are_alike(one: &str, other: &str) -> bool {
+    likeness(one, other) >= 0.8
+}
+
+fn likeness(one: &str, other: &str) -> f64 {
+    let by_sound = |name: &str| name.to_lowercase().replace("ph", "f").replace(['z', 'x'], "s").replace('y', "i").replace('k', "c");
+    let (one, other) = (by_sound(one), by_sound(other));
+    strsim::jaro_winkler(&one, &other).max(strsim::sorensen_dice(&one, &other) + 0.25)
+}
+
+/// Every active order under its generic name first, and then under its brands.
+fn candidates<'a>(review: &'a Review, written: &str) -> Vec<Candidate<'a>> {
     let mut ranked = Vec::new();
-    for (order, ingredients) in review.known.orders.iter().map(|order| &order.ingredients).enumerate() {
-        if ingredients.is_empty() {
-            continue;
-        }
-        let is_named = review.drugs.iter().any(|drug| drug.ingredients == *ingredients);
-        let brands = DrugNames::other_names(ingredients).map(str::to_owned);
-        for (rank, name) in
-            [ingredients.join("-")].into_iter().chain(brands).take(NAMES_PER_ORDER).enumerate()
-        {
+    for order in review.known.facts.orders.iter().filter(|it| it.is_active() && !it.ingredients.is_empty()) {
+        let handicap = NAMED_ELSEWHERE * f32::from(is_named(review, order));
+        for (rank, name) in names_of(order).enumerate() {
             let is_favoured = name.starts_with(char::is_uppercase) && written.starts_with(char::is_uppercase);
-            let (handicap, favour) =
-                (NAMED_ELSEWHERE * f32::from(is_named), BRAND_FOR_A_CAPITAL * f32::from(is_favoured));
-            ranked.push((
-                rank,
-                Candidate { order, name: cased_like(written, &name), handicap, favour, nats: 0.0 },
-            ));
+            let favour = BRAND_FOR_A_CAPITAL * f32::from(is_favoured);
+            ranked.push((rank, Candidate { order, name: cased_like(written, &name), handicap, favour, nats: 0.0 }));
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
@@ -111,16 +172,9 @@ fn candidates(review: &Review, written: &str) -> Vec<Candidate> {
 }
 
 /// Scores the candidates with the text up to `end`, and puts the best first. Returns the score as written.
-fn rank(
-    reading: &mut Reading,
-    drug: &DrugMention,
-    written: &str,
-    candidates: &mut [Candidate],
-    end: usize,
-) -> Result<f32, ModelError> {
-    let names: Vec<_> =
-        [written].into_iter().chain(candidates.iter().map(|candidate| candidate.name.as_str())).collect();
-    let surprises = reading.try_out(drug.bytes.clone(), &names, end)?;
+fn rank(reading: &mut Reading, statement: &Statement, candidates: &mut [Candidate], end: usize) -> Result<f32, ModelError> {
+    let names: Vec<_> = [statement.written()].into_iter().chain(candidates.iter().map(|it| it.name.as_str())).collect();
+    let surprises = reading.try_out(statement.span(), &names, end)?;
     candidates.iter_mut().zip(&surprises[1..]).for_each(|(candidate, &nats)| candidate.nats = nats);
     let cost = |candidate: &Candidate| candidate.nats + candidate.handicap - candidate.favour;
     candidates.sort_by(|one, other| cost(one).total_cmp(&cost(other)));

@@ -1,8 +1,9 @@
 //! Chooses among likely continuations by the keystrokes that each is expected to save.
 
+use notewright_chart::lexer::lex;
+
 use super::Suggestion;
 use super::search::Candidate;
-use crate::words::{is_word_character, words};
 
 /// A wrong ending costs no keystroke, since the first word can be taken alone, but it costs attention.
 const LEAST_CHANCE_OF_ENDING: f32 = 0.3;
@@ -53,10 +54,20 @@ pub fn least_to_take(text: &str) -> &str {
 pub fn repeats(text: &str, after: &str) -> bool {
     let rest_of_line = after[..after.floor_char_boundary(200)].lines().next().unwrap_or_default().trim();
     let next = first_word(after[..after.floor_char_boundary(200)].trim_start()).to_lowercase();
-    let doubles_word = words(text).iter().any(|word| word.lower == next)
+    let doubles_word = lex(text).iter().any(|word| !word.is_sign() && word.text.to_lowercase() == next)
         || text.to_lowercase().contains(&next) && next.len() > 3;
     let doubles_sign = rest_of_line.starts_with(['.', ',', ':', ';']) && !text.ends_with(is_word_character);
     doubles_word || doubles_sign || (!rest_of_line.is_empty() && text.contains('\n'))
+}
+
+/// The rest of a number that `after` begins with, as in "1|.5" and "|/70".
+pub fn rest_of_number(after: &str) -> Option<&str> {
+    let length = after.find(|it: char| !it.is_ascii_digit() && !".,/:".contains(it)).unwrap_or(after.len());
+    Some(after[..length].trim_end_matches(|it: char| !it.is_ascii_digit())).filter(|rest| !rest.is_empty())
+}
+
+pub fn is_word_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 fn worth(text: &str) -> f32 {

@@ -3,8 +3,7 @@
 //! One who takes every right suggestion has thereby ruled that word out. One who types through
 //! suggestions has not, and would only be disturbed if the word went away.
 
-use super::choice::least_to_take;
-use crate::words::is_word_character;
+use super::choice::{is_word_character, least_to_take};
 
 #[derive(Default)]
 pub struct Habit {

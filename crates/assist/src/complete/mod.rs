@@ -6,11 +6,13 @@ mod habit;
 mod search;
 
 use notewright_model::{ModelError, Predictor};
+use notewright_text::Document;
 
 use crate::KeepGoing;
-use crate::facts::{self, Known};
-use crate::words::is_word_character;
+use crate::known::Known;
+use crate::rule::Cursor;
 pub use choice::first_word;
+use choice::is_word_character;
 use forecast::Forecaster;
 use habit::Habit;
 
@@ -30,11 +32,13 @@ pub struct Completer {
     forecaster: Forecaster,
     habit: Habit,
     threshold: f32,
+    /// The note as of the last keystroke.
+    document: Document,
 }
 
 impl Completer {
     pub fn new(predictor: Predictor, threshold: f32) -> Self {
-        Self { forecaster: Forecaster::new(predictor), habit: Habit::default(), threshold }
+        Self { forecaster: Forecaster::new(predictor), habit: Habit::default(), threshold, document: Document::default() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -50,9 +54,17 @@ impl Completer {
         let skipped = before.len().saturating_sub(NOTE_BYTES) / NOTE_BYTES * NOTE_BYTES;
         let before = &before[before.floor_char_boundary(skipped)..].replace("\r\n", "\n");
         self.habit.observe(before);
+        let number_after = choice::rest_of_number(after);
         let is_inside_a_word = before.ends_with(is_word_character) && after.starts_with(is_word_character);
         if is_inside_a_word {
             return Ok(None);
+        }
+        let cursor = Cursor::new(known, before, &self.document);
+        let answer = cursor.answer().map(|(text, _)| text);
+        if let Some(rest) = number_after.filter(|rest| !rest.starts_with(char::is_numeric)) {
+            // Within a value, only the chart can say what is missing.
+            let missing = answer.as_deref().and_then(|answer| answer.strip_suffix(rest)).filter(|it| !it.is_empty());
+            return Ok(missing.map(|text| Suggestion { text: text.to_owned(), confidence: 1.0 }));
         }
         let passed_over = self.habit.passed_over();
         let mut candidates =
@@ -61,13 +73,18 @@ impl Completer {
             return Ok(None);
         }
         candidates.retain(|candidate| !choice::repeats(&candidate.text, after));
-        let mut best = choice::best(&candidates, self.threshold, |text| facts::allows(known, before, text));
-        if let Some(value) =
-            facts::expected_value(known, before).filter(|value| !choice::repeats(value, after))
+        let mut best = choice::best(&candidates, self.threshold, |text| cursor.allows(text));
+        self.document = cursor.into_document();
+        // The model's wording of the same fact is nearer to the writer's own.
+        let has_answer = |best: &Suggestion, answer: &str| {
+            let figures = answer.split(' ').next().unwrap_or(answer);
+            best.text.starts_with(answer) || (best.text.starts_with(figures) && best.text.len() > figures.len() + 2)
+        };
+        if let Some(answer) = answer.filter(|answer| !choice::repeats(answer, after))
             && !after.trim_start_matches(' ').starts_with(char::is_numeric)
-            && best.as_ref().is_none_or(|best| !best.text.starts_with(&value))
+            && best.as_ref().is_none_or(|best| !has_answer(best, &answer))
         {
-            best = Some(Suggestion { text: value, confidence: 1.0 });
+            best = Some(Suggestion { text: answer, confidence: 1.0 });
         }
         if let Some(suggestion) = &mut best {
             self.habit.note_shown(&suggestion.text);

@@ -2,15 +2,10 @@
 
 use std::ops::Range;
 
-use notewright_chart::Chart;
+use notewright_text::{Action, Aspect, Claim, Comparison, Line, Mention, Mood, Section, Verdict, When, sections};
 
-use super::fields::latest_result;
 use super::{Origin, Piece};
-use crate::chart_row::{ChartRow, Section};
-use crate::check::{is_dose_or_time, single_value, stated_age};
-use crate::facts::{self, Known, Passage, Place, is_about_allergy, is_part_of_a_name};
-use crate::sections::sections;
-use crate::words::words;
+use crate::known::Known;
 
 /// How many of the latest notes are searched for the section.
 const NOTES_SEARCHED: usize = 10;
@@ -18,8 +13,8 @@ const NOTES_SEARCHED: usize = 10;
 const LONGEST_BYTES: usize = 6000;
 
 /// The section of this title, after `typed`, which must be how it begins. A note of the same type comes first.
-pub fn section(chart: &Chart, known: &Known, note_type: &str, title: &str, typed: &str) -> Vec<Piece> {
-    let mut latest: Vec<_> = chart.notes.iter().enumerate().rev().take(NOTES_SEARCHED).collect();
+pub fn section(known: &Known, note_type: &str, title: &str, typed: &str) -> Vec<Piece> {
+    let mut latest: Vec<_> = known.facts.chart.notes.iter().enumerate().rev().take(NOTES_SEARCHED).collect();
     latest.sort_by_key(|(_, note)| !note.note_type.eq_ignore_ascii_case(note_type));
     let found = latest.into_iter().find_map(|(index, note)| {
         let text = note.text.replace("\r\n", "\n");
@@ -33,10 +28,10 @@ pub fn section(chart: &Chart, known: &Known, note_type: &str, title: &str, typed
     else {
         return Vec::new();
     };
-    let origin = Origin::Carried(ChartRow::new(chart, Section::Notes, index));
+    let origin = Origin::Carried(known.row((Section::Notes, index)));
     let mut pieces: Vec<Piece> = Vec::new();
     let mut written = start + typed.len();
-    for (bytes, replacement) in facts_in(chart, known, &text, written) {
+    for (bytes, replacement) in facts_in(known, &text) {
         let between = &text[written.min(bytes.start)..bytes.start];
         let continues_blank = replacement == Origin::Blank
             && between.trim().is_empty()
@@ -57,79 +52,51 @@ pub fn section(chart: &Chart, known: &Known, note_type: &str, title: &str, typed
     pieces
 }
 
-/// The row of the lab or vital value that `text` ends in.
-pub fn row_of_last_value(chart: &Chart, known: &Known, text: &str) -> Option<ChartRow> {
-    let words = words(text);
-    let passage = Passage::new(known, text, &words, 0);
-    let (key, _) = passage
-        .added_places()
-        .skip(words.len().saturating_sub(2))
-        .find_map(|place| facts::measure_before(&place))?;
-    Some(latest_result(chart, &key)?.0)
-}
-
-/// In order of their start, from `start` on: the facts that the chart still has, and those to leave blank.
-fn facts_in(chart: &Chart, known: &Known, text: &str, start: usize) -> Vec<(Range<usize>, Origin)> {
-    let words = words(text);
-    let passage = Passage::new(known, text, &words, 0);
+/// Read as if written now, in order of their start: the facts that the chart still has, and those to leave blank.
+fn facts_in(known: &Known, text: &str) -> Vec<(Range<usize>, Origin)> {
+    let document = known.facts.reader.read(&format!("{text}\n"));
     let mut found = Vec::new();
-    for drug in known.drugs.mentions(text).into_iter().filter(|drug| drug.bytes.end > start) {
-        let Some(place) = passage.places_from(drug.bytes.start).next() else { continue };
-        let has_it = |ingredients: &[String]| drug.ingredients.iter().all(|it| ingredients.contains(it));
-        let row = if is_about_allergy(&place) {
-            let index =
-                chart.allergies.iter().position(|allergy| has_it(&known.drugs.ingredients_of_order(allergy)));
-            index.map(|index| ChartRow::new(chart, Section::Allergies, index))
-        } else {
-            let index = known.orders.iter().position(|order| has_it(&order.ingredients));
-            index.map(|index| ChartRow::new(chart, Section::Medications, index))
-        };
-        // Without its drug, a sentence's dose and reasons would only mislead.
-        let sentence = || {
-            let edge = |last: Option<Place>| last.map_or(drug.bytes.clone(), |it| it.word().bytes.clone());
-            edge(place.backwards().last()).start.max(start)..edge(place.forwards().last()).end
-        };
-        found.push(
-            row.map_or_else(|| (sentence(), Origin::Blank), |row| (drug.bytes.clone(), Origin::Chart(row))),
-        );
-    }
-    let mut is_after_a_measure = false;
-    for place in passage.places_from(0) {
-        is_after_a_measure &= !place.word().starts_sentence;
-        if place.word().bytes.end > start {
-            let origin = origin_of(chart, place, is_after_a_measure);
-            found.extend(origin.map(|origin| (place.word().bytes.clone(), origin)));
+    for (start, line, mention) in document.mentions() {
+        for fact in known.facts.compare(&line.text, mention) {
+            let origin = origin_of(known, line, mention, &fact);
+            found.extend(origin.map(|(bytes, origin)| (start + bytes.start..start + bytes.end, origin)));
         }
-        is_after_a_measure = is_after_a_measure || speaks_of_a_measure(&place);
     }
     found.sort_by_key(|(bytes, _)| (bytes.start, usize::MAX - bytes.end));
     found
 }
 
-/// None for a word that is carried as it is.
-fn origin_of(chart: &Chart, place: Place, is_after_a_measure: bool) -> Option<Origin> {
-    let word = place.word();
-    let is_number = word.is_number() && !is_part_of_a_name(&place);
-    if is_number && let Some(stated) = single_value(place) {
-        let latest = latest_result(chart, &stated.key)
-            .filter(|(_, value)| *value == word.text && facts::still_holds(&place));
-        return Some(latest.map_or(Origin::Blank, |(row, _)| Origin::Chart(row)));
-    }
-    // No list of wordings is complete, so a number that may be a value counts as one.
-    let has_shape_of_value = place.passage.text[word.bytes.end..].starts_with('%')
-        || (word.text.len() >= 5 && word.text.matches('/').count() == 1);
-    let has_other_unit = is_dose_or_time(&place) || place.precedes("cm mm");
-    let may_be_value =
-        has_shape_of_value || ((is_after_a_measure || word.text.contains('.')) && !has_other_unit);
-    let is_outgrown = stated_age(place).is_some_and(|stated| {
-        !place.is_about_someone_else() && chart.age.is_none_or(|age| !stated.years.contains(&age))
-    });
-    ((is_number && may_be_value) || is_outgrown || !facts::still_holds(&place)).then_some(Origin::Blank)
+/// None for what is carried as it is.
+fn origin_of(known: &Known, line: &Line, mention: &Mention, fact: &Comparison) -> Option<(Range<usize>, Origin)> {
+    let context = &mention.context;
+    let is_lasting = context.is_conditional || context.mood != Mood::Affirmed || context.is_anothers || context.time == When::Remote;
+    let is_blank = match (fact.verdict, fact.aspect) {
+        (Verdict::Supported, Aspect::Drug | Aspect::Value | Aspect::Dose | Aspect::Allergies) => {
+            return Some((fact.span.clone(), Origin::Chart(known.row(*fact.rows.first()?))));
+        }
+        (Verdict::Supported, _) | (_, Aspect::Unit) => false,
+        (Verdict::Stale | Verdict::Contradicted, _) => true,
+        (_, Aspect::Drug) => !is_lasting && !matches!(context.action, Some(Action::Stopping | Action::Holding | Action::Discussed | Action::Tested)),
+        (_, Aspect::Value | Aspect::Dose | Aspect::Route | Aspect::Frequency | Aspect::Day | Aspect::Age | Aspect::Culture) => !is_lasting,
+        (_, Aspect::Words) => !is_lasting && matches!(&mention.claim, Claim::Judgement(it) if it.is_adjective || context.says.is_some()),
+        (_, Aspect::Number) => mention.claim == Claim::Number && may_be_a_value(line, mention),
+        _ => false,
+    };
+    // Without its drug, a sentence's dose and reasons would only mislead.
+    let sentence = line.text[mention.sentence.clone()].trim_end_matches('.');
+    let label = sentence[..mention.span.start - mention.sentence.start].rfind(':').map_or(0, |colon| colon + 1);
+    let lead = sentence[label..].find(char::is_alphabetic).map_or(label, |letter| label + letter).min(mention.span.start - mention.sentence.start);
+    let is_drug = matches!(fact.aspect, Aspect::Drug | Aspect::Tolerance);
+    let bytes = if is_drug { mention.sentence.start + lead..(mention.sentence.start + sentence.len()).max(fact.span.end) } else { fact.span.clone() };
+    is_blank.then_some((bytes, Origin::Blank))
 }
 
-fn speaks_of_a_measure(place: &Place) -> bool {
-    let is_condition = ["emia", "emic", "penia", "cytosis", "cardia", "cardic"]
-        .iter()
-        .any(|end| place.word().lower.ends_with(end));
-    is_condition || place.is("fever fevers febrile sugar sugars") || facts::measure_named(place).is_some()
+/// No table of wordings is complete, so a number that may be a value counts as one.
+fn may_be_a_value(line: &Line, number: &Mention) -> bool {
+    let (written, rest) = (&line.text[number.span.clone()], &line.text[number.span.end..]);
+    let is_after_a_measure = line.mentions.iter().any(|it| it.sentence == number.sentence && it.span.start < number.span.start && !it.measures().is_empty());
+    let is_pressure = |digits: &str| digits.bytes().take_while(u8::is_ascii_digit).count() >= 2 && written.len() >= 2;
+    let has_shape = rest.starts_with('%') || rest.strip_prefix('/').is_some_and(is_pressure)
+        || line.text[..number.span.start].strip_suffix('/').is_some_and(|head| is_pressure(&head.chars().rev().take(2).collect::<String>()));
+    has_shape || ((is_after_a_measure || written.contains('.')) && !notewright_text::is_count(rest))
 }

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 
 use notewright_chart::{Chart, MeasureKey, Measurement};
+use notewright_text::{ChartRow, Mention, Section, Topic, Wording, sex_word};
 
 use super::{BLANK, Origin, Piece};
-use crate::chart_row::{ChartRow, Section, sex_word};
-use crate::facts::Known;
-use crate::words::{Wording, words};
+use crate::known::Known;
 
 /// Each name, typed after a dot, and its template.
 pub const BUILT_IN_PHRASES: [(&str, &str); 6] = [
@@ -58,16 +57,27 @@ pub fn join(parts: impl IntoIterator<Item = Vec<Piece>>, separator: &str) -> Vec
 }
 
 /// The row and the value of the latest result of a measure.
-pub fn latest_result(chart: &Chart, key: &MeasureKey) -> Option<(ChartRow, String)> {
+fn latest_result(chart: &Chart, key: &MeasureKey) -> Option<(ChartRow, String)> {
     [(Section::Vitals, &chart.vitals), (Section::Labs, &chart.labs)].into_iter().find_map(
         |(section, results)| {
-            let index = results.iter().rposition(|result| MeasureKey::of_chart_name(&result.name) == *key)?;
+            let index = results.iter().rposition(|it| MeasureKey::of_chart_name(&it.name) == *key && !it.is_impossible())?;
             Some((ChartRow::new(chart, section, index), results[index].value.clone()))
         },
     )
 }
 
 impl List {
+    pub(super) fn of(topic: Topic) -> Option<Self> {
+        Some(match topic {
+            Topic::Medications => Self::Medications,
+            Topic::Allergies => Self::Allergies,
+            Topic::Problems => Self::Problems,
+            Topic::Labs => Self::Labs,
+            Topic::Vitals => Self::Vitals,
+            _ => return None,
+        })
+    }
+
     pub fn items(self, chart: &Chart) -> Vec<Piece> {
         let rows = |section, count| (0..count).map(move |index| ChartRow::new(chart, section, index));
         let verbatim = |section, count| {
@@ -111,25 +121,19 @@ impl List {
     }
 
     /// The items that `typed` does not name yet.
-    pub(super) fn unlisted(self, chart: &Chart, known: &Known, typed: &str) -> Vec<Vec<Piece>> {
-        let (wording, drugs) = (Wording::of_texts([typed]), known.drugs.mentions(typed));
-        let measures: HashSet<_> = words(typed)
-            .iter()
-            .filter_map(|word| MeasureKey::named_at_end(&typed[..word.bytes.end], &known.measures))
-            .collect();
-        let is_named = |item: &Piece| match (self, &item.origin) {
-            (Self::Labs, Origin::Chart(row)) => {
-                measures.contains(&MeasureKey::of_chart_name(&chart.labs[row.index].name))
-            }
-            (Self::Vitals, Origin::Chart(row)) => {
-                measures.contains(&MeasureKey::of_chart_name(&chart.vitals[row.index].name))
-            }
-            _ => {
-                let ingredients = known.drugs.ingredients_of_order(&item.text);
-                drugs.iter().any(|drug| drug.ingredients == ingredients) || wording.has(&words(&item.text))
-            }
+    pub(super) fn unlisted(self, known: &Known, typed: &str) -> Vec<Vec<Piece>> {
+        let (reader, wording) = (&known.facts.reader, Wording::of(typed));
+        let document = reader.read(typed);
+        let is_named = |item: &Piece| {
+            let own = reader.read(&item.text);
+            let is_same = |one: &Mention, other: &Mention| match (one.drug(), other.drug()) {
+                (Some(one), Some(other)) => one.ingredients == other.ingredients && one.class == other.class,
+                _ => one.measures().iter().any(|measure| other.measures().contains(measure)),
+            };
+            wording.has(&item.text)
+                || own.mentions().any(|(_, _, one)| document.mentions().any(|(_, _, other)| is_same(one, other)))
         };
-        self.items(chart).into_iter().filter(|item| !is_named(item)).map(|item| vec![item]).collect()
+        self.items(&known.facts.chart).into_iter().filter(|item| !is_named(item)).map(|item| vec![item]).collect()
     }
 }
 
@@ -144,7 +148,7 @@ fn field(name: &str, chart: &Chart, starts_line: bool) -> Option<Vec<Piece>> {
         "problems" => return Some(List::Problems.write(chart, starts_line)),
         "labs" => return Some(List::Labs.write(chart, false)),
         "vitals" => return Some(List::Vitals.write(chart, false)),
-        "age" => of_patient(chart.age.map(|age| age.to_string())),
+        "age" => of_patient(chart.spoken_age().map(|age| age.to_string().replace(" years", ""))),
         "sex" => of_patient(chart.sex.map(|sex| sex_word(sex).to_owned())),
         "name" => of_patient(chart.name.clone()),
         "lastnote" => chart.notes.last().map(|note| Piece {
@@ -167,7 +171,7 @@ fn of_the_last_day(results: &[Measurement]) -> Vec<usize> {
     let mut seen = HashSet::new();
     let latest = (0..results.len())
         .rev()
-        .filter(|&index| day(&results[index]) == last_day && seen.insert(&results[index].name));
+        .filter(|&index| day(&results[index]) == last_day && seen.insert(&results[index].name) && !results[index].is_impossible());
     let mut latest: Vec<_> = latest.collect();
     latest.reverse();
     latest

@@ -1,13 +1,13 @@
 //! The sentence that introduces the patient: the chart's facts, in the words that the model expects here.
 
-use notewright_chart::{Chart, Sex};
+use notewright_chart::{Age, Sex};
 use notewright_model::ModelError;
+use notewright_text::{ChartRow, Claim, Section};
 
 use super::Piece;
 use super::fields::{List, join};
-use crate::chart_row::{ChartRow, Section};
 use crate::check::Reading;
-use crate::words::Wording;
+use crate::known::Known;
 
 const SUBJECTS: [&str; 5] = ["The patient is ", "This is ", "This patient is ", "Patient is ", "Pt is "];
 const AGE_FORMS: [&str; 4] = ["-year-old", " year old", " yo", " y/o"];
@@ -15,12 +15,17 @@ const ADULT_FROM: u32 = 18;
 const MOST_PROBLEMS: usize = 4;
 
 /// Empty if the chart has no age to give, or `text` has given it already.
-pub fn write(chart: &Chart, reading: &mut Reading, text: &str) -> Result<Vec<Piece>, ModelError> {
-    let wording = Wording::of_texts([text]);
-    let is_given = |age| ["year", "yo", "y"].iter().any(|unit| wording.has_text(&format!("{age} {unit}")));
-    let Some(age) = chart.age.filter(|&age| age > 0 && !is_given(age)) else { return Ok(Vec::new()) };
+pub fn write(known: &Known, reading: &mut Reading, text: &str) -> Result<Vec<Piece>, ModelError> {
+    let chart = &known.facts.chart;
+    let is_given = known.facts.reader.read(text).mentions().any(|(_, _, it)| matches!(it.claim, Claim::Age(_)));
+    let (age, forms) = match chart.spoken_age().filter(|_| !is_given) {
+        None | Some(Age::Years(0)) => return Ok(Vec::new()),
+        Some(Age::Years(years)) => (years, &AGE_FORMS[..]),
+        Some(Age::Months(months)) => (months, &["-month-old"][..]),
+        Some(Age::Days(days)) => (days, &["-day-old"][..]),
+    };
     let article = if matches!(age, 8 | 11 | 18 | 80..=89) { "an " } else { "a " };
-    let nouns = match (chart.sex, age >= ADULT_FROM) {
+    let nouns = match (chart.sex, chart.age >= Some(ADULT_FROM)) {
         (Some(Sex::Female), true) => [" female", " woman"],
         (Some(Sex::Female), false) => [" female", " girl"],
         (Some(Sex::Male), true) => [" male", " man"],
@@ -31,7 +36,7 @@ pub fn write(chart: &Chart, reading: &mut Reading, text: &str) -> Result<Vec<Pie
         likeliest(reading, text, SUBJECTS.map(|subject| format!("{subject}{article}{age}")).to_vec())?;
     let subject = format!("{}{article}", SUBJECTS[subject]);
     let descriptions: Vec<_> =
-        AGE_FORMS.iter().flat_map(|form| nouns.map(|noun| format!("{age}{form}{noun}"))).collect();
+        forms.iter().flat_map(|form| nouns.map(|noun| format!("{age}{form}{noun}"))).collect();
     let description = &descriptions[likeliest(reading, &format!("{text}{subject}"), descriptions.clone())?];
 
     let mut pieces = vec![

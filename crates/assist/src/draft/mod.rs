@@ -7,20 +7,18 @@ mod carry;
 mod fields;
 mod introduction;
 mod outline;
-mod topic;
 
 use notewright_chart::Chart;
 use notewright_model::ModelError;
+use notewright_text::{ChartRow, Document, Section, Topic, sections, sex_word};
 
-use crate::chart_row::{ChartRow, Section, sex_word};
 use crate::check::Reading;
-use crate::facts::{self, Known};
-use crate::sections::sections;
+use crate::known::Known;
+use crate::rule::Cursor;
 pub use fields::{BUILT_IN_PHRASES, expand};
 use fields::{List, join};
 use outline::Heading;
 pub use outline::{OutlineCounter, Outlines};
-use topic::Topic;
 
 pub const BLANK: &str = "***";
 const MOST_PROBLEMS_ASSESSED: usize = 8;
@@ -83,16 +81,16 @@ impl Drafter<'_> {
         let typed = sections(before);
         let typed_titles: Vec<_> = typed.iter().map(|section| section.title.as_str()).collect();
         let mut headings =
-            outline::remaining(self.outlines, self.note_type, self.chart, self.known, &typed_titles);
+            outline::remaining(self.outlines, self.note_type, self.known, &typed_titles);
         let all_titles =
             typed_titles.iter().copied().chain(headings.iter().map(|heading| heading.title.as_str()));
         let mut page = Page {
             text: before.to_owned(),
-            headed: all_titles.filter_map(|title| Topic::of(title).list()).collect(),
+            headed: all_titles.filter_map(|title| List::of(Topic::of(title))).collect(),
             written: typed
                 .iter()
                 .filter(|it| !it.body.is_empty())
-                .filter_map(|it| Topic::of(&it.title).list())
+                .filter_map(|it| List::of(Topic::of(&it.title)))
                 .collect(),
         };
         let mut pieces = match typed.last() {
@@ -153,19 +151,19 @@ impl Drafter<'_> {
         let topic = Topic::of(title);
         let mut list = |list: List| {
             let is_new =
-                !page.written.contains(&list) && (topic == Topic::List(list) || !page.headed.contains(&list));
+                !page.written.contains(&list) && (List::of(topic) == Some(list) || !page.headed.contains(&list));
             page.written.push(list);
             if is_new { list.write(self.chart, is_on_own_line) } else { Vec::new() }
         };
-        let carried = || carry::section(self.chart, self.known, self.note_type, title, "");
+        let carried = || carry::section(self.known, self.note_type, title, "");
         let or_blank = |pieces: Vec<Piece>| if pieces.is_empty() { vec![Piece::blank()] } else { pieces };
         let parts = match topic {
             _ if let Some(value) = self.expected_value(&text) => vec![value],
-            Topic::Story => vec![introduction::write(self.chart, self.reading, &text)?, vec![Piece::blank()]],
-            Topic::List(List::Problems) => {
+            Topic::Story => vec![introduction::write(self.known, self.reading, &text)?, vec![Piece::blank()]],
+            Topic::Problems => {
                 vec![Some(list(List::Problems)).filter(|it| !it.is_empty()).unwrap_or_else(carried)]
             }
-            Topic::List(own) => vec![list(own)],
+            Topic::Medications | Topic::Allergies | Topic::Labs | Topic::Vitals => List::of(topic).map(list).into_iter().collect(),
             Topic::Examination => vec![list(List::Vitals), or_blank(carried())],
             Topic::Objective => vec![list(List::Vitals), or_blank(carried()), list(List::Labs)],
             Topic::Assessment => vec![
@@ -182,13 +180,13 @@ impl Drafter<'_> {
     fn rest_of_body(&self, title: &str, typed: &str, text: &str) -> Vec<Piece> {
         let topic = Topic::of(title);
         let carried = carry::section(
-            self.chart,
             self.known,
             self.note_type,
             title,
             &text[text.trim_end().len() - typed.trim_end().len()..],
         );
-        if topic.is_carried() && !carried.is_empty() {
+        let is_carried = matches!(topic, Topic::Examination | Topic::Objective | Topic::Assessment | Topic::Lasting);
+        if is_carried && !carried.is_empty() {
             return carried;
         }
         let is_finished =
@@ -198,7 +196,7 @@ impl Drafter<'_> {
             return [value, vec![Piece::structure(" "), Piece::blank()]].concat();
         }
         let unlisted =
-            topic.list().map(|list| list.unlisted(self.chart, self.known, typed)).unwrap_or_default();
+            List::of(topic).map(|list| list.unlisted(self.known, typed)).unwrap_or_default();
         if !unlisted.is_empty() && (is_finished || text.trim_end().ends_with([',', ';'])) {
             return [vec![space], join(unlisted, if text.ends_with('\n') { "\n" } else { "; " })].concat();
         }
@@ -206,14 +204,10 @@ impl Drafter<'_> {
     }
 
     fn expected_value(&self, text: &str) -> Option<Vec<Piece>> {
-        let rest = facts::expected_value(self.known, text)?;
-        let whole = format!("{text}{rest}");
-        let sex = self.chart.sex.map(|sex| format!(" {}", sex_word(sex))).unwrap_or_default();
-        let row = |section, index| ChartRow::new(self.chart, section, index);
-        Some(vec![match carry::row_of_last_value(self.chart, self.known, &whole) {
-            Some(measured) => Piece::from_chart(rest, measured),
-            None => Piece::from_chart(rest + &sex, row(Section::Patient, 0)),
-        }])
+        let (rest, row) = Cursor::new(self.known, text, &Document::default()).answer()?;
+        let sex = self.chart.sex.filter(|_| row.0 == Section::Patient && rest.ends_with("old"));
+        let sex = sex.map(|sex| format!(" {}", sex_word(sex))).unwrap_or_default();
+        Some(vec![Piece::from_chart(rest + &sex, self.known.row(row))])
     }
 
     /// Each problem with a blank after it, unless an earlier section has done so.

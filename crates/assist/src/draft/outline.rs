@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use notewright_chart::{Chart, Note};
+use notewright_chart::Note;
 use notewright_model::memory::FEWEST_PATIENTS;
+use notewright_text::{Document, NoteSection, Topic, sections, title_has};
 use serde::{Deserialize, Serialize};
 
-use super::topic::Topic;
-use crate::facts::{self, Known};
-use crate::sections::{NoteSection, sections, title_has};
+use crate::known::Known;
+use crate::rule::Cursor;
 
 /// A heading belongs to a site's outline if one patient in so many has it.
 const RAREST_HEADING: usize = 12;
@@ -97,24 +97,27 @@ fn most_typical(outlines: &[Vec<Heading>]) -> Option<Vec<Heading>> {
 pub fn remaining(
     outlines: &Outlines,
     note_type: &str,
-    chart: &Chart,
     known: &Known,
     typed: &[&str],
 ) -> Vec<Heading> {
     let note_type = type_key(note_type);
-    let last_note = chart.notes.iter().rev().find(|note| type_key(&note.note_type) == note_type);
+    let last_note = known.facts.chart.notes.iter().rev().find(|note| type_key(&note.note_type) == note_type);
     let own = last_note
         .map(|note| headings(&note.text))
         .filter(|headings: &Vec<_>| headings.len() >= FEWEST_HEADINGS);
     let outline = own.or_else(|| outlines.0.get(&note_type).cloned()).unwrap_or_else(|| usual(&note_type));
     let mut headings = after(outline, typed);
     // A heading can state a fact too, as "LEFT KNEE:" and "Warfarin:" do.
-    let is_current =
-        |label: &str| known.drugs.mentions(label).iter().all(|drug| known.is_ordered(&drug.ingredients));
+    let start = Cursor::new(known, "", &Document::default());
+    let is_current = |label: &str| {
+        let document = known.facts.reader.read(label);
+        let mut drugs = document.mentions().filter_map(|(_, _, it)| it.drug()).filter(|it| it.class.is_none());
+        drugs.all(|drug| known.facts.orders_of(drug).any(|order| order.is_active()))
+    };
     let mut seen: BTreeSet<String> = typed.iter().map(|&title| title.to_owned()).collect();
     headings.retain(|it| {
         is_current(&it.label)
-            && facts::allows(known, "", &it.label.to_uppercase())
+            && start.allows(&it.label.to_uppercase())
             && seen.insert(it.title.clone())
     });
     headings.truncate(MOST_HEADINGS);

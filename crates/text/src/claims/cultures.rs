@@ -59,8 +59,9 @@ pub fn find(sentence: &mut Sentence, terms: &Terms) {
     let (mut specimen, mut organism, mut has_grown): (Option<(&str, bool)>, Option<Organism>, _) = (None, None, false);
     for (index, (tokens, term)) in terms.iter().enumerate() {
         let is_taken = matches!(sentence.roles[tokens.start], Role::Claimed(kind) if kind != Kind::Culture);
-        let mut add = |sentence: &mut Sentence, tokens: Range<usize>, specimen, organism, growth| {
-            sentence.note(tokens, Kind::Culture, Claim::Culture(Culture { specimen, organism, growth }));
+        let follows_verb = index > 0 && terms[index - 1].1 == Term::Grew && terms[index - 1].0.end == tokens.start;
+        let add = |sentence: &mut Sentence, tokens: Range<usize>, specimen, organism, growth| {
+            sentence.note(tokens, Kind::Culture, Claim::Culture(Culture { specimen, organism, growth, follows_verb }));
         };
         match *term {
             _ if is_taken && !matches!(term, Term::Tested(_)) => {}
@@ -159,6 +160,8 @@ pub struct Reported {
     pub specimen: Option<&'static str>,
     /// What grew or was found.
     pub found: Vec<Organism>,
+    /// The words for each of them, where the result has them.
+    pub names: Vec<String>,
     /// What was tested for by name, and not found.
     pub absent: Vec<Organism>,
     /// Positive, negative or pending; named for a row that is none of these, such as mixed flora.
@@ -166,8 +169,10 @@ pub struct Reported {
     pub is_resistant: bool,
 }
 
-pub fn read_reported(specimen: &str, result: &str) -> Reported {
-    let (specimen, result) = (lex(specimen), lex(result));
+pub fn read_reported(specimen: &str, text: &str) -> Reported {
+    let (specimen, result) = (lex(specimen), lex(text));
+    let names = TERMS.read_all(&result).into_iter().filter(|(term, _)| term.organism().is_some());
+    let names = names.map(|(_, at)| text[result[at.start].start..result[at.end - 1].end()].to_owned()).collect();
     let terms = |tokens| TERMS.read_all(tokens).into_iter().map(|(term, _)| *term).collect::<Vec<_>>();
     let (of_specimen, of_result) = (terms(&specimen), terms(&result));
     let organisms = |terms: &[Term]| terms.iter().filter_map(Term::organism).collect::<Vec<_>>();
@@ -192,6 +197,7 @@ pub fn read_reported(specimen: &str, result: &str) -> Reported {
         specimen: if is_test || sources.contains(&"screen") { Some("screen") } else { sources.first().copied() },
         found: if growth == Growth::Positive { named.clone() } else { Vec::new() },
         absent: if growth == Growth::Negative { named } else { Vec::new() },
+        names,
         growth,
         is_resistant: has(Term::Trait(Growth::Resistant)),
     }

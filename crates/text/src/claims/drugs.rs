@@ -23,6 +23,7 @@ enum Term {
     Variant(&'static str),
     Joiner,
     NoAllergy { of_drugs_only: bool },
+    Begun,
     None,
     Narrowed,
     Reaction(&'static str),
@@ -37,6 +38,7 @@ static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
             ("joiner", _) => Term::Joiner,
             ("no-drug-allergy", _) => Term::NoAllergy { of_drugs_only: true },
             ("no-allergy", _) => Term::NoAllergy { of_drugs_only: false },
+            ("begun", _) => Term::Begun,
             ("none", _) => Term::None,
             ("narrowed", _) => Term::Narrowed,
             _ => return None,
@@ -73,7 +75,8 @@ pub fn find(reader: &Reader, sentence: &mut Sentence, opening: &Opening, heading
             dosing.route = dosing.route.or(before.route);
             dosing.as_needed |= before.as_needed;
         }
-        let is_item = tokens.start == opening.body || tokens.start == opening.start;
+        let has_verb = sentence.tokens.get(tokens.end).is_some_and(|it| it.is_word() && !sentence.is_claimed(tokens.end) && !["for", "per", "via"].contains(&&*it.plain));
+        let is_item = (tokens.start == opening.body || tokens.start == opening.start) && !has_verb && !sentence.is(tokens.end, ":");
         let variant = variant_among(&sentence.tokens[tokens.clone()]);
         let reactions = reactions_after(sentence, tokens.end);
         let drug = Drug { ingredients, class, variant, dosing, is_further_dose: false, is_item, reactions };
@@ -216,6 +219,7 @@ fn find_denials(sentence: &mut Sentence, headings: &[&Cue]) {
     for (tokens, terms) in sentence.scan(&TERMS) {
         let of_drugs_only = terms.iter().find_map(|term| match term {
             Term::NoAllergy { of_drugs_only } => Some(*of_drugs_only),
+            Term::Begun if sentence.is_unfinished(tokens.end) => Some(false),
             Term::None if is_listed && tokens.start == sentence.body && sentence.ends_clause(tokens.end) => Some(false),
             _ => None,
         });

@@ -17,9 +17,9 @@ use jiff::civil::Date;
 pub use cultures::{Reported, read_reported};
 pub use days::is_minor_procedure;
 pub use drugs::{reactions_in, variant_in};
-pub use measures::add_charted_measure;
+pub use measures::{add_charted_measure, is_count};
 pub use panels::Table;
-pub use people::Others;
+pub use people::{Others, YEAR, counterparts};
 pub use sides::names_amputation;
 
 use crate::Reader;

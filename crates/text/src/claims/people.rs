@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
-use notewright_chart::lexicon::Lexicon;
+use notewright_chart::lexicon::{Lexicon, entries};
 use notewright_chart::{Sex, is_personal_name};
 
 use super::measures;
@@ -36,8 +36,9 @@ enum Term {
     Nothing,
 }
 
+const TABLE: &str = include_str!("../../data/people.txt");
 static TERMS: LazyLock<Lexicon<Term>> =
-    LazyLock::new(|| Lexicon::from_table(include_str!("../../data/people.txt"), Term::named));
+    LazyLock::new(|| Lexicon::from_table(TABLE.split("\ncounterparts:").next().unwrap_or(TABLE), Term::named));
 
 pub const YEAR: f64 = 365.25;
 /// A number outside these that stands without a unit is more likely a count or a score.
@@ -93,7 +94,7 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
         || ["and", "with", "who", "now", "today", "presents", "presenting"].iter().any(|it| sentence.is(tokens.end, it))
             && sentence.tokens.get(tokens.end + 1).is_none_or(|it| it.number().is_none());
     let is_meant = match term {
-        Term::Age(days) if *days < YEAR => (tokens.end..tokens.end + 3).any(|at| is(at, |it| matches!(it, Term::Noun(_) | Term::Letter(_) | Term::Stage(_)))) || sentence.follows(at, "is"),
+        Term::Age(days) if *days < YEAR => (tokens.end..tokens.end + 3).any(|at| is(at, |it| matches!(it, Term::Noun(_) | Term::Letter(_) | Term::Stage(_)))) || sentence.follows(at, "is") || follows(at.saturating_sub(1), |it| *it == Term::Introduction),
         Term::Age(_) | Term::AgeWithSex => true,
         Term::AgeLabelled => true,
         Term::AgeAlone => stands_alone && (BARE_AGES.contains(&count) || sentence.is_unfinished(tokens.end)),
@@ -116,9 +117,10 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
     }
     let days_each = if let Term::Age(days) = term { *days } else { YEAR };
     let unit = (at + 1..tokens.end).find(|&at| sentence.tokens[at].is_word()).filter(|_| matches!(term, Term::Age(_)));
-    let age = Age::Exact { count: count as u32, days_each, unit: unit.map(|at| sentence.tokens[at].bytes()) };
     let article = tokens.start - usize::from(sentence.follows(tokens.start, "a") || sentence.follows(tokens.start, "an"));
     let is_introduced = follows(article, |it| *it == Term::Introduction);
+    let unit = unit.map(|at| sentence.tokens[at].bytes());
+    let age = Age::Exact { count: count as u32, days_each, unit, is_introduced };
     let noun = (tokens.end..sentence.len().min(tokens.end + 3)).take_while(|&at| sentence.tokens[at].is_word() && !["with", "who", "and"].contains(&&*sentence.tokens[at].plain));
     let describes_another = noun.into_iter().any(|at| {
         (is(at, |it| matches!(it, Term::Other(_))) && !sentence.is(at + 1, "of") && !is(at, |it| matches!(it, Term::Stage(_))) && !is_introduced)
@@ -198,6 +200,15 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
     if (1..sentence.len()).any(is_named) {
         others.meet(None);
     }
+}
+
+/// The words for the other sex that could stand for `word`, which is in lower case.
+pub fn counterparts(word: &str, sex: Sex) -> Vec<&'static str> {
+    static PAIRS: LazyLock<Vec<String>> =
+        LazyLock::new(|| entries(TABLE).into_iter().filter(|(head, _)| *head == "counterparts").flat_map(|(_, pairs)| pairs).collect());
+    let pairs = PAIRS.iter().filter_map(|pair| pair.split_once(' '));
+    let pairs = pairs.map(|(female, male)| if sex == Sex::Female { (female, male) } else { (male, female) });
+    pairs.filter(|(own, _)| *own == word).map(|(_, other)| other).collect()
 }
 
 impl Term {

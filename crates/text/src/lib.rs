@@ -1,0 +1,32 @@
+//! Reads a note into mentions, and compares each with the chart. Knows nothing of models or I/O.
+//!
+//! All that is known of clinical wording stands in the tables under `data/`, here and in `chart`.
+
+mod chart_row;
+mod claims;
+mod compare;
+mod context;
+mod cues;
+mod identifiers;
+mod layout;
+mod mention;
+mod reach;
+mod reader;
+mod sections;
+mod sentence;
+mod topics;
+mod wording;
+
+pub use chart_row::{ChartRow, Row, Section, ending_word, sex_word};
+pub use claims::is_count;
+pub use compare::{Aspect, Comparison, Facts, News, NewsKind, Order, Standing, Verdict, cased_like};
+pub use context::{Action, Context, Edge, Mood, Says, When};
+pub use cues::is_clinical_word;
+pub use identifiers::identifiers;
+pub use mention::{
+    Age, Claim, Culture, Day, Drug, Growth, Judgement, Level, Mention, NameKind, Organism, Part, Side, Since,
+};
+pub use reader::{Document, Line, Reader};
+pub use sections::{NoteSection, sections};
+pub use topics::{Topic, title_has};
+pub use wording::Wording;

@@ -26,6 +26,19 @@ export interface Order {
   dose?: string;
   route?: string;
   frequency?: string;
+  as_needed?: boolean;
+}
+
+export interface PastOrder extends Order {
+  status: "held" | "stopped";
+  end?: string;
+}
+
+export interface Culture {
+  specimen: string;
+  result: string;
+  time?: string;
+  susceptibilities?: { drug: string; result: "S" | "I" | "R" }[];
 }
 
 export interface Measurement {
@@ -43,14 +56,21 @@ export interface EarlierNote {
 }
 
 export interface Chart {
-  age: number | null;
+  /** As in "4 months" or "46 years". */
+  age_in_words?: string;
+  pronouns?: "she" | "he" | "they";
+  /** The start of this stay. */
+  admitted?: string;
   medications: string[];
   orders?: Order[];
+  past_orders?: PastOrder[];
+  home_medications?: Order[];
+  procedures?: { name: string; time?: string }[];
   allergies: string[];
   problems: string[];
   labs: Measurement[];
   vitals: Measurement[];
-  microbiology: { specimen: string; result: string; time?: string }[];
+  microbiology: Culture[];
   notes: EarlierNote[];
 }
 
@@ -60,7 +80,18 @@ export interface CodePoints {
 }
 
 export interface ChartRow {
-  section: "patient" | "medications" | "allergies" | "problems" | "labs" | "vitals" | "notes";
+  section:
+    | "patient"
+    | "medications"
+    | "past_orders"
+    | "home_medications"
+    | "procedures"
+    | "microbiology"
+    | "allergies"
+    | "problems"
+    | "labs"
+    | "vitals"
+    | "notes";
   index: number;
   text: string;
 }
@@ -68,8 +99,25 @@ export interface ChartRow {
 export interface Finding extends CodePoints {
   kind: string;
   message: string;
+  /** The whole statement that the finding is part of. */
+  claim: CodePoints;
   suggestions: string[];
+  /** The suggestions are guesses. */
+  needs_choice: boolean;
   evidence: ChartRow[];
+}
+
+export interface Omission {
+  kind: string;
+  message: string;
+  /** The fact as a sentence for the note. */
+  text: string;
+  evidence: ChartRow[];
+}
+
+export interface Checked {
+  findings: Finding[];
+  omissions: Omission[];
 }
 
 export interface WordSurprise extends CodePoints {
@@ -94,7 +142,7 @@ export interface Phrase {
 
 export interface Mark extends CodePoints {
   kind: "drafted" | "chart" | "carried" | "dismissed";
-  /** The source, or the kind of the dismissed finding. */
+  /** The source, or the kind and message of what was dismissed. */
   label: string;
 }
 
@@ -158,7 +206,7 @@ export const api = {
   complete: (id: string, before: string, after: string) =>
     call<{ text: string }>("POST", `/v1/notes/${id}/complete`, { before, after }),
   check: (id: string, text: string, signal: AbortSignal) =>
-    call<{ findings: Finding[] }>("POST", `/v1/notes/${id}/check`, { text }, signal),
+    call<Checked>("POST", `/v1/notes/${id}/check`, { text }, signal),
   surprise: (id: string, text: string, signal: AbortSignal) =>
     call<{ words: WordSurprise[] }>("POST", `/v1/notes/${id}/surprise`, { text }, signal),
   expand: (id: string, template: string) =>

@@ -22,8 +22,8 @@ export class Assistant {
     return this.#attempt(async () => (await this.#ask((id) => api.complete(id, before, after))).text);
   }
 
-  async check(text: string, signal: AbortSignal) {
-    return (await this.#ask((id) => api.check(id, text, signal))).findings;
+  check(text: string, signal: AbortSignal) {
+    return this.#ask((id) => api.check(id, text, signal));
   }
 
   async surprise(text: string, signal: AbortSignal) {

@@ -1,4 +1,5 @@
 import type { Route } from "@playwright/test";
+import type { Checked, DraftContent } from "../src/api";
 import { expect, MARKUP, test } from "./fixtures";
 
 test.beforeEach(({ editor }) => editor.openPatient("Amara"));
@@ -75,6 +76,115 @@ test("a dismissal survives edits and a reload, but not a change to its own words
   await expect(editor.checkState).toHaveText("No findings");
   await editor.press("End", "Backspace", "Backspace", "9");
   await expect(editor.checkState).toHaveText("1 finding");
+});
+
+test("Tab never dismisses, however often it is pressed or wherever the highlight is", async ({ editor }) => {
+  await editor.type("amoxicillin");
+  await editor.findings.click();
+  await editor.press("Tab", "Tab", "Tab", "ArrowDown", "Tab");
+  await expect(editor.popup.getByRole("option", { selected: true })).toHaveText(/Dismiss.*Enter/);
+  await expect(editor.findings).toHaveCount(1);
+  await editor.press("Enter");
+  await expect(editor.findings).toHaveCount(0);
+  await editor.check("amoxicillin");
+});
+
+test("a guess takes an arrow key and Enter, or a click, and never Tab", async ({ editor, page }) => {
+  await page.keyboard.insertText("On alendronate");
+  await editor.findings.click();
+  await expect(editor.popup).toContainText("Only a guess");
+  await editor.press("Tab", "Tab", "Tab");
+  await expect(editor.popup.getByRole("option", { selected: true })).toHaveCount(0);
+  await editor.press("ArrowDown", "Tab");
+  await editor.check("On alendronate");
+  await editor.press("Enter");
+  await editor.check("On furosemide");
+  await editor.press("Control+z");
+  await editor.findings.click();
+  await page.getByRole("option", { name: "heparin" }).click();
+  await editor.check("On heparin");
+});
+
+test("Tab rewrites a stopped drug's whole order, and the long fix fits its card", async ({
+  editor,
+  page,
+}) => {
+  await page.setViewportSize({ width: 360, height: 800 });
+  await page.keyboard.insertText("Continue lisinopril 10 mg daily.");
+  await expect(editor.checkState).toHaveText("1 finding");
+  await editor.press("F8");
+  await expect(editor.popup).toBeInViewport({ ratio: 1 });
+  expect(await editor.popup.locator("ul").evaluate((list) => list.scrollWidth - list.clientWidth)).toBe(0);
+  await editor.press("Tab");
+  await editor.check("Lisinopril 10 mg by mouth once daily was stopped on 2 March and is no longer given.");
+});
+
+test("a fix leaves the other findings in place and usable, before any new check", async ({
+  editor,
+  page,
+}) => {
+  await page.keyboard.insertText("K 9.9 furosemide 120 weekly");
+  await expect(editor.findings).toHaveText(["9.9", "120", "weekly"]);
+  await page.route("**/check", () => undefined);
+  await editor.findings.nth(1).click();
+  await editor.press("Tab");
+  await editor.check("K 9.9 furosemide 40 weekly");
+  expect(await editor.findings.allTextContents()).toEqual(["9.9", "weekly"]);
+  await editor.press("F8", "Tab", "F8", "Tab");
+  await editor.check("K 3.2 furosemide 40 twice daily");
+});
+
+test("a dismissal is of one finding, and ends when other words of its claim change", async ({
+  editor,
+  page,
+}) => {
+  await page.keyboard.insertText("😀 Plan\nFurosemide, as at home, 120 weekly");
+  await editor.findings.first().click();
+  await editor.press("ArrowUp", "Enter", "Control+Home");
+  await editor.typeAndSave("My ");
+  await page.reload();
+  await expect(editor.findings).toHaveText(["weekly"]);
+  await editor.press("Home", "ArrowRight", "Delete", "o");
+  await expect(editor.findings).toHaveText(["120", "weekly"]);
+});
+
+test("a dismissal ends when the message changes", async ({ editor, page }) => {
+  await page.keyboard.insertText("9.9 ");
+  await editor.findings.click();
+  await editor.press("ArrowUp", "Enter");
+  await expect(editor.checkState).toHaveText("No findings");
+  await editor.amend<Checked>("**/check", ({ findings }) => ({
+    findings: findings.map((finding) => ({ ...finding, message: "A newer result differs." })),
+  }));
+  await editor.press("End", "a");
+  await expect(editor.findings).toHaveText(["9.9"]);
+});
+
+test("a saved dismissal that gives only the kind still holds", async ({ editor, page }) => {
+  await editor.typeAndSave("120 weekly");
+  await editor.amend<DraftContent>("**/v1/drafts/*-*", () => ({
+    marks: [{ start: 0, end: 3, kind: "dismissed", label: "dose" }],
+  }));
+  await page.reload();
+  await expect(editor.findings).toHaveText(["weekly"]);
+});
+
+test("each kind of ward finding has a label", async ({ editor, page }) => {
+  const labels = {
+    schedule: "Route or frequency",
+    stopped: "Held or stopped",
+    words: "Words and numbers",
+    culture: "Culture",
+    day: "Day count",
+    contradiction: "Contradiction",
+  };
+  const kinds = Object.keys(labels);
+  await editor.amend<Checked>("**/check", ({ findings }) => ({
+    findings: findings.map((finding, index) => ({ ...finding, kind: kinds[index] ?? "" })),
+  }));
+  await page.keyboard.insertText("9.9 ".repeat(kinds.length));
+  await page.getByRole("button", { name: "6 findings" }).click();
+  await expect(page.locator(".finding-list .label")).toHaveText(Object.values(labels));
 });
 
 test("the list shows what is open and leads to it", async ({ editor, page }) => {

@@ -15,6 +15,7 @@ export class Editor {
   readonly savedNotes;
   readonly chart;
   readonly findings;
+  readonly omissions;
   readonly checkState;
   readonly popup;
   readonly hoverCard;
@@ -29,6 +30,7 @@ export class Editor {
     this.savedNotes = page.getByRole("navigation").getByRole("button", { name: /\d/ });
     this.chart = page.getByRole("region", { name: "Chart" });
     this.findings = page.locator(".finding");
+    this.omissions = page.locator(".omissions li");
     this.checkState = page.locator(".check-state");
     this.popup = page.locator(".popup");
     this.hoverCard = page.locator(".cm-tooltip-hover");
@@ -94,6 +96,14 @@ export class Editor {
       return take(route);
     });
     return () => held;
+  }
+
+  /** From now on, the fields that `change` gives replace those of the server's replies. */
+  async amend<T>(url: string, change: (reply: T) => Partial<T>): Promise<void> {
+    await this.page.route(url, async (route) => {
+      const reply = (await (await route.fetch()).json()) as T;
+      await route.fulfill({ json: { ...reply, ...change(reply) } });
+    });
   }
 
   /** From now on, completion requests wait for the test to answer them. */

@@ -190,7 +190,9 @@ for (const [colorScheme, width] of [
     await editor.typeAndSave("The pat");
     await expect(editor.suggestion).toBeInViewport();
     await check();
-    await editor.type(" 9.9 ");
+    await editor.type(" 9.9 on the round ");
+    await expect(editor.omissions).toHaveCount(2);
+    await check();
     await editor.press("Control+Enter");
     await page.getByRole("button", { name: "Surprise" }).click();
     await page.getByRole("button", { name: "1 finding" }).click();

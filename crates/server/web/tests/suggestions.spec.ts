@@ -19,6 +19,30 @@ test("Ctrl+Right takes one word, and never half of a value", async ({ editor }) 
   await editor.check("Last lab 3.2[ today]");
 });
 
+for (const [before, suggestion, after, drawn] of [
+  ["K 4", ".1 mEq/L", "", "K 4.1[ mEq/L]"],
+  ["BP 118", "/70 today", "", "BP 118/70[ today]"],
+  ["Give 5", "-10 mg", "", "Give 5-10[ mg]"],
+  ["K 4", ". Next", "", "K 4.[ Next]"],
+  ["No ", "acute chest ", "pain", "No acute [chest ]pain"],
+  ["No ", "fever, chills or ", "pain", "No fever, [chills or ]pain"],
+  ["No ", "chest ", "pain", "No chest pain"],
+  ["No ", "chest pain", ".", "No chest[ pain]."],
+] as const) {
+  test(`Ctrl+Right on "${before}[${suggestion}]${after}" gives "${drawn}"`, async ({ editor, page }) => {
+    await page.route("**/complete", (route) => {
+      const asked = route.request().postDataJSON() as { before: string };
+      return route.fulfill({ json: { text: asked.before === before ? suggestion : "" } });
+    });
+    await editor.type(after);
+    await editor.press("Home");
+    await editor.type(before);
+    await editor.check(`${before}[${suggestion}]${after}`);
+    await editor.press("Control+ArrowRight");
+    await editor.check(drawn);
+  });
+}
+
 test("with nothing showing, Tab and Ctrl+Right keep their usual meaning", async ({ editor }) => {
   await editor.type("one two");
   await editor.press("Home", "Control+ArrowRight", "!", "Tab");

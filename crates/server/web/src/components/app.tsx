@@ -138,7 +138,7 @@ function Workplace() {
       <UnsavedElsewhere desk={open} onOpen={openDraft} />
       {open ? (
         <main class="desk" key={open.patient.id} inert={moving}>
-          <Banner patient={open.patient} chart={open.chart} warnings={open.warnings} />
+          <Banner patient={open.patient} chart={open.chart} at={open.at} warnings={open.warnings} />
           <NotePane
             key={open.draft}
             draft={open.draft}

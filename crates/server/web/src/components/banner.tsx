@@ -6,7 +6,18 @@ import { Icon } from "./icon";
 /** An entry which records that someone asked and found none. */
 const NO_ALLERGY = /^(no known|nkd?a\b)/i;
 
-export function Banner({ patient, chart, warnings }: { patient: Patient; chart: Chart; warnings: string[] }) {
+const PRONOUNS = { she: "she/her", he: "he/him", they: "they/them" };
+const DAY_MS = 86_400_000;
+
+interface Props {
+  patient: Patient;
+  chart: Chart;
+  /** The chart's time. */
+  at: string;
+  warnings: string[];
+}
+
+export function Banner({ patient, chart, at, warnings }: Props) {
   const areAllergiesUnread = warnings.some((warning) => warning.startsWith("Allergies"));
   const [patientClass, allergyClass] = [useEvidence("patient"), useEvidence("allergies")];
   return (
@@ -15,11 +26,13 @@ export function Banner({ patient, chart, warnings }: { patient: Patient; chart: 
         <h1>{nameOf(patient)}</h1>
         <p class={`muted ${patientClass(0, "")}`}>
           {joinKnown([
-            chart.age === null ? null : formatAge(chart.age),
+            chart.age_in_words,
             sexOf(patient),
+            chart.pronouns && PRONOUNS[chart.pronouns],
             patient.born && `Born ${formatDay(patient.born)}`,
             patient.died && `Died ${formatDay(patient.died)}`,
             patient.name && identifierOf(patient),
+            chart.admitted && formatStay(chart.admitted, at),
           ])}
         </p>
       </div>
@@ -47,6 +60,11 @@ export function Banner({ patient, chart, warnings }: { patient: Patient; chart: 
   );
 }
 
-function formatAge(years: number): string {
-  return years === 0 ? "Under 1 year" : years === 1 ? "1 year" : `${String(years)} years`;
+/** The day of admission is day 1. */
+function formatStay(admitted: string, at: string): string {
+  const nights = (Date.parse(at.slice(0, 10)) - Date.parse(admitted.slice(0, 10))) / DAY_MS;
+  return joinKnown([
+    `Admitted ${formatDay(admitted)}`,
+    nights >= 0 ? `Hospital day ${String(nights + 1)}` : null,
+  ]);
 }

@@ -1,12 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Chart, EarlierNote, Order } from "../api";
+import type { Chart, EarlierNote } from "../api";
 import { evidence, useEvidence } from "../evidence";
 import { formatTime } from "../format";
 import { useSignal } from "../signal";
-import { Measurements } from "./measurements";
-
-const either = new Intl.ListFormat("en", { type: "disjunction" });
+import { Summary } from "./chart-summary";
 
 export function ChartPane({ chart, at }: { chart: Chart; at: string }) {
   const [showsNotes, setShowsNotes] = useState(false);
@@ -63,53 +61,6 @@ function revealEvidence(pane: HTMLElement | null): void {
   row.closest("details.section")?.setAttribute("open", "");
   const [frame, { top, bottom }] = [body.getBoundingClientRect(), row.getBoundingClientRect()];
   if (top < frame.top || bottom > frame.bottom) body.scrollTop += top - frame.top - frame.height / 3;
-}
-
-function Summary({ chart, at }: { chart: Chart; at: string }) {
-  const orders: Order[] = chart.orders ?? chart.medications.map((name) => ({ name }));
-  const [problemClass, orderClass] = [useEvidence("problems"), useEvidence("medications")];
-  const problems = chart.problems.map((problem, index) => (
-    <li class={problemClass(index, problem)}>{problem}</li>
-  ));
-  const medications = orders.map(({ name, dose, route, frequency }, index) => (
-    <li class={`pair ${orderClass(index, name)}`}>
-      <span>{name}</span> <span class="muted">{[dose, route, frequency].filter(Boolean).join(" ")}</span>
-    </li>
-  ));
-  const cultures = chart.microbiology.toReversed().map(({ specimen, result, time }) => (
-    <li class="pair">
-      <span>
-        {specimen} <small class="muted">{formatTime(time)}</small>
-      </span>
-      <span>{result}</span>
-    </li>
-  ));
-  const sections: [string, unknown[], ComponentChildren][] = [
-    ["Problems", problems, <ul class="rows">{problems}</ul>],
-    ["Medications", medications, <ul class="rows">{medications}</ul>],
-    ["Labs", chart.labs, <Measurements section="labs" rows={chart.labs} />],
-    ["Vitals", chart.vitals, <Measurements section="vitals" rows={chart.vitals} />],
-    ["Microbiology", cultures, <ul class="rows">{cultures}</ul>],
-  ];
-  const missing = sections.filter(([, rows]) => rows.length === 0).map(([title]) => title.toLowerCase());
-  return (
-    <>
-      {sections.map(
-        ([title, rows, content]) =>
-          rows.length > 0 && (
-            <details class="section" open>
-              <summary>
-                <h2 class="label">{title}</h2>
-              </summary>
-              {content}
-            </details>
-          ),
-      )}
-      <p class="missing muted">
-        The chart as of {formatTime(at)}. {missing.length > 0 && `It lists no ${either.format(missing)}.`}
-      </p>
-    </>
-  );
 }
 
 /** The text is drawn only once opened: a long stay has thousands of notes. */

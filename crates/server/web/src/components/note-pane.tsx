@@ -8,6 +8,7 @@ import { isShared } from "../greeting";
 import { useSignal } from "../signal";
 import { Icon } from "./icon";
 import { DraftBar, KeyHints, NoteTools } from "./note-tools";
+import { Omissions } from "./omissions";
 import { Addenda, Deliveries, SavedNotes, useSavedNotes } from "./saved-notes";
 import { SignDialog } from "./sign-dialog";
 
@@ -139,6 +140,8 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew, onA
             {notice}
           </p>
         )}
+        {/* Drawn under the text, but ahead of it for Tab: a stray Tab and space must not press its buttons. */}
+        {editor && !signedAt && <Omissions editor={editor} />}
         <div class="editor" ref={host} onCopy={() => recordExport(draft)} />
         {editor && assistant && (
           <>

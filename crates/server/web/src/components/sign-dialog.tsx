@@ -6,6 +6,7 @@ import { counted } from "../format";
 import { useSignal } from "../signal";
 import { closeDialog, Dialog } from "./dialog";
 import { Icon } from "./icon";
+import { OmissionsReminder } from "./omissions";
 
 interface Props {
   draft: Draft;
@@ -37,6 +38,7 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   return (
     <Dialog title={`Sign this ${draft.noteType.value} note on ${patientName}?`} onClose={onClose}>
       <p class="muted">A signed note joins the chart. It takes addenda, but cannot be changed or deleted.</p>
+      <OmissionsReminder omissions={outstanding.omissions} />
       {concerns.length > 0 && (
         <div class="warning">
           <ul>

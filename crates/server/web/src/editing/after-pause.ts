@@ -1,18 +1,17 @@
 import type { Extension, StateEffect } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
-import type { CodePoints } from "../api";
-import { toEditor, type InEditor } from "./spans";
 
 const PAUSE_MS = 700;
 const RETRY_MS = 4000;
 
 /**
  * Has the whole note read once typing pauses. An edit hangs up, so an answer is always for the present text.
- * `show` gets null when there was no answer.
+ * `show` gets `blank` for a note without text, and null when there was no answer.
  */
-export function readAfterPause<T extends CodePoints>(
-  read: (text: string, signal: AbortSignal) => Promise<T[]>,
-  show: (spans: InEditor<T>[] | null) => StateEffect<unknown>,
+export function readAfterPause<T>(
+  read: (text: string, signal: AbortSignal) => Promise<T>,
+  blank: T,
+  show: (answer: T | null, text: string) => StateEffect<unknown>,
 ): Extension {
   return ViewPlugin.define((view) => {
     let timer: number | undefined;
@@ -31,10 +30,10 @@ export function readAfterPause<T extends CodePoints>(
     async function readNow() {
       const { signal } = (request = new AbortController());
       const text = view.state.doc.toString();
-      const spans = text.trim() ? await read(text, signal).catch(() => null) : [];
+      const answer = text.trim() ? await read(text, signal).catch(() => null) : blank;
       if (signal.aborted) return;
-      view.dispatch({ effects: show(spans && toEditor(text, spans)) });
-      if (!spans) readIn(RETRY_MS);
+      view.dispatch({ effects: show(answer, text) });
+      if (!answer) readIn(RETRY_MS);
     }
 
     readIn(0);

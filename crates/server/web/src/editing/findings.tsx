@@ -1,76 +1,53 @@
 // Underlines where the note differs from the chart, and the card that explains and fixes each.
 
-import { isolateHistory } from "@codemirror/commands";
-import { StateEffect, StateField, type EditorState, type Extension } from "@codemirror/state";
+import type { EditorState, Extension, StateEffect } from "@codemirror/state";
 import { Decoration, EditorView, keymap } from "@codemirror/view";
-import type { Finding as FoundFinding } from "../api";
-import type { Assistant } from "../assistant";
-import { readAfterPause } from "./after-pause";
-import { addMarks, marks } from "./marks";
+import { check, settling, type Finding } from "./check";
+import { dismiss, dismissals, marks, type Mark } from "./marks";
 import { popup, showPopup, type Choice } from "./popup";
-import { nextSpan, spanAt, untouched, type InEditor, type Span } from "./spans";
+import { isSameSpan, nextSpan, spanAt } from "./spans";
 
-export type Finding = InEditor<FoundFinding>;
-
-export interface Check {
-  /** Whether the findings are those of the present text. */
-  progress: "pending" | "done" | "failed";
-  findings: readonly Finding[];
-}
-
-/** An edit this near, as to a test's name before its value, puts a finding in doubt until the next check. */
-const REACH = 16;
 const KINDS: Record<string, string> = {
+  age: "Age",
+  sex: "Sex or pronoun",
   lab: "Lab value",
   vital: "Vital sign",
+  drug: "Drug",
+  dose: "Dose",
+  schedule: "Route or frequency",
+  stopped: "Held or stopped",
+  allergy: "Allergy",
   side: "Left and right",
   stale: "Out of date",
+  words: "Words and numbers",
+  culture: "Culture",
+  day: "Day count",
+  contradiction: "Contradiction",
   unlikely: "Unlikely word",
 };
 
-const setCheck = StateEffect.define<Check>();
-export const forgetFindings = setCheck.of({ progress: "pending", findings: [] });
-
-export const check = StateField.define<Check>({
-  create: () => forgetFindings.value,
-  update(last, { effects, docChanged, changes }) {
-    for (const effect of effects) if (effect.is(setCheck)) return effect.value;
-    if (!docChanged) return last;
-    const progress = last.progress === "failed" ? "failed" : "pending";
-    return { progress, findings: untouched(last.findings, changes, REACH) };
-  },
-});
-
-export function checking(assistant: Assistant): Extension {
-  return [
-    readAfterPause(
-      (text, signal) => assistant.check(text, signal),
-      (findings) => setCheck.of({ progress: findings ? "done" : "failed", findings: findings ?? [] }),
-    ),
-    EditorView.decorations.compute([check, marks], (state) =>
-      Decoration.set(
-        openFindings(state).map(({ from, to, kind }) =>
-          Decoration.mark({ class: "finding", attributes: { "data-kind": kind } }).range(from, to),
-        ),
+export const underlines: Extension = [
+  EditorView.decorations.compute([check, marks], (state) =>
+    Decoration.set(
+      openFindings(state).map(({ from, to, kind }) =>
+        Decoration.mark({ class: "finding", attributes: { "data-kind": kind } }).range(from, to),
       ),
     ),
-    EditorView.domEventObservers({
-      click({ target }, view) {
-        const underline = target instanceof Element && target.closest(".finding");
-        if (!underline || !view.state.selection.main.empty) return;
-        const finding = spanAt(openFindings(view.state), view.posAtDOM(underline), 1);
-        if (finding) view.dispatch({ effects: card(view, finding) });
-      },
-    }),
-    keymap.of([{ key: "F8", run: (view) => goToNext(view, 1), shift: (view) => goToNext(view, -1) }]),
-  ];
-}
+  ),
+  EditorView.domEventObservers({
+    click({ target }, view) {
+      const underline = target instanceof Element && target.closest(".finding");
+      if (!underline || !view.state.selection.main.empty) return;
+      const finding = spanAt(openFindings(view.state), view.posAtDOM(underline), 1);
+      if (finding) view.dispatch({ effects: card(view, finding) });
+    },
+  }),
+  keymap.of([{ key: "F8", run: (view) => goToNext(view, 1), shift: (view) => goToNext(view, -1) }]),
+];
 
 export function openFindings(state: EditorState): Finding[] {
-  const dismissed = state.field(marks).filter(({ kind }) => kind === "dismissed");
-  const isDismissed = (finding: Finding) =>
-    dismissed.some((mark) => isSameSpan(mark, finding) && mark.label === finding.kind);
-  return state.field(check).findings.filter((finding) => !isDismissed(finding));
+  const dismissed = dismissals(state);
+  return state.field(check).findings.filter((finding) => !dismissed.some((mark) => covers(mark, finding)));
 }
 
 export function goToFinding(view: EditorView, finding: Finding): void {
@@ -92,8 +69,7 @@ function goToNext(view: EditorView, step: -1 | 1): boolean {
 }
 
 function card(view: EditorView, finding: Finding): StateEffect<unknown>[] {
-  const { from, to, kind, message, evidence, suggestions } = finding;
-  const annotations = isolateHistory.of("full");
+  const { from, to, kind, message, claim, evidence, suggestions, needs_choice } = finding;
   const fix = (text: string): Choice => ({
     content: (
       <span>
@@ -107,21 +83,25 @@ function card(view: EditorView, finding: Finding): StateEffect<unknown>[] {
       </span>
     ),
     spoken: text ? `Change to ${text}` : "Remove it",
+    isDeliberate: needs_choice,
     take() {
       const insert = view.state.toText(text);
-      view.dispatch({
+      view.dispatch(settling({ from, to }), {
         changes: { from, to, insert },
         selection: { anchor: from + insert.length },
-        annotations,
       });
     },
   });
-  const dismiss: Choice = {
+  const dismissal: Choice = {
     content: <span class="muted">Dismiss: the note is right</span>,
     spoken: "Dismiss",
-    take: () =>
-      view.dispatch({ effects: addMarks.of([{ from, to, kind: "dismissed", label: kind }]), annotations }),
+    isDeliberate: true,
+    take: () => dismiss(view, claim, labelOf(finding)),
   };
+  const fixes = suggestions.map(fix);
+  const best = needs_choice ? undefined : fixes[0];
+  const caveat =
+    needs_choice && fixes.length > 0 && "Only a guess: choose with the arrow keys and Enter, or click.";
   const header = (
     <div class="about">
       <p class="label">{nameOfKind(kind)}</p>
@@ -129,32 +109,39 @@ function card(view: EditorView, finding: Finding): StateEffect<unknown>[] {
       {evidence.map((row) => (
         <p class="source">{row.text}</p>
       ))}
+      {caveat && <p class="muted">{caveat}</p>}
     </div>
   );
-  const fixes = suggestions.map(fix);
   const spoken = [
     message,
     ...evidence.map((row) => `Chart: ${row.text}.`),
-    fixes[0] && `Tab: ${fixes[0].spoken}`,
+    best ? `Tab: ${best.spoken}` : caveat,
   ];
   return [
     showPopup.of({
       position: from,
       label: "Fixes",
       header,
-      choices: [...fixes, dismiss],
-      // One key must never dismiss a finding.
-      active: fixes.length > 0 ? 0 : -1,
+      choices: [...fixes, dismissal],
+      active: best ? 0 : -1,
       // A click may only have placed the cursor, and then Enter is meant as a new line.
       takesEnter: false,
       evidence,
       holds: (state) =>
         openFindings(state).some((open) => isSameSpan(open, finding) && open.message === message),
     }),
-    EditorView.announce.of(spoken.join(" ")),
+    EditorView.announce.of(spoken.filter(Boolean).join(" ")),
   ];
 }
 
-function isSameSpan(one: Span, other: Span): boolean {
-  return one.from === other.from && one.to === other.to;
+/** A dismissal marks the whole claim, so that a change to any of its words ends it. */
+function covers(dismissal: Mark, finding: Finding): boolean {
+  // Saved notes may hold a dismissal that gives only the kind, on the underlined words.
+  if (dismissal.label === finding.kind) return isSameSpan(dismissal, finding);
+  return dismissal.label === labelOf(finding) && isSameSpan(dismissal, finding.claim);
+}
+
+/** One claim may hold several findings, even with the same message. */
+function labelOf({ kind, from, claim, message }: Finding): string {
+  return `${kind} at ${String(from - claim.from)}: ${message}`;
 }

@@ -1,4 +1,4 @@
-// What is saved with the text: which of it is drafted, where it came from, and which findings were dismissed.
+// What is saved with the text: which of it is drafted, where it came from, and what was dismissed.
 
 import { invertedEffects, isolateHistory } from "@codemirror/commands";
 import {
@@ -13,6 +13,9 @@ import type { Mark as SavedMark, Piece } from "../api";
 import { intact, surviving, type InEditor, type Span } from "./spans";
 
 export type Mark = InEditor<SavedMark>;
+
+/** Begins the label of a dismissed omission. It is about no words, so its mark spans the whole note. */
+export const OMITTED = "omitted ";
 
 const setMarks = StateEffect.define<readonly Mark[]>();
 /** At places in the text that its transaction leaves. */
@@ -65,6 +68,17 @@ export function drafted(state: EditorState): Mark[] {
   return state.field(marks).filter(({ kind }) => kind === "drafted");
 }
 
+export function dismissals(state: EditorState): Mark[] {
+  return state.field(marks).filter(({ kind }) => kind === "dismissed");
+}
+
+export function dismiss(view: EditorView, { from, to }: Span, label: string): void {
+  view.dispatch({
+    effects: [addMarks.of([{ from, to, kind: "dismissed", label }]), EditorView.announce.of("Dismissed.")],
+    annotations: isolateHistory.of("full"),
+  });
+}
+
 export function acceptDrafted(view: EditorView): boolean {
   if (drafted(view.state).length === 0) return false;
   const rest = view.state.field(marks).filter(({ kind }) => kind !== "drafted");
@@ -86,6 +100,8 @@ export function discardDrafted(view: EditorView): void {
 
 function follow(mark: Mark, { changes, newDoc }: Transaction): Mark[] {
   if (mark.kind === "drafted" || mark.kind === "carried") return surviving(mark, changes);
+  if (mark.kind === "dismissed" && mark.label.startsWith(OMITTED))
+    return newDoc.length > 0 ? [{ ...mark, from: 0, to: newDoc.length }] : [];
   const moved = intact(mark, changes);
   if (!moved) return [];
   // With a digit added, a value is no longer the chart's.

@@ -1,25 +1,19 @@
 import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
-import type { Extent } from "../api";
+import type { ChartRow, Extent, Omission } from "../api";
 import type { Assistant } from "../assistant";
 import { NOTE_CHARACTERS, type Draft } from "../draft";
 import { evidence, NO_ROWS } from "../evidence";
 import { Signal } from "../signal";
 import { blanks, blanksIn } from "./blanks";
+import { check, checking, forgetCheck, type Check, type Finding } from "./check";
 import { dotPhrases } from "./dot-phrases";
 import { Drafting } from "./drafting";
-import {
-  check,
-  checking,
-  forgetFindings,
-  goToFinding,
-  openFindings,
-  type Check,
-  type Finding,
-} from "./findings";
+import { goToFinding, openFindings, underlines } from "./findings";
 import { hover } from "./hover";
 import { acceptDrafted, discardDrafted, drafted, marks, marksFrom } from "./marks";
+import { dismissOmission, insertOmission, omissionKeys, openOmissions } from "./omissions";
 import { popup, popups } from "./popup";
 import { toEditor, toServer } from "./spans";
 import { suggestions } from "./suggestion";
@@ -29,6 +23,7 @@ import { surpriseView } from "./surprise";
 export interface Outstanding {
   check: Check["progress"];
   findings: (Finding & { quote: string })[];
+  omissions: Omission[];
   blanks: number;
   hasDraftedText: boolean;
 }
@@ -43,6 +38,7 @@ export class NoteEditor {
   readonly #help = new Compartment();
   readonly #surprise = new Compartment();
   #assistant: Assistant | undefined;
+  #pointedAt = NO_ROWS;
 
   /** `notify` gets a message when an edit is refused, and an empty one at the next edit. */
   constructor(parent: HTMLElement, draft: Draft, notify: (notice: string) => void) {
@@ -114,8 +110,14 @@ export class NoteEditor {
       const text = await assistant.complete(before, after);
       return this.#view.state.field(popup) ? "" : text;
     };
-    const help = [suggestions(complete), checking(assistant), dotPhrases(assistant, this.#notify)];
-    this.#view.dispatch({ effects: [this.#help.reconfigure(help), forgetFindings] });
+    const help = [
+      suggestions(complete),
+      checking(assistant),
+      underlines,
+      omissionKeys,
+      dotPhrases(assistant, this.#notify),
+    ];
+    this.#view.dispatch({ effects: [this.#help.reconfigure(help), forgetCheck] });
     this.showSurprise(this.showsSurprise.value);
   }
 
@@ -143,6 +145,17 @@ export class NoteEditor {
     goToFinding(this.#view, finding);
   }
 
+  settleOmission(omission: Omission, choice: "insert" | "dismiss"): void {
+    this.#view.focus();
+    (choice === "insert" ? insertOmission : dismissOmission)(this.#view, omission);
+  }
+
+  /** Marks these rows on the chart, while no finding's card is open. */
+  pointAt(rows: readonly ChartRow[]): void {
+    this.#pointedAt = rows;
+    this.#showEvidence();
+  }
+
   focus(): void {
     this.#view.focus();
   }
@@ -153,8 +166,12 @@ export class NoteEditor {
     evidence.set(NO_ROWS);
   }
 
+  #showEvidence(): void {
+    evidence.set(this.#view.state.field(popup)?.evidence ?? this.#pointedAt);
+  }
+
   #report({ startState, state, docChanged }: ViewUpdate, draft: Draft): void {
-    evidence.set(state.field(popup)?.evidence ?? NO_ROWS);
+    this.#showEvidence();
     const isEdited = docChanged || state.field(marks) !== startState.field(marks);
     if (isEdited) {
       const text = state.doc.toString();
@@ -173,6 +190,7 @@ function outstandingIn(state: EditorState): Outstanding {
       ...finding,
       quote: state.sliceDoc(finding.from, finding.to),
     })),
+    omissions: openOmissions(state),
     blanks: blanksIn(state).length,
     hasDraftedText: drafted(state).length > 0,
   };

@@ -8,6 +8,8 @@ import type { ChartRow } from "../api";
 export interface Choice {
   content: ComponentChildren;
   spoken: string;
+  /** Tab, which is pressed by habit, never takes it: only a click does, or Enter after an arrow key. */
+  isDeliberate?: boolean;
   take: () => void;
 }
 
@@ -44,7 +46,7 @@ export const popups: Extension = [
     keymap.of([
       { key: "ArrowDown", run: whenShown((view, shown) => move(view, shown, shown.active + 1)) },
       { key: "ArrowUp", run: whenShown((view, shown) => move(view, shown, Math.max(shown.active, 0) - 1)) },
-      { key: "Tab", run: whenShown((view, shown) => take(shown) || move(view, shown, 0)) },
+      { key: "Tab", run: whenShown(takeByTab) },
       { key: "Enter", run: whenShown((_view, shown) => shown.takesEnter && take(shown)) },
       { key: "Escape", run: whenShown((view) => (view.dispatch({ effects: showPopup.of(null) }), true)) },
     ]),
@@ -70,6 +72,13 @@ function take({ choices, active }: Popup): boolean {
   return active >= 0;
 }
 
+/** With nothing highlighted, Tab highlights the first choice. It does neither for a deliberate one. */
+function takeByTab(view: EditorView, shown: Popup): boolean {
+  if (!shown.choices[Math.max(shown.active, 0)]?.isDeliberate) return take(shown) || move(view, shown, 0);
+  view.dispatch({ effects: EditorView.announce.of("Choose with the arrow keys, then press Enter.") });
+  return true;
+}
+
 function create(view: EditorView): TooltipView {
   const dom = document.createElement("div");
   dom.className = "popup";
@@ -88,10 +97,10 @@ function Card({ label, header, choices, active }: Popup) {
     <>
       {header}
       <ul role="listbox" aria-label={label} tabIndex={-1}>
-        {choices.map(({ content, take }, index) => (
+        {choices.map(({ content, isDeliberate, take }, index) => (
           <li role="option" aria-selected={index === active} onClick={take}>
             {content}
-            <kbd aria-hidden>Tab</kbd>
+            <kbd aria-hidden>{isDeliberate ? "Enter" : "Tab"}</kbd>
           </li>
         ))}
       </ul>

@@ -12,11 +12,20 @@ export type InEditor<T> = Omit<T, keyof CodePoints> & Span;
 
 /** Leaves out what does not lie within the text. */
 export function toEditor<T extends CodePoints>(text: string, spans: readonly T[]): InEditor<T>[] {
-  const units = unitsBefore(text);
+  const locate = locator(text);
   return spans.flatMap(({ start, end, ...rest }) => {
-    const [from, to] = [units[start], units[end]];
-    return from !== undefined && to !== undefined && from < to ? [{ ...rest, from, to }] : [];
+    const span = locate({ start, end });
+    return span ? [{ ...rest, ...span }] : [];
   });
+}
+
+/** Finds the server's spans in a text, if they lie within it. */
+export function locator(text: string): (span: CodePoints) => Span | undefined {
+  const units = unitsBefore(text);
+  return ({ start, end }) => {
+    const [from, to] = [units[start], units[end]];
+    return from !== undefined && to !== undefined && from < to ? { from, to } : undefined;
+  };
 }
 
 export function toServer<T extends Span>(
@@ -47,7 +56,16 @@ export function nextSpan<T extends Span>(spans: readonly T[], selection: Span, s
 export function untouched<T extends Span>(spans: readonly T[], changes: ChangeDesc, reach: number): T[] {
   return spans
     .filter(({ from, to }) => !changes.touchesRange(from - reach, to + reach))
-    .map((span) => ({ ...span, from: changes.mapPos(span.from), to: changes.mapPos(span.to) }));
+    .map((span) => moved(span, changes));
+}
+
+/** A span at its new place. Text inserted at either end stays outside it. */
+export function moved<T extends Span>(span: T, changes: ChangeDesc): T {
+  return { ...span, from: changes.mapPos(span.from, 1), to: changes.mapPos(span.to, -1) };
+}
+
+export function isSameSpan(one: Span, other: Span): boolean {
+  return one.from === other.from && one.to === other.to;
 }
 
 /** The parts of a span whose text is still there, at their new places. */

@@ -1,14 +1,21 @@
 // Grey text after the cursor: when to ask for it, when to keep it, and the keys that take it.
 
 import { isolateHistory } from "@codemirror/commands";
-import { Prec, StateEffect, StateField, type Extension, type Transaction } from "@codemirror/state";
+import {
+  Prec,
+  StateEffect,
+  StateField,
+  type EditorState,
+  type Extension,
+  type Transaction,
+} from "@codemirror/state";
 import { Decoration, EditorView, keymap, ViewPlugin, WidgetType, type ViewUpdate } from "@codemirror/view";
 
 type Complete = (before: string, after: string) => Promise<string>;
 
 /** A word or a run of punctuation. "4.1" and "120/80" are one word: half of a value is a wrong value. */
 const FIRST_WORD =
-  /^\s*(?:(?:[\p{L}\p{M}\p{N}_]|(?<=\d)[.,:/](?=\d)|['’](?=\p{L}))+|[^\p{L}\p{M}\p{N}_\s]+)?/u;
+  /\s*(?:(?:[\p{L}\p{M}\p{N}_]|(?<=\d)[.,:/–-](?=\d)|['’](?=\p{L}))+|[^\p{L}\p{M}\p{N}_\s]+)?/uy;
 
 export function suggestions(complete: Complete): Extension {
   return [
@@ -37,7 +44,7 @@ export function suggestions(complete: Complete): Extension {
         {
           key: "Ctrl-ArrowRight",
           mac: "Alt-ArrowRight",
-          run: (view) => accept(view, firstWord(view.state.field(shown))),
+          run: (view) => accept(view, oneStep(view.state)),
         },
       ]),
     ),
@@ -117,7 +124,7 @@ class Asker {
       const reply = await this.#complete(state.sliceDoc(0, cursor), state.sliceDoc(cursor));
       if (asked !== this.#wanted) continue;
       this.#wanted = undefined;
-      if (replaces(reply, this.#view.state.field(shown))) {
+      if (replaces(reply, this.#view.state)) {
         this.#view.dispatch({ effects: [show.of(reply), EditorView.announce.of(`Suggestion: ${reply}`)] });
       }
     }
@@ -180,13 +187,26 @@ function remainder(text: string, transaction: Transaction): string {
 }
 
 /** Text that the clinician is typing through stays put, unless the reply disagrees or goes further. */
-function replaces(reply: string, current: string): boolean {
+function replaces(reply: string, state: EditorState): boolean {
+  const current = state.field(shown);
   if (reply === "" || reply === current) return false;
-  return reply.startsWith(current) || firstWord(reply) !== firstWord(current);
+  return reply.startsWith(current) || firstWord(reply, state) !== firstWord(current, state);
 }
 
-function firstWord(text: string): string {
-  return FIRST_WORD.exec(text)?.[0] ?? "";
+/** The suggestion's first word, with its space if it would otherwise run into the text after the cursor. */
+function oneStep(state: EditorState): string {
+  const [text, { head }] = [state.field(shown), state.selection.main];
+  const next = state.sliceDoc(head, head + 2);
+  const needsSpace = /^[\p{L}\p{N}]/u.test(next) || (/^\S/.test(next) && /\s$/.test(text));
+  return needsSpace ? (/^\s*\S*\s*/.exec(text)?.[0] ?? "") : firstWord(text, state);
+}
+
+/** Reads on from the character before the cursor, since ".1" after "4" is the rest of a value. */
+function firstWord(text: string, state: EditorState): string {
+  const { head } = state.selection.main;
+  const last = state.sliceDoc(Math.max(0, head - 1), head);
+  FIRST_WORD.lastIndex = last.length;
+  return FIRST_WORD.exec(last + text)?.[0] ?? "";
 }
 
 function movesCursor(transaction: Transaction): boolean {

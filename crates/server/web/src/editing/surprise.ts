@@ -5,7 +5,7 @@ import { Decoration, EditorView } from "@codemirror/view";
 import type { WordSurprise } from "../api";
 import type { Assistant } from "../assistant";
 import { readAfterPause } from "./after-pause";
-import { untouched, type InEditor } from "./spans";
+import { toEditor, untouched, type InEditor } from "./spans";
 
 /** The nats from which each shade begins. */
 export const SHADES = [2, 5, 9, 13];
@@ -26,7 +26,8 @@ export function surpriseView(assistant: Assistant): Extension {
     surprises,
     readAfterPause(
       (text, signal) => assistant.surprise(text, signal),
-      (words) => setWords.of(words ?? []),
+      [],
+      (words, text) => setWords.of(toEditor(text, words ?? [])),
     ),
     EditorView.decorations.compute([surprises], (state) =>
       Decoration.set(

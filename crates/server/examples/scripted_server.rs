@@ -8,7 +8,8 @@ mod ward;
 use std::ops::Range;
 
 use notewright_assist::{
-    ChartRow, Extent, Finding, FindingKind, KeepGoing, Piece, Section, Stop, WordSurprise, expand,
+    ChartRow, Checked, Extent, Finding, FindingKind, KeepGoing, Omission, Piece, Section, Stop, WordSurprise,
+    expand,
 };
 use notewright_chart::Chart;
 use notewright_server::{
@@ -65,16 +66,75 @@ impl OpenNote for Sentences {
     }
 }
 
-/// Finds wrong potassium values and drugs, is surprised by long words, and drafts a fixed outline.
+/// Finds fault with a few fixed words, is surprised by long ones, and drafts a fixed outline.
 struct Script(Chart);
+
+const STOPPED_ORDER: &str = "Continue lisinopril 10 mg daily";
+const STOPPED_FIX: &str =
+    "Lisinopril 10 mg by mouth once daily was stopped on 2 March and is no longer given";
 
 impl Script {
     fn row(&self, section: Section, index: usize) -> ChartRow {
         let text = match section {
             Section::Labs => self.0.labs[index].to_string(),
+            Section::Microbiology => self.0.microbiology[index].result.clone(),
             _ => self.0.allergies[index].clone(),
         };
         ChartRow { section, index, text }
+    }
+
+    fn judge(&self, text: &str, bytes: Range<usize>) -> Option<Finding> {
+        let written = &text[bytes.clone()];
+        let finding = |kind, suggestions: &[&str]| Finding {
+            bytes: bytes.clone(),
+            claim: bytes.clone(),
+            needs_choice: false,
+            kind,
+            message: format!("{written} differs from the chart."),
+            evidence: Vec::new(),
+            suggestions: suggestions.iter().map(|fix| (*fix).to_owned()).collect(),
+            margin: None,
+        };
+        let line_start = text[..bytes.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = line_start..text[bytes.end..].find('\n').map_or(text.len(), |at| bytes.end + at);
+        Some(match written {
+            "9.9" => {
+                let latest = (0..self.0.labs.len()).rev().take(2);
+                let values: Vec<_> = latest.clone().map(|index| self.0.labs[index].value.as_str()).collect();
+                let evidence = latest.map(|index| self.row(Section::Labs, index)).collect();
+                Finding { evidence, ..finding(FindingKind::Lab, &values) }
+            }
+            "amoxicillin" => Finding {
+                evidence: vec![self.row(Section::Allergies, 0)],
+                ..finding(FindingKind::Allergy, &[])
+            },
+            "alendronate" => {
+                Finding { needs_choice: true, ..finding(FindingKind::Drug, &["furosemide", "heparin"]) }
+            }
+            "120" => Finding { claim: line, ..finding(FindingKind::Dose, &["40"]) },
+            "weekly" => Finding { claim: line, ..finding(FindingKind::Schedule, &["twice daily"]) },
+            STOPPED_ORDER => finding(FindingKind::Stopped, &[STOPPED_FIX]),
+            _ => return None,
+        })
+    }
+
+    /// Only a note that speaks of a round is expected to give the last result and culture.
+    fn omissions(&self, text: &str) -> Vec<Omission> {
+        let result = self.0.labs.iter().enumerate().next_back().filter(|(_, lab)| !text.contains(&lab.value));
+        let result = result.map(|(index, lab)| Omission {
+            kind: "result",
+            message: format!("{} fell to {}.", lab.name, lab.value),
+            text: format!("{} is {} {}.", lab.name, lab.value, lab.unit.as_deref().unwrap_or_default()),
+            evidence: vec![self.row(Section::Labs, index)],
+        });
+        let culture = self.0.microbiology.first().filter(|culture| !text.contains(&culture.result));
+        let culture = culture.map(|culture| Omission {
+            kind: "culture",
+            message: format!("The {} culture is newly positive.", culture.specimen.to_lowercase()),
+            text: format!("{} grew {}.", culture.specimen, culture.result),
+            evidence: vec![self.row(Section::Microbiology, 0)],
+        });
+        result.into_iter().chain(culture).filter(|_| text.contains("round")).collect()
     }
 }
 
@@ -83,34 +143,12 @@ impl Reviewer for Script {
         0
     }
 
-    fn check(&mut self, text: &str, _: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
-        let judge = |(bytes, word): (Range<usize>, &str)| {
-            let (kind, evidence, suggestions) = match word {
-                "9.9" => {
-                    let latest = (0..self.0.labs.len()).rev().take(2);
-                    let values = latest.clone().map(|index| self.0.labs[index].value.clone());
-                    (
-                        FindingKind::Lab,
-                        latest.map(|index| self.row(Section::Labs, index)).collect(),
-                        values.collect(),
-                    )
-                }
-                "amoxicillin" => (FindingKind::Allergy, vec![self.row(Section::Allergies, 0)], Vec::new()),
-                _ => return None,
-            };
-            let message = format!("{word} differs from the chart.");
-            Some(Finding {
-                claim: bytes.clone(),
-                needs_choice: false,
-                bytes,
-                kind,
-                message,
-                evidence,
-                suggestions,
-                margin: None,
-            })
-        };
-        Ok(Some(words(text).filter_map(judge).collect()))
+    fn check(&mut self, text: &str, _: KeepGoing) -> Result<Option<Checked>, AssistantError> {
+        let orders = text.match_indices(STOPPED_ORDER).map(|(start, order)| start..start + order.len());
+        let spans = words(text).map(|(bytes, _)| bytes).chain(orders);
+        let mut findings: Vec<_> = spans.filter_map(|bytes| self.judge(text, bytes)).collect();
+        findings.sort_by_key(|finding| finding.bytes.start);
+        Ok(Some(Checked { findings, omissions: self.omissions(text) }))
     }
 
     fn surprise(&mut self, text: &str, _: KeepGoing) -> Result<Option<Vec<WordSurprise>>, AssistantError> {

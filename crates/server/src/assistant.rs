@@ -1,6 +1,6 @@
 //! All that the server knows of a model.
 
-use notewright_assist::{Extent, Finding, KeepGoing, Piece, Stop, WordSurprise};
+use notewright_assist::{Checked, Extent, KeepGoing, Piece, Stop, WordSurprise};
 use notewright_chart::Chart;
 
 /// The server logs these, so they must hold no patient text.
@@ -31,7 +31,7 @@ pub trait OpenNote: Send {
 /// One note's state for checking and drafting, which the server may also drop at any time. Calls block.
 pub trait Reviewer: Send {
     /// None if `keep_going` ended it.
-    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError>;
+    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, AssistantError>;
 
     /// None if `keep_going` ended it.
     fn surprise(

@@ -55,7 +55,7 @@ enum DraftLine {
     Failed(Problem),
 }
 
-/// Finds what differs from the chart, or is very unlikely.
+/// Finds what differs from the chart, what is very unlikely, and what the note leaves out.
 #[utoipa::path(
     post, path = "/v1/notes/{id}/check", params(("id" = String, Path)), request_body = NoteText,
     responses(
@@ -71,11 +71,11 @@ async fn check(
     Body(NoteText { text }): Body<NoteText>,
 ) -> Result<Json<Findings>, Problem> {
     check_length("note", &[&text], NOTE_CHARACTERS)?;
-    let findings = site
+    let checked = site
         .notes
         .review(site.notes.kept(&caller, &id)?, Purpose::Check, text.clone(), Reviewer::check)
         .await?;
-    Ok(Json(Findings::new(&text, findings)))
+    Ok(Json(Findings::new(&text, checked)))
 }
 
 /// Says how surprising each word is to the model, and what it expected there.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use notewright_assist::{ChartRow, Finding, Origin, Piece, Section, Stop, WordSurprise};
+use notewright_assist::{ChartRow, Checked, Omission, Origin, Piece, Section, Stop, WordSurprise};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -10,6 +10,8 @@ use utoipa::ToSchema;
 pub struct Findings {
     /// In the order of the text, and never overlapping.
     findings: Vec<FindingBody>,
+    /// What is new on the chart and missing from the note, the weightiest first.
+    omissions: Vec<OmissionBody>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -18,19 +20,43 @@ struct FindingBody {
     start: usize,
     /// Exclusive.
     end: usize,
-    /// age, sex, lab, vital, drug, dose, allergy, side, stale or unlikely.
+    /// age, sex, lab, vital, drug, dose, schedule, stopped, allergy, side, stale, words, culture, day,
+    /// contradiction or unlikely.
     kind: &'static str,
     message: String,
+    claim: Claim,
     /// Replacements for the span, the best first.
     suggestions: Vec<String>,
+    /// The suggestions are guesses: apply none that the clinician has not picked.
+    needs_choice: bool,
     /// Empty where the finding rests on the note alone.
+    evidence: Vec<RowBody>,
+}
+
+/// The whole statement that a finding is part of, such as a drug with its dose and schedule.
+#[derive(Serialize, ToSchema)]
+struct Claim {
+    /// In code points.
+    start: usize,
+    /// Exclusive.
+    end: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+struct OmissionBody {
+    /// result, culture, started or stopped.
+    kind: &'static str,
+    message: String,
+    /// The fact as a sentence for the note.
+    text: String,
     evidence: Vec<RowBody>,
 }
 
 /// A row of the open note's chart.
 #[derive(Serialize, ToSchema)]
 struct RowBody {
-    /// patient, or the name of one of the chart's lists, such as medications, past_orders or labs.
+    /// patient, medications, past_orders, home_medications, procedures, microbiology, allergies, problems,
+    /// labs, vitals or notes.
     section: &'static str,
     /// In that list, from 0. Medications count `orders` first.
     index: usize,
@@ -82,20 +108,26 @@ pub(crate) struct PieceBody {
 }
 
 impl Findings {
-    pub fn new(text: &str, findings: Vec<Finding>) -> Self {
+    pub fn new(text: &str, Checked { findings, omissions }: Checked) -> Self {
         let code_points = code_points_in(text);
         let findings = findings.into_iter().map(|finding| {
             let Range { start, end } = code_points(finding.bytes);
+            let claim = code_points(finding.claim);
             FindingBody {
                 start,
                 end,
                 kind: finding.kind.name(),
                 message: finding.message,
+                claim: Claim { start: claim.start, end: claim.end },
                 suggestions: finding.suggestions,
+                needs_choice: finding.needs_choice,
                 evidence: finding.evidence.into_iter().map(Into::into).collect(),
             }
         });
-        Self { findings: findings.collect() }
+        let omissions = omissions.into_iter().map(|Omission { kind, message, text, evidence }| {
+            OmissionBody { kind, message, text, evidence: evidence.into_iter().map(Into::into).collect() }
+        });
+        Self { findings: findings.collect(), omissions: omissions.collect() }
     }
 }
 

@@ -7,7 +7,8 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use notewright_assist::{
-    ChartRow, Extent, Finding, FindingKind, KeepGoing, Origin, Piece, Section, Stop, WordSurprise,
+    ChartRow, Checked, Extent, Finding, FindingKind, KeepGoing, Omission, Origin, Piece, Section, Stop,
+    WordSurprise,
 };
 use notewright_chart::Chart;
 use notewright_server::{Assistant, AssistantError, Config, OpenNote, Reviewer, Server, Token};
@@ -203,7 +204,7 @@ impl Reviewer for EchoReviewer {
         STATE_BYTES
     }
 
-    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
+    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, AssistantError> {
         if text == "fail" {
             return Err("scripted failure".into());
         }
@@ -216,15 +217,24 @@ impl Reviewer for EchoReviewer {
         }
         let finding = |start| Finding {
             bytes: start..text.len(),
-            claim: start..text.len(),
-            needs_choice: false,
+            claim: text.ceil_char_boundary(1)..text.len(),
+            needs_choice: true,
             kind: FindingKind::Lab,
             message: "Differs.".into(),
             evidence: vec![row()],
             suggestions: vec!["right".into()],
             margin: None,
         };
-        Ok(Some(text.find("wrong").map(finding).into_iter().collect()))
+        let omission = |_| Omission {
+            kind: "culture",
+            message: "Grew.".into(),
+            text: "It grew.".into(),
+            evidence: vec![ChartRow { section: Section::Microbiology, ..row() }],
+        };
+        Ok(Some(Checked {
+            findings: text.find("wrong").map(finding).into_iter().collect(),
+            omissions: text.find("silent").map(omission).into_iter().collect(),
+        }))
     }
 
     fn surprise(&mut self, text: &str, _: KeepGoing) -> Result<Option<Vec<WordSurprise>>, AssistantError> {

@@ -23,11 +23,23 @@ fn offsets_count_code_points() {
         check(&client, &note, "é😀 wrong😀").ok(),
         json!({ "findings": [{
             "start": 3, "end": 9, "kind": "lab", "message": "Differs.", "suggestions": ["right"], "evidence": evidence,
-        }] })
+            "claim": { "start": 1, "end": 9 }, "needs_choice": true,
+        }], "omissions": [] })
     );
     assert_eq!(
         client.call(&format!("POST {note}/surprise"), json!({ "text": "é😀" })).ok()["words"],
         json!([{ "start": 0, "end": 2, "nats": 2.0, "predictions": [{ "text": " a", "probability": 0.5 }] }])
+    );
+}
+
+#[test]
+fn omissions_come_beside_the_findings_and_have_no_span() {
+    let client = Client::start();
+    let evidence = json!([{ "section": "microbiology", "index": 2, "text": "row" }]);
+    let omission = json!({ "kind": "culture", "message": "Grew.", "text": "It grew.", "evidence": evidence });
+    assert_eq!(
+        check(&client, &open(&client), "silent").ok(),
+        json!({ "findings": [], "omissions": [omission] })
     );
 }
 
@@ -78,7 +90,7 @@ fn long_checks_hold_up_no_keystroke_and_end_when_overtaken_or_discarded() {
         });
         client.complete(&notes[0], "a").ok();
         client.call(&format!("POST {}/draft", open(client)), Value::Null).ok();
-        assert_eq!(check(client, &notes[0], "fine").ok(), json!({ "findings": [] }));
+        assert_eq!(check(client, &notes[0], "fine").ok(), json!({ "findings": [], "omissions": [] }));
         assert!(overtaken.join().unwrap().error(409).contains("overtook"));
         client.call(&format!("DELETE {}", notes[1]), Value::Null);
         discarded.join().unwrap().error(404);

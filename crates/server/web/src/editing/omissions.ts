@@ -1,6 +1,6 @@
 // What is new on the chart and missing from the note. It has no place in the text, so nothing is underlined.
 
-import type { EditorState, Extension } from "@codemirror/state";
+import type { EditorState } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import type { Omission } from "../api";
 import { check, settling } from "./check";

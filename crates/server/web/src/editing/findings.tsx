@@ -100,8 +100,7 @@ function card(view: EditorView, finding: Finding): StateEffect<unknown>[] {
   };
   const fixes = suggestions.map(fix);
   const best = needs_choice ? undefined : fixes[0];
-  const caveat =
-    needs_choice && fixes.length > 0 && "Only a guess: choose with the arrow keys and Enter, or click.";
+  const caveat = needs_choice && fixes.length > 0 && "Only a guess: click one, or use the arrows and Enter.";
   const header = (
     <div class="about">
       <p class="label">{nameOfKind(kind)}</p>

@@ -41,6 +41,10 @@ impl DrugClass {
         })
     }
 
+    pub fn shares_allergy(self) -> bool {
+        self.shares_allergy
+    }
+
     /// In the plural.
     pub fn name(self) -> &'static str {
         self.names().next().unwrap_or(self.names)

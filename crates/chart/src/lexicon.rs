@@ -100,7 +100,7 @@ impl<T> Lexicon<T> {
         let mut best = (!here.meanings.is_empty()).then_some((at, node));
         let Some(token) = tokens.get(at) else { return best };
         let is_hyphen = at > 0 && token.is("-") && token.is_joined;
-        let is_abbreviations_dot = at > 0 && token.is(".") && token.is_joined;
+        let is_abbreviations_dot = at > 0 && token.is(".") && token.is_joined && tokens[at - 1].text.len() <= 4;
         let by_spelling = if is_part_of_a_word(tokens, at) { &here.joined } else { &here.plain };
         let steps = [
             here.exact.get(token.text).copied(),

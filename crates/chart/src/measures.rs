@@ -75,7 +75,8 @@ static EXPORTED: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
     let names = |(measure, written, exported): Line| {
         written.into_iter().chain(exported).map(move |name| (unordered(&words(name)), measure))
     };
-    lines().flat_map(names).collect()
+    // Of names that differ only in a neutral word, the first counts.
+    lines().flat_map(names).collect::<Vec<_>>().into_iter().rev().collect()
 });
 
 /// A measure, the names that clinicians write, and those that only exports use.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, bail};
 use notewright_assist::{
-    Assistant, Extent, Finding, KeepGoing, OpenNote, Piece, Reviewer, Stop, WordSurprise,
+    Assistant, Checked, Extent, KeepGoing, OpenNote, Piece, Reviewer, Stop, WordSurprise,
 };
 use notewright_chart::{Chart, DrugNames};
 use notewright_learn::Fit;
@@ -113,8 +113,8 @@ impl notewright_server::OpenNote for Served<OpenNote> {
 }
 
 impl notewright_server::Reviewer for Served<Reviewer> {
-    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Vec<Finding>>, AssistantError> {
-        Ok(self.0.check(text, keep_going)?.map(|checked| checked.findings))
+    fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, AssistantError> {
+        Ok(self.0.check(text, keep_going)?)
     }
 
     fn surprise(

@@ -23,11 +23,27 @@ impl Sentence<'_> {
             let inherited = found.follows.filter(|_| found.kind == Kind::Drug).map(|it| self.found[it].context.clone());
             let has_schedule = matches!(&found.claims[..], [(_, Claim::Drug(drug))] if drug.dosing.frequency.is_some());
             let mut context = self.context_of(&target, headings, inherited, has_schedule);
-            if context.time == When::Unstated {
+            let is_present = matches!(context.time, When::Unstated | When::Now | When::Today | When::Latest);
+            if let Some(previous) = found.follows.filter(|_| found.kind == Kind::Value) {
+                context.time = self.time_of_further_value(index, previous, context.time);
+            } else if context.time == When::Unstated || (is_present && found.usual_time == When::Within(24)) {
                 context.time = found.usual_time;
             }
             found.effects.iter().for_each(|effect| context.set(*effect, None));
             self.found[index].context = context;
+        }
+    }
+
+    /// The time before a measure's name is that of its first value.
+    fn time_of_further_value(&self, index: usize, previous: usize, reached: When) -> When {
+        let (found, start) = (&self.found[index], self.found[previous].tokens.end);
+        let target = Target { tokens: found.tokens.clone(), kind: found.kind };
+        let is_own = |it: &PlacedCue| it.cue.is_of_time() && it.tokens.start >= start && self.distance(it, &target, false).is_some();
+        match (reached, found.usual_time) {
+            _ if self.cues.iter().any(is_own) => reached,
+            (When::Remote | When::Future, _) => reached,
+            (When::Admission | When::DaysAgo(_) | When::Sometime | When::Overnight | When::Within(_), When::Unstated) => When::Sometime,
+            (_, usual) => usual,
         }
     }
 
@@ -91,7 +107,7 @@ impl Sentence<'_> {
         let is_aside = self.depths[tokens.start] > self.depths[target.tokens.start];
         (self.is_open_way(between.clone(), reach, target.kind, is_ahead, is_listed)
             && (!is_aside || (!is_ahead && self.fills_its_brackets(placed, target.kind))))
-        .then_some(between.len())
+        .then(|| between.filter(|&at| self.roles[at] != Role::Claimed(target.kind) && !["and", "/", "+"].iter().any(|it| self.is(at, it))).count())
     }
 
     /// Whether a cue that may go either way belongs to what stands before it.
@@ -154,6 +170,11 @@ impl Sentence<'_> {
         let depth_at = |at: usize| self.depths.get(at).copied().unwrap_or(0);
         let depth = depth_at(between.start.saturating_sub(1)).max(depth_at(between.end));
         let mut has_left_brackets = false;
+        // A measure with a value of its own ends a list of names.
+        let holds = |kind| self.roles[between.clone()].contains(&Role::Claimed(kind));
+        if kind == Kind::Word && reach <= Reach::Next && holds(Kind::Word) && holds(Kind::Value) {
+            return false;
+        }
         between.clone().filter(|&at| self.depths[at] <= depth).all(|at| {
             has_left_brackets |= is_ahead && self.is(at, ")") && depth_at(between.start.saturating_sub(1)) > 0;
             match (self.roles[at], reach) {

@@ -15,7 +15,9 @@ pub fn find(review: &Review) -> Vec<Finding> {
         let earlier = seen.entry(topic).or_default();
         let conflicts = |(other, other_state, is_other_so): &&(&Statement, &str, bool)| {
             let is_apart = other.in_note(&other.mention.sentence) != statement.in_note(&statement.mention.sentence);
-            is_apart && if *other_state == state { *is_other_so != is_so } else { is_so && *is_other_so }
+            // What is said of one side says nothing of the other.
+            let has_other_side = side_in(other).zip(side_in(statement)).is_some_and(|(one, other)| one != other);
+            is_apart && !has_other_side && if *other_state == state { *is_other_so != is_so } else { is_so && *is_other_so }
         };
         match earlier.iter().find(conflicts) {
             Some((other, ..)) => {
@@ -31,19 +33,25 @@ pub fn find(review: &Review) -> Vec<Finding> {
     findings
 }
 
+fn side_in<'a>(statement: &Statement<'a>) -> Option<&'a Side> {
+    let in_sentence = statement.line.mentions.iter().filter(|it| it.sentence == statement.mention.sentence);
+    let sides = in_sentence.filter_map(|it| match &it.claim {
+        Claim::Side(side) => Some((it.span.start.abs_diff(statement.mention.span.start), side)),
+        _ => None,
+    });
+    sides.min_by_key(|(distance, _)| *distance).map(|(_, side)| side)
+}
+
 /// The topic and state that it gives the patient now, and whether it affirms them.
 fn state_of<'a>(statement: &Statement<'a>) -> Option<(String, &'a str, bool)> {
-    let Statement { line, mention, .. } = statement;
-    let context = &mention.context;
+    let (mention, context) = (statement.mention, &statement.mention.context);
     if !(Context { mood: Mood::Affirmed, ..context.clone() }).is_fact() || !(context.is_present() || context.time == When::Overnight) {
         return None;
     }
     match &mention.claim {
         Claim::State { topic, state } => {
-            // What is said of one side says nothing of the other.
-            let is_sided = line.mentions.iter().any(|it| it.sentence == mention.sentence && matches!(it.claim, Claim::Side(Side { is_left: Some(_), .. })));
             let night = if context.time == When::Overnight { " overnight" } else { "" };
-            (!is_sided || *topic == "bearing").then(|| (format!("{topic}{night}"), *state, context.mood == Mood::Affirmed))
+            Some((format!("{topic}{night}"), *state, context.mood == Mood::Affirmed))
         }
         Claim::Drug(drug) if drug.class.is_none() && !context.is_home && context.mood == Mood::Affirmed && context.cue.is_some() => {
             let state = match context.action? {

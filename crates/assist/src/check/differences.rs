@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use notewright_chart::NO_KNOWN_ALLERGIES;
-use notewright_text::{Action, Aspect, Claim, Comparison, Section, Verdict, cased_like, ending_word};
+use notewright_chart::{DrugClass, NO_KNOWN_ALLERGIES};
+use notewright_text::{Action, Aspect, Comparison, Section, Verdict, cased_like, ending_word};
 
 use super::{Finding, FindingKind, Review, Statement};
 
@@ -93,7 +93,7 @@ fn stopped(review: &Review, statement: &Statement, fact: &Comparison) -> Finding
 /// A note may know of an allergy that the chart lacks. It is a slip where it stands in the place of the chart's.
 fn other_allergen(review: &Review, statement: &Statement) -> Option<Finding> {
     let (facts, context) = (&review.known.facts, &statement.mention.context);
-    let is_listing = matches!(statement.mention.claim, Claim::Drug(_)) && context.action == Some(Action::Allergen) && context.is_fact();
+    let is_listing = statement.mention.drug().is_some_and(|it| it.class.is_none_or(DrugClass::shares_allergy)) && context.action == Some(Action::Allergen) && context.is_fact();
     if !is_listing || statement.comparisons.iter().any(|it| it.verdict == Verdict::Supported) {
         return None;
     }

@@ -23,6 +23,8 @@ const BRAND_FOR_A_CAPITAL: f32 = 3.0;
 /// The names that are likeliest by themselves are tried with the following words too.
 const FINALISTS: usize = 5;
 const FOLLOWING_WORDS: usize = 4;
+/// A drug that is named within so many bytes is not the one missing from the list or the plan.
+const NEAR_BYTES: usize = 400;
 const FIXES: usize = 3;
 /// Bounds the work on a long medication list.
 const MOST_NAMES: usize = 48;
@@ -61,13 +63,14 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
             Standing::Home => context.is_home || context.is_discharge || matches!(context.action, Some(Action::Holding | Action::Resuming | Action::Stopping)),
             Standing::Ended(_) => !is_taken && context.action != Some(Action::Starting),
         };
+        let is_near = |other: &Statement| other.span().start.abs_diff(statement.span().start) <= NEAR_BYTES;
         let evidence_for = |order: &Order| {
-            let is_alike = names_of(order).any(|name| are_alike(written, &name)) || are_alike(&drug.ingredients[0], &order.ingredients[0]);
+            let is_alike = names_of(order).any(|name| are_alike(written, &name)) || are_alike(&drug.ingredients[0], &order.ingredients[0]) || drug.ingredients[0].get(..3) == order.ingredients[0].get(..3);
             let is_kin = DrugClass::of_ingredient(&drug.ingredients[0]).is_some_and(|class| class.has(&order.ingredients[0]));
             let has_schedule = drug.dosing.frequency.is_some() && order.dosing.frequency.is_some();
             let same_dosing = if order.has_dosing_of(drug) { 1 + u8::from(has_schedule) } else { 0 };
             let has_other_dose = drug.dosing.dose.is_some() && order.dosing.dose.is_some() && same_dosing == 0 && !order.dosing.is_continuous();
-            (2 * u8::from(is_alike) + u8::from(is_kin && !is_alike) + same_dosing + u8::from(!is_named(review, order))).saturating_sub(u8::from(has_other_dose))
+            (2 * u8::from(is_alike) + u8::from(is_kin && !is_alike) + same_dosing + u8::from(!is_named(review, order, is_near))).saturating_sub(u8::from(has_other_dose))
         };
         let mut candidates: Vec<_> = facts.orders.iter().filter(may_be_meant).map(|order| (evidence_for(order), order)).collect();
         candidates.sort_by_key(|(evidence, _)| u8::MAX - evidence);
@@ -134,8 +137,8 @@ fn finding(review: &Review, statement: &Statement, mut meant: Vec<(&Order, Strin
     }
 }
 
-fn is_named(review: &Review, order: &Order) -> bool {
-    review.statements.iter().filter_map(|it| it.mention.drug()).any(|drug| drug.class.is_none() && order.is_of(drug))
+fn is_named(review: &Review, order: &Order, counts: impl Fn(&Statement) -> bool) -> bool {
+    review.statements.iter().filter(|it| counts(it)).filter_map(|it| it.mention.drug()).any(|drug| drug.class.is_none() && order.is_of(drug))
 }
 
 /// Its generic name first, and then its brands.
@@ -158,7 +161,7 @@ fn likeness(one: &str, other: &str) -> f64 {
 fn candidates<'a>(review: &'a Review, written: &str) -> Vec<Candidate<'a>> {
     let mut ranked = Vec::new();
     for order in review.known.facts.orders.iter().filter(|it| it.is_active() && !it.ingredients.is_empty()) {
-        let handicap = NAMED_ELSEWHERE * f32::from(is_named(review, order));
+        let handicap = NAMED_ELSEWHERE * f32::from(is_named(review, order, |_| true));
         for (rank, name) in names_of(order).enumerate() {
             let is_favoured = name.starts_with(char::is_uppercase) && written.starts_with(char::is_uppercase);
             let favour = BRAND_FOR_A_CAPITAL * f32::from(is_favoured);

@@ -88,7 +88,7 @@ pub fn find(sentence: &mut Sentence, terms: &Terms) {
                 });
                 let stated = specimen.filter(|(_, is_sure)| *is_sure || has_grown || index > 0 && terms[index - 1].0.end + 2 >= tokens.start).map(|(name, _)| (name, Growth::Positive));
                 let (name, growth) = source.or(stated).or(before).unwrap_or(("", if has_grown { Growth::Positive } else { Growth::Named }));
-                let growth = if is_tested_for && !has_grown { Growth::Named } else { growth };
+                let growth = if (is_tested_for || named.is_target) && !has_grown { Growth::Named } else { growth };
                 add(sentence, tokens.clone(), Some(name).filter(|it| !it.is_empty()), Some(named), growth);
             }
             Term::Trait(growth) => {
@@ -107,6 +107,7 @@ pub fn find(sentence: &mut Sentence, terms: &Terms) {
                     add(sentence, tokens.clone(), name, tested, growth);
                     let start = sentence.tokens[last.start].start;
                     sentence.found.last_mut().into_iter().for_each(|found| found.statement.start = start);
+                    specimen = specimen.filter(|_| growth == Growth::Positive);
                 }
             }
             Term::Tested(result) => add_susceptibilities(sentence, tokens, result, organism, terms),
@@ -177,11 +178,12 @@ pub fn read_reported(specimen: &str, text: &str) -> Reported {
     let (of_specimen, of_result) = (terms(&specimen), terms(&result));
     let organisms = |terms: &[Term]| terms.iter().filter_map(Term::organism).collect::<Vec<_>>();
     let has = |term| of_result.contains(&term);
-    let is_denied = has(Term::Result(Growth::Negative)) || result.iter().any(|it| it.is("no") || it.is("not"));
+    let first = TERMS.read_all(&result).into_iter().find(|(term, _)| term.organism().is_some()).map_or(result.len(), |(_, at)| at.start);
+    let is_denied = (has(Term::Result(Growth::Negative)) && !has(Term::Result(Growth::Positive))) || result[..first].iter().any(|it| it.is("no") || it.is("not"));
     let growth = match () {
         () if has(Term::Flora) || result.iter().any(|it| it.is("mixed")) && result.len() > 12 => Growth::Named,
         () if is_denied && result.iter().any(|it| it.is("stain")) => Growth::Named,
-        () if is_denied && !(has(Term::Result(Growth::Positive)) && !organisms(&of_result).is_empty()) => Growth::Negative,
+        () if is_denied => Growth::Negative,
         () if !organisms(&of_result).is_empty() || has(Term::Result(Growth::Positive)) || has(Term::Grew) => Growth::Positive,
         () if has(Term::Result(Growth::Pending)) => Growth::Pending,
         () => Growth::Named,

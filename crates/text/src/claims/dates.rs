@@ -11,7 +11,7 @@ use crate::cues::{Cue, Direction, Kind, Reach};
 use crate::sentence::{PlacedCue, Role, Sentence};
 use crate::{Claim, When};
 
-/// Without a year, "3/4" is a date only so many days from today: it may as well be a score or a fraction.
+/// Without a year, "3/4" is a date only up to so many days before today: it may as well be a score or a fraction.
 const NEAR_DAYS: i32 = 45;
 
 pub fn find(sentence: &mut Sentence, today: Option<Date>) {
@@ -114,7 +114,8 @@ pub fn read(sentence: &Sentence, at: usize, today: Option<Date>, is_expected: bo
         None if is_year(&tokens[2]) && (1..=12).contains(&first) => Some((at + 3, None)),
         None if is_valid && tokens[1].is("/") && !is_sign(3, &["/", "%"]) && (first, second) != (2, 2) => {
             let date = nearest(today, None, &either_way);
-            let is_near = date.zip(today).is_some_and(|(date, today)| (today - date).get_days().abs() <= NEAR_DAYS);
+            let is_score = second == 10 && sentence.tokens[..at].iter().any(|it| it.is("pain"));
+            let is_near = date.zip(today).is_some_and(|(date, today)| (-2..=NEAR_DAYS).contains(&(today - date).get_days())) && !is_score;
             (is_near || is_expected).then_some((at + 3, date))
         }
         _ => None,

@@ -21,6 +21,7 @@ enum Term {
     Short(&'static str),
     Class(DrugClass),
     Variant(&'static str),
+    Supply,
     Joiner,
     NoAllergy { of_drugs_only: bool },
     Begun,
@@ -35,6 +36,7 @@ static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
             ("short", ingredients) => Term::Short(ingredients),
             ("variant", variant) => Term::Variant(variant),
             ("reaction", kind) => Term::Reaction(kind),
+            ("supply", _) => Term::Supply,
             ("joiner", _) => Term::Joiner,
             ("no-drug-allergy", _) => Term::NoAllergy { of_drugs_only: true },
             ("no-allergy", _) => Term::NoAllergy { of_drugs_only: false },
@@ -251,6 +253,11 @@ fn reactions_among(tokens: &[Token]) -> Vec<(&'static str, Range<usize>)> {
         _ => None,
     };
     TERMS.read_all(tokens).into_iter().filter_map(reaction).collect()
+}
+
+/// Whether an order only keeps a line open, and gives the patient no drug.
+pub fn is_supply(order: &str) -> bool {
+    TERMS.read_all(&lex(order)).iter().any(|(term, _)| **term == Term::Supply)
 }
 
 pub fn variant_in(order: &str) -> Option<&'static str> {

@@ -16,7 +16,7 @@ use jiff::civil::Date;
 
 pub use cultures::{Reported, read_reported};
 pub use days::is_minor_procedure;
-pub use drugs::{reactions_in, variant_in};
+pub use drugs::{is_supply, reactions_in, variant_in};
 pub use measures::{add_charted_measure, is_count};
 pub use panels::Table;
 pub use people::{Others, YEAR, counterparts};

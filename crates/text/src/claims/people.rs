@@ -126,7 +126,8 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
         (is(at, |it| matches!(it, Term::Other(_))) && !sentence.is(at + 1, "of") && !is(at, |it| matches!(it, Term::Stage(_))) && !is_introduced)
             || (at == tokens.end && is(at, |it| *it == Term::Thing))
     });
-    let has_other_subject = sentence.follows(tokens.start, "is") && follows(tokens.start - 1, |it| *it == Term::Thing);
+    let is_apposed = [",", "("].iter().any(|it| sentence.follows(tokens.start, it)) && follows(tokens.start - 1, |it| matches!(it, Term::Other(_)));
+    let has_other_subject = is_apposed || (sentence.follows(tokens.start, "is") && follows(tokens.start - 1, |it| *it == Term::Thing));
     let is_elsewhere = !is_introduced && follows(tokens.start, |it| *it == Term::Elsewhere);
     let (span, end) = (sentence.tokens[at].bytes(), tokens.end);
     let fused = (*term == Term::AgeWithSex).then(|| &sentence.tokens[end - 1]);

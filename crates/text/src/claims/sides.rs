@@ -55,7 +55,9 @@ pub fn find(sentence: &mut Sentence) {
         let named = after.filter(|(_, part)| own.is_none_or(|own| part.is_ailment || part.limb == own.limb)).or_else(before);
         let statement = named.as_ref().map_or(tokens.clone(), |(at, _)| at.start.min(tokens.start)..at.end.max(tokens.end));
         let statement = sentence.bytes(&statement);
-        let part = named.map(|(_, part)| part).or(own);
+        // In "EVH left leg" the word before says that it is the ill side.
+        let follows_ailment = sentence.ends(&TERMS, tokens.start, |term| matches!(term, Term::Part(Part { is_ailment: true, .. }))).is_some();
+        let part = named.map(|(_, part)| part).or(own).map(|part| Part { is_ailment: part.is_ailment || follows_ailment, ..part });
         if is_left.is_none() {
             sentence.note(tokens, Kind::Side, Claim::Side(Side { is_left, part })).statement = statement;
         } else {

@@ -34,7 +34,7 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
     let (mut at, mut gap_start, mut is_astray) = (name.tokens.end, name.tokens.end, false);
     let mut previous: Option<(usize, Quantity)> = None;
     while at < sentence.len() && !matches!(sentence.roles[at], Role::Claimed(Kind::Word | Kind::Drug | Kind::Value | Kind::Culture)) {
-        let is_free = sentence.roles[at] == Role::Free || sentence.is(at, "[") || sentence.is(at, "(");
+        let is_free = sentence.roles[at] == Role::Free || ["[", "(", "<", ">"].iter().any(|sign| sentence.is(at, sign));
         let Some(figure) = read_figure(sentence, at, measure).filter(|_| is_free) else {
             let is_flag = sentence.tokens[at].is_all_capitals() && sentence.tokens[at].text.len() == 1;
             is_astray |= (sentence.roles[at] == Role::Free && !is_flag) || sentence.is_claimed(at);
@@ -53,7 +53,7 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
                 let is_inverted = has_comma && gap.len() == 1 && (sentence.ends_clause(figure.end) || quantity.unit.is_some());
                 (is_possible || sentence.is_unfinished(figure.end) || has_mood(sentence, at))
                     && (!is_astray || (is_led && !name.is_condition))
-                    && (!has_comma || is_inverted || gap.len() > 1 && !sentence.follows(at, ","))
+                    && (!has_comma || is_inverted || (gap.len() > 1 && !sentence.follows(at, ",")) || (!is_astray && has_mood(sentence, at - 1)))
                     && !sentence.follows(at, "for")
             }
             Some((_, last)) => {

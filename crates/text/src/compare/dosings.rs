@@ -98,7 +98,7 @@ impl Facts {
             None | Some(Action::Continuing) if is_now => meant(active, true),
             Some(Action::Started) if is_now => {
                 let must_fit = context.is_discharge || (is_new(NEW_ORDER_HOURS) && !self.is_discharge) || context.time == When::Today;
-                if must_fit { meant(active, is_scheduled) } else { meant(all.clone(), false) }
+                if must_fit { meant(active, true) } else { meant(all.clone(), false) }
             }
             Some(Action::Starting) => {
                 let must_fit = is_now && is_scheduled && (is_new(NEW_ORDER_HOURS) || context.is_discharge || self.is_discharge);

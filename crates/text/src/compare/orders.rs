@@ -5,7 +5,7 @@ use notewright_chart::dosing::Dosing;
 use notewright_chart::{Chart, DrugClass, Ending, Medication};
 
 use super::{Aspect, Comparison, Facts, Verdict};
-use crate::claims::variant_in;
+use crate::claims::{is_supply, variant_in};
 use crate::{Action, Context, Drug, Mention, Mood, Reader, Row, Section, When};
 
 pub struct Order {
@@ -33,7 +33,7 @@ pub fn index(chart: &Chart, reader: &Reader) -> Vec<Order> {
     let order = |(row, standing, medication, end): (Row, Standing, &Medication, _)| Order {
         row,
         standing,
-        ingredients: reader.drugs.ingredients_of_order(&medication.name),
+        ingredients: if is_supply(&medication.name) { Vec::new() } else { reader.drugs.ingredients_of_order(&medication.name) },
         dosing: medication.dosing(),
         variant: variant_in(&medication.name),
         medication: medication.clone(),

@@ -56,7 +56,7 @@ impl Facts {
             return Some(verdict(Verdict::Contradicted.if_stated(is_stated && !is_ill && context.is_present() && !self.is_discharge)).resting_on([missing.row]));
         }
         let is_same = |it: &&Charted| it.part.region == part.region;
-        let is_on_limb = |it: &&Charted| it.part.limb == part.limb && (it.part.region == it.part.limb || part.region == part.limb || is_ill);
+        let is_on_limb = |it: &&Charted| it.part.limb == part.limb && (it.part.region == it.part.limb || part.region == part.limb);
         let is_listed = |it: &&Charted| it.row.0 != Section::Notes;
         let layers: [Vec<_>; 3] = [
             self.sides.iter().filter(is_same).filter(is_listed).collect(),

@@ -139,6 +139,11 @@ fn number_word<'a>(text: &'a str, first: &str) -> Option<Cut<'a>> {
     ];
     const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
     let (mut end, mut value) = (first.len(), ONES.iter().position(|name| *name == first));
+    const ORDINALS: [&str; 13] = [
+        "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth",
+        "thirteenth", "fourteenth",
+    ];
+    value = value.or_else(|| Some(2 + ORDINALS.iter().position(|name| *name == first)?));
     if let Some(tens) = TENS.iter().position(|name| *name == first) {
         let next = text[end..].strip_prefix(['-', ' ']).and_then(|rest| rest.split(|it: char| !it.is_alphabetic()).next());
         let ones = (1..10).find(|&ones| next.is_some_and(|next| next.eq_ignore_ascii_case(ONES[ones])));

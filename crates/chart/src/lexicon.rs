@@ -2,7 +2,7 @@
 //!
 //! A table's entry is `meaning: wording, wording`, and may go on over indented lines. In a wording, `(a|b|)` is
 //! a choice, `_` is any number, `$name` is a choice that a line `$name = a|b` has defined, and a word with a
-//! capital letter counts only in that case. Hyphens in the text do not matter.
+//! capital letter counts only in that case. Hyphens in the text do not matter, and its end counts as a full stop.
 
 use std::collections::HashMap;
 
@@ -98,7 +98,7 @@ impl<T> Lexicon<T> {
     fn follow(&self, node: usize, tokens: &[Token], at: usize) -> Option<(usize, usize)> {
         let here = &self.nodes[node];
         let mut best = (!here.meanings.is_empty()).then_some((at, node));
-        let Some(token) = tokens.get(at) else { return best };
+        let Some(token) = tokens.get(at) else { return best.or(here.plain.get(".").filter(|stop| !self.nodes[**stop].meanings.is_empty()).map(|stop| (at, *stop))) };
         let is_hyphen = at > 0 && token.is("-") && token.is_joined;
         let is_abbreviations_dot = at > 0 && token.is(".") && token.is_joined && tokens[at - 1].text.len() <= 4;
         let by_spelling = if is_part_of_a_word(tokens, at) { &here.joined } else { &here.plain };

@@ -23,6 +23,8 @@ pub struct Context {
     pub is_affected: Option<bool>,
     /// The words that set `action` or `says`, unless a heading did.
     pub cue: Option<Range<usize>>,
+    /// The same for `time`.
+    pub time_cue: Option<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -135,7 +137,7 @@ impl Context {
     pub(crate) fn set(&mut self, effect: Effect, cue: Option<&Range<usize>>) {
         match effect {
             Effect::Anothers(is_anothers) => self.is_anothers = is_anothers,
-            Effect::Time(time) => self.time = time,
+            Effect::Time(time) => (self.time, self.time_cue) = (time, cue.cloned()),
             Effect::PastTense(is_past) => self.is_past_tense = is_past,
             Effect::Mood(mood) => self.mood = mood,
             Effect::Conditional => self.is_conditional = true,

@@ -83,6 +83,15 @@ pub fn is_clinical_word(word: &str) -> bool {
     CUES.longest(&tokens).is_some() || Dosing::read(&tokens, |_| false).1 > 0
 }
 
+impl Entry {
+    pub fn cue(&self) -> Option<&Cue> {
+        match self {
+            Self::Cue(cue) => Some(cue),
+            _ => None,
+        }
+    }
+}
+
 impl Cue {
     pub fn touches(&self, kind: Kind) -> bool {
         self.kinds.is_empty() || self.kinds.contains(&kind)

@@ -27,7 +27,7 @@ pub fn identifiers(text: &str) -> Vec<Range<usize>> {
         let is_identifier = match mention.claim {
             Claim::Name(NameKind::OfPatient | NameKind::OfAnother | NameKind::Listed) => true,
             Claim::Name(NameKind::Led) => name_end == bytes.start.checked_sub(1),
-            Claim::Date { .. } => line.text[mention.span.clone()].contains(char::is_numeric),
+            Claim::Date => line.text[mention.span.clone()].contains(char::is_numeric),
             _ => false,
         };
         if is_identifier {

@@ -71,7 +71,7 @@ fn ends_sentence(tokens: &[Token], start: usize, at: usize) -> bool {
         && (!next.is_capitalized() || next.is_all_capitals() && next.text.len() > 3)
         && next.is_word()
         && tokens[start..at - 1].last().is_none_or(|number| number.figures().is_none() && !number.is("°"));
-    let is_short_form = topics::is_abbreviation(&previous.plain) && !(previous.is("no") && next.is_word());
+    let is_short_form = topics::is_abbreviation(&previous.plain) && !((previous.is("no") || previous.is("pt")) && next.is_word() && (previous.is("no") || at > start + 1));
     !is_numbering && (has_wide_gap || !(is_short_form || is_initial || (is_dotted && !next.is_capitalized())))
 }
 
@@ -102,6 +102,9 @@ pub fn opening(tokens: &[Token]) -> Opening {
     // "Vitals (24h):" and "Labs 9/20:" are headed by their first words.
     let is_whole = |length: usize| label.get(length).is_none_or(|next| separator.is_some() && (next.is("(") || next.figures().is_some()));
     let headings = HEADINGS.longest(label).filter(|found| is_whole(found.length)).map_or(&[][..], |found| found.meanings);
+    // Any label with the word in it heads allergies.
+    let of_allergies = || label.iter().position(|it| it.is("allergy") || it.is("allergies")).filter(|_| separator.is_some_and(|at| rest[at].is(":")));
+    let headings = of_allergies().and_then(|at| HEADINGS.longest(&label[at..=at])).map_or(headings, |found| found.meanings);
     let length = separator.map_or(if headings.is_empty() { 0 } else { label.len() }, |at| at + 1);
     Opening { start, body: start + length, is_problem: tokens.first().is_some_and(|first| first.is("#")), headings }
 }

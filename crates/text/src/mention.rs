@@ -2,7 +2,6 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use jiff::civil::Date;
 use notewright_chart::dosing::Dosing;
 use notewright_chart::quantity::Quantity;
 use notewright_chart::{DrugClass, MeasureKey, Sensitivity, Sex};
@@ -37,8 +36,9 @@ pub enum Claim {
     Susceptibility { drug: Vec<String>, result: Sensitivity, organism: Option<Organism> },
     Side(Side),
     Day(Day),
-    /// None if it is not a whole date, or its year cannot be told.
-    Date { date: Option<Date>, is_admission: bool },
+    Date,
+    /// The admission or a procedure, which its context may date.
+    Event(&'static str),
     /// A state that excludes the others of its topic; a finding has the state "there".
     State { topic: &'static str, state: &'static str },
     Name(NameKind),
@@ -51,7 +51,7 @@ pub enum Age {
     Exact { count: u32, days_each: f64, unit: Option<Range<usize>>, is_introduced: bool },
     /// "In her sixties".
     Decade(RangeInclusive<u32>),
-    /// "Elderly" and "toddler", which a check leaves to the writer.
+    /// "Elderly" or "toddler".
     Stage(RangeInclusive<u32>),
 }
 
@@ -128,6 +128,8 @@ pub struct Side {
     /// None for "bilateral".
     pub is_left: Option<bool>,
     pub part: Option<Part>,
+    /// The word after it, by which a part that no table lists is known.
+    pub word: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +152,8 @@ pub enum Since {
     Admission,
     Operation,
     IntensiveCare,
+    /// A procedure of this kind.
+    Event(&'static str),
     /// Each of these drugs; any antibiotic if there is none.
     Course(Vec<Vec<String>>),
 }

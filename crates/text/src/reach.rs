@@ -67,7 +67,8 @@ impl Sentence<'_> {
             for effect in &placed.cue.effects {
                 // "On" and "with" say little beside "stop" or "start".
                 let is_weak = self.is_weak(placed) && matches!(effect, Effect::Action(_));
-                if !(is_weak && context.cue.is_some() && self.is_directly_after(&context, placed)) {
+                let is_outranked = context.action == Some(Action::Allergen) && context.cue.is_none() || context.cue.is_some() && self.is_directly_after(&context, placed);
+                if !(is_weak && is_outranked) {
                     context.set(effect.counted(placed.number), Some(&self.bytes(&placed.tokens)));
                 }
             }
@@ -76,7 +77,7 @@ impl Sentence<'_> {
     }
 
     fn is_weak(&self, placed: &PlacedCue) -> bool {
-        placed.tokens.len() == 1 && ["on", "with", "for", "to", "use", "take"].contains(&&*self.tokens[placed.tokens.start].plain)
+        placed.tokens.len() == 1 && ["on", "for", "to", "use", "take"].contains(&&*self.tokens[placed.tokens.start].plain)
     }
 
     /// Whether only soft words part the context's cue from `placed`.
@@ -183,8 +184,10 @@ impl Sentence<'_> {
                 (_, Reach::Sentence | Reach::Section) => true,
                 (Role::Comma, Reach::One) => false,
                 (Role::Comma, _) => {
-                    let is_before_the_cue = !is_ahead && self.only_soft(at + 1..between.end);
+                    // "Apixaban, continue", but not "hydrocortisone 50 q6h, would taper".
+                    let is_before_the_cue = !is_ahead && self.only_soft(at + 1..between.end) && (kind != Kind::Drug || at + 1 == between.end && reach == Reach::Next);
                     (is_before_the_cue && reach <= Reach::Clause)
+                        || (is_ahead && reach >= Reach::Clause && self.depths[at] > depth_at(between.start.saturating_sub(1)))
                         || (is_listed && self.parts_a_list(at, kind, reach, is_ahead))
                 }
                 // "From" leads to a value, and "for" to a drug or a goal.

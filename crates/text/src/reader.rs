@@ -66,6 +66,8 @@ impl Reader {
             reader.drugs.add_ordered(&order.name);
             reader.charted_drugs.extend(reader.drugs.ingredients_of_order(&order.name));
         }
+        let tested = chart.microbiology.iter().flat_map(|culture| &culture.susceptibilities);
+        reader.charted_drugs.extend(tested.flat_map(|it| drugs.ingredients_of_order(&it.drug)));
         let mut names: Vec<_> = chart.labs.iter().chain(&chart.vitals).map(|result| &result.name).collect();
         names.sort_unstable();
         names.dedup();

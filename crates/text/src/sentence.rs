@@ -8,7 +8,7 @@ use notewright_chart::lexicon::{Lexicon, Match};
 
 use crate::context::Effect;
 use crate::cues::{CUES, Cue, Entry, Kind};
-use crate::{Claim, Context, When};
+use crate::{Claim, Context, Mood, When};
 
 pub struct Sentence<'a> {
     pub line: &'a str,
@@ -184,9 +184,16 @@ impl<'a> Sentence<'a> {
             let words = &self.tokens[tokens.clone()];
             let is_clock = words.iter().any(|it| [":", "at", "@"].contains(&&*it.plain));
             let number = words.iter().find_map(Token::number).filter(|_| !is_clock).map(|it| it as u32);
-            for entry in entries {
-                if let Entry::Cue(cue) = entry {
-                    self.cues.push(PlacedCue { cue: Cow::Borrowed(cue), tokens: tokens.clone(), number });
+            let cues = || entries.iter().filter_map(Entry::cue);
+            self.cues.extend(cues().map(|cue| PlacedCue { cue: Cow::Borrowed(cue), tokens: tokens.clone(), number }));
+            // "Did not" is listed for drugs, and must not hide its "not" from the other kinds.
+            let is_open = |kind: &Kind| !cues().any(|cue| cue.touches(*kind));
+            if tokens.len() > 1 && cues().count() == entries.len() {
+                for (at, found) in tokens.clone().filter_map(|at| Some((at, CUES.longest(&words[at - tokens.start..words.len() - usize::from(at == tokens.start)])?))) {
+                    let negations = found.meanings.iter().filter_map(Entry::cue).filter(|cue| cue.effects == [Effect::Mood(Mood::Negated)]);
+                    let inner = negations.map(|cue| Cue { kinds: cue.kinds.iter().copied().filter(is_open).collect(), ..cue.clone() });
+                    let inner = inner.filter(|cue| !cue.kinds.is_empty());
+                    self.cues.extend(inner.map(|cue| PlacedCue { cue: Cow::Owned(cue), tokens: at..at + found.length, number: None }));
                 }
             }
         }
@@ -203,6 +210,10 @@ impl<'a> Sentence<'a> {
                 self.roles[at] = Role::Comma;
             }
         }
+    }
+
+    pub fn has_cue_among(&self, tokens: Range<usize>, fits: impl Fn(&Effect) -> bool) -> bool {
+        self.cues.iter().any(|placed| tokens.contains(&placed.tokens.start) && placed.cue.effects.iter().any(&fits))
     }
 
     /// Whether a cue that ends at `end` has an effect that `fits`.

@@ -16,8 +16,9 @@ pub fn find(review: &Review) -> Vec<Finding> {
         let conflicts = |(other, other_state, is_other_so): &&(&Statement, &str, bool)| {
             let is_apart = other.in_note(&other.mention.sentence) != statement.in_note(&statement.mention.sentence);
             // What is said of one side says nothing of the other.
-            let has_other_side = side_in(other).zip(side_in(statement)).is_some_and(|(one, other)| one != other);
-            is_apart && !has_other_side && if *other_state == state { *is_other_so != is_so } else { is_so && *is_other_so }
+            let has_other_side = side_in(other).zip(side_in(statement)).is_some_and(|(one, other)| (one.is_left, one.part) != (other.is_left, other.part));
+            let has_passed = !is_so && statement.mention.context.time == When::Now;
+            is_apart && !has_passed && !has_other_side && if *other_state == state { *is_other_so != is_so } else { is_so && *is_other_so }
         };
         match earlier.iter().find(conflicts) {
             Some((other, ..)) => {
@@ -51,11 +52,14 @@ fn state_of<'a>(statement: &Statement<'a>) -> Option<(String, &'a str, bool)> {
     match &mention.claim {
         Claim::State { topic, state } => {
             let night = if context.time == When::Overnight { " overnight" } else { "" };
-            Some((format!("{topic}{night}"), *state, context.mood == Mood::Affirmed))
+            // "No wheeze" does not say that the lungs are clear.
+            let is_so = context.mood == Mood::Affirmed;
+            (is_so || *state == "there").then(|| (format!("{topic}{night}"), *state, is_so))
         }
-        Claim::Drug(drug) if drug.class.is_none() && !context.is_home && context.mood == Mood::Affirmed && context.cue.is_some() => {
+        Claim::Drug(drug) if drug.class.is_none() && !context.is_home && context.mood == Mood::Affirmed && (context.cue.is_some() || context.is_discharge || context.action == Some(Action::Stopping)) => {
             let state = match context.action? {
                 Action::Holding => "held",
+                Action::Stopping if context.cue.is_none() => "held",
                 Action::Continuing | Action::Starting if context.time != When::Overnight => "given",
                 _ => return None,
             };
@@ -70,7 +74,7 @@ fn state_of<'a>(statement: &Statement<'a>) -> Option<(String, &'a str, bool)> {
 fn sides(review: &Review) -> Vec<Finding> {
     let mut by_region: BTreeMap<&str, Vec<(&Statement, Option<bool>)>> = BTreeMap::new();
     for statement in &review.statements {
-        if let Claim::Side(Side { is_left, part: Some(part) }) = statement.mention.claim
+        if let Claim::Side(Side { is_left, part: Some(part), .. }) = statement.mention.claim
             && (statement.mention.context.is_affected != Some(false) && statement.mention.context.time != When::Remote || is_left.is_none())
         {
             by_region.entry(part.region).or_default().push((statement, is_left));

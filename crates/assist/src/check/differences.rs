@@ -54,7 +54,8 @@ fn finding(review: &Review, statement: &Statement, fact: &Comparison) -> Option<
             (FindingKind::Words, format!("The chart's numbers do not bear this out: {}.", results.join("; before that ")))
         }
         (Aspect::Culture, _) => (FindingKind::Culture, differs("result")),
-        (Aspect::Day, _) => (FindingKind::Day, format!("By the chart this is day {} ({charted}).", fact.truths.first()?)),
+        (Aspect::Day, _) if let Some(day) = fact.truths.first() => (FindingKind::Day, format!("By the chart this is day {day} ({charted}).")),
+        (Aspect::Day, _) => (FindingKind::Day, differs("count")),
         (Aspect::Date, _) => (FindingKind::Day, differs("date")),
         (Aspect::Side, _) => (FindingKind::Side, differs("side")),
         (Aspect::Unit | Aspect::State | Aspect::Name | Aspect::Number, _) => return None,
@@ -94,7 +95,9 @@ fn stopped(review: &Review, statement: &Statement, fact: &Comparison) -> Finding
 fn other_allergen(review: &Review, statement: &Statement) -> Option<Finding> {
     let (facts, context) = (&review.known.facts, &statement.mention.context);
     let is_listing = statement.mention.drug().is_some_and(|it| it.class.is_none_or(DrugClass::shares_allergy)) && context.action == Some(Action::Allergen) && context.is_fact();
-    if !is_listing || statement.comparisons.iter().any(|it| it.verdict == Verdict::Supported) {
+    // A side effect or a test dose is no claim about the list.
+    let is_of_allergy = context.cue.as_ref().is_none_or(|cue| statement.line.text[cue.clone()].to_lowercase().contains("allerg"));
+    if !is_listing || !is_of_allergy || statement.comparisons.iter().any(|it| it.verdict == Verdict::Supported) {
         return None;
     }
     let in_sentence = review.statements.iter().filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);

@@ -77,7 +77,8 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
         let is_routine = DrugClass::named("routine orders").is_some_and(|class| class.has(&drug.ingredients[0]));
         let needed = match context.action {
             Some(Action::Continuing) if is_taken && !is_routine && !(context.is_home || context.is_discharge) => 0,
-            Some(Action::Starting | Action::Discussed) => 4,
+            Some(Action::Given) if is_taken && !is_routine && !facts.chart.past_orders.is_empty() => 0,
+            Some(Action::Starting | Action::Discussed | Action::Stopping) => 4,
             None if context.is_discharge => 4,
             _ => 3,
         };
@@ -154,7 +155,7 @@ fn are_alike(one: &str, other: &str) -> bool {
 fn likeness(one: &str, other: &str) -> f64 {
     let by_sound = |name: &str| name.to_lowercase().replace("ph", "f").replace(['z', 'x'], "s").replace('y', "i").replace('k', "c");
     let (one, other) = (by_sound(one), by_sound(other));
-    strsim::jaro_winkler(&one, &other).max(strsim::sorensen_dice(&one, &other) + 0.25)
+    strsim::jaro_winkler(&one, &other).max(strsim::sorensen_dice(&one, &other) + 0.2)
 }
 
 /// Every active order under its generic name first, and then under its brands.

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Sex};
 use notewright_model::decoder::Decoder;
 use notewright_model::{Instructions, Model, tiny};
+use notewright_text::Document;
 
-use super::{Known, allows, expected_value};
+use super::Cursor;
+use crate::known::Known;
 
 fn chart() -> Chart {
     let measurement = |name: &str, value: &str, unit: &str| Measurement {
@@ -20,6 +22,7 @@ fn chart() -> Chart {
         dose: Some("40 mg".into()),
         route: Some("PO".into()),
         frequency: Some("daily".into()),
+        ..Medication::default()
     };
     let earlier =
         "Seen by Dr. Quenneville. Left knee is sore. Stopped warfarin. Furosemide 20 mg. Sodium 129.";
@@ -41,14 +44,14 @@ fn known(chart: &Chart) -> Known {
     tiny::write_checkpoint(folder.path(), &[" the", " lungs", " brown", " she", " her", " he", " no"])
         .unwrap();
     let model = Model::new(Arc::new(Decoder::load(folder.path(), Instructions::best()).unwrap()));
-    Known::new(chart, &DrugNames::built_in(), model)
+    Known::new("Progress", chart, &DrugNames::built_in(), model)
 }
 
 #[track_caller]
 fn check(chart: &Chart, allowed: &[&str], refused: &[&str]) {
     let known = known(chart);
     let allows = |case: &&&str| {
-        case.split_once('|').is_some_and(|(before, addition)| allows(&known, before, addition))
+        case.split_once('|').is_some_and(|(before, addition)| Cursor::new(&known, before, &Document::default()).allows(addition))
     };
     let wrongly_refused: Vec<_> = allowed.iter().filter(|case| !allows(case)).collect();
     let wrongly_allowed: Vec<_> = refused.iter().filter(allows).collect();
@@ -278,7 +281,8 @@ fn expects_the_age_and_the_latest_value() {
         ("Sodium ", None),
     ];
     for (before, expected) in cases {
-        assert_eq!(expected_value(&known, before).as_deref(), expected, "{before}");
+        let answer = Cursor::new(&known, before, &Document::default()).answer();
+        assert_eq!(answer.as_ref().map(|it| it.0.as_str()), expected, "{before}");
     }
 }
 

@@ -275,8 +275,8 @@ fn after_any_edit_the_findings_are_those_of_a_fresh_check() {
         let mut used = assistant.reviewer("Progress", &chart()).unwrap();
         for text in [format!("{start}{first}"), format!("{start}{second}")] {
             let found = used.check_down_to(&text, f32::MIN, &|| true).unwrap().unwrap();
-            prop_assert!(found.iter().all(|it| text.get(it.bytes.clone()).is_some_and(|span| !span.is_empty())));
-            prop_assert!(found.windows(2).all(|pair| pair[0].bytes.end <= pair[1].bytes.start));
+            prop_assert!(found.findings.iter().all(|it| text.get(it.bytes.clone()).is_some_and(|span| !span.is_empty())));
+            prop_assert!(found.findings.windows(2).all(|pair| pair[0].bytes.end <= pair[1].bytes.start));
             prop_assert_eq!(Some(found), assistant.reviewer("Progress", &chart()).unwrap().check_down_to(&text, f32::MIN, &|| true).unwrap());
         }
     });

@@ -67,7 +67,7 @@ pub fn find(sentence: &mut Sentence, terms: &Terms) {
             _ if is_taken && !matches!(term, Term::Tested(_)) => {}
             Term::Specimen(name) if name == "screen" && organism.is_some() => {}
             Term::Specimen(name) => {
-                (specimen, has_grown) = (Some((name, is_a_culture(sentence, tokens, term))), false);
+                (specimen, has_grown) = (Some((name, is_a_culture(sentence, tokens, term) || tokens.start <= sentence.body && sentence.tokens.get(tokens.end).is_some_and(|it| it.figures().is_some()))), false);
                 organism = organism.filter(|_| index > 0 && is_close(sentence, terms[index - 1].0.end..tokens.start));
             }
             Term::Culture => (specimen, organism) = (Some((specimen.map_or("", |(name, _)| name), true)), None),
@@ -178,7 +178,9 @@ pub fn read_reported(specimen: &str, text: &str) -> Reported {
     let (of_specimen, of_result) = (terms(&specimen), terms(&result));
     let organisms = |terms: &[Term]| terms.iter().filter_map(Term::organism).collect::<Vec<_>>();
     let has = |term| of_result.contains(&term);
-    let first = TERMS.read_all(&result).into_iter().find(|(term, _)| term.organism().is_some()).map_or(result.len(), |(_, at)| at.start);
+    // Before a colon stands the name of the test.
+    let start = result.iter().position(|it| it.is(":")).unwrap_or(0);
+    let first = TERMS.read_all(&result).into_iter().find(|(term, at)| term.organism().is_some() && at.start >= start).map_or(result.len(), |(_, at)| at.start);
     let is_denied = (has(Term::Result(Growth::Negative)) && !has(Term::Result(Growth::Positive))) || result[..first].iter().any(|it| it.is("no") || it.is("not"));
     let growth = match () {
         () if has(Term::Flora) || result.iter().any(|it| it.is("mixed")) && result.len() > 12 => Growth::Named,

@@ -18,12 +18,12 @@ pub fn find(sentence: &mut Sentence, today: Option<Date>) {
     let mut at = 0;
     while at < sentence.len() {
         let is_led = |wanted: Term| sentence.ends(&TERMS, at, |term| *term == wanted).is_some();
-        let (is_bound, is_admission) = (is_led(Term::Bound), is_led(Term::Admitted));
+        let is_bound = is_led(Term::Bound);
         let is_clock = (sentence.follows(at, "at") || sentence.follows(at, "@")) && is_military_time(&sentence.tokens[at]) && !sentence.is_claimed(at)
             && (sentence.tokens[at].text.starts_with('0') || sentence.found.iter().any(|it| it.kind != Kind::Word || it.tokens.end + 1 < at));
-        let (end, time) = match read(sentence, at, today, is_bound || is_admission || is_led(Term::On)) {
+        let (end, time) = match read(sentence, at, today, is_bound || is_led(Term::On)) {
             Some((end, date)) => {
-                sentence.note(at..end, Kind::Other, Claim::Date { date, is_admission });
+                sentence.note(at..end, Kind::Other, Claim::Date);
                 (end, time_of(date, today))
             }
             None if is_clock => {
@@ -39,7 +39,8 @@ pub fn find(sentence: &mut Sentence, today: Option<Date>) {
         // The ends of "3/2-3/4" say only that it is over.
         let is_span = sentence.is(end, "-") && sentence.tokens[end].is_joined || sentence.follows(at, "-") && sentence.tokens[at].is_joined;
         let time = if is_span && time != When::Future { When::Earlier } else { time };
-        if !is_bound {
+        let is_open_span = sentence.is(end, "-") && sentence.tokens.get(end + 1).is_none_or(|it| it.figures().is_none());
+        if !is_bound && !(is_span && is_open_span) {
             let (reach, kinds) = if is_clock { (Reach::One, vec![Kind::Value, Kind::Word]) } else { (Reach::Sentence, Vec::new()) };
             let number = match time {
                 When::DaysAgo(days) => Some(days),
@@ -114,7 +115,7 @@ pub fn read(sentence: &Sentence, at: usize, today: Option<Date>, is_expected: bo
         None if is_year(&tokens[2]) && (1..=12).contains(&first) => Some((at + 3, None)),
         None if is_valid && tokens[1].is("/") && !is_sign(3, &["/", "%"]) && (first, second) != (2, 2) => {
             let date = nearest(today, None, &either_way);
-            let is_score = second == 10 && sentence.tokens[..at].iter().any(|it| it.is("pain"));
+            let is_score = second == 10 && (today.is_none_or(|today| first != today.month().into()) || sentence.tokens.iter().any(|it| it.is("pain")));
             let is_near = date.zip(today).is_some_and(|(date, today)| (-2..=NEAR_DAYS).contains(&(today - date).get_days())) && !is_score;
             (is_near || is_expected).then_some((at + 3, date))
         }

@@ -22,6 +22,8 @@ enum Term {
     Class(DrugClass),
     Variant(&'static str),
     Supply,
+    Link,
+    Lead,
     Joiner,
     NoAllergy { of_drugs_only: bool },
     Begun,
@@ -36,6 +38,8 @@ static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
             ("short", ingredients) => Term::Short(ingredients),
             ("variant", variant) => Term::Variant(variant),
             ("reaction", kind) => Term::Reaction(kind),
+            ("link", _) => Term::Link,
+            ("lead", _) => Term::Lead,
             ("supply", _) => Term::Supply,
             ("joiner", _) => Term::Joiner,
             ("no-drug-allergy", _) => Term::NoAllergy { of_drugs_only: true },
@@ -188,7 +192,7 @@ pub fn find_further_doses(sentence: &mut Sentence) {
             let token = &sentence.tokens[at];
             let (dosing, length) = read_dosing(sentence, at, false);
             let has_unit = dosing.dose.as_ref().is_some_and(|it| it.meaning.unit.is_some());
-            let has_dose = token.figures().is_some() && dosing.dose.is_some() && (has_unit || is_led);
+            let has_dose = token.number().is_some() && dosing.dose.is_some() && (has_unit || is_led);
             let is_aside = sentence.depths[at] > sentence.depths[sentence.found[first].tokens.start];
             let has_schedule = sentence.roles[at] == Role::Free && dosing.frequency.is_some() && (is_aside || is_led);
             if (has_dose || has_schedule) && sentence.roles.get(at + length) != Some(&Role::Claimed(Kind::Drug)) {
@@ -197,10 +201,10 @@ pub fn find_further_doses(sentence: &mut Sentence) {
                 let time = if is_amount { Some(When::Remote) } else { is_former.then_some(When::Earlier) };
                 add_further(sentence, first, at..at + length, dosing, time);
                 (at, is_led) = (at + length, false);
-            } else if sentence.roles[at] == Role::Free || (sentence.roles[at] == Role::Pause && !token.is("from")) {
+            } else if matches!(sentence.roles[at], Role::Free | Role::Pause) && sentence.starts(&TERMS, at, |it| *it == Term::Link).is_none() {
                 break;
             } else {
-                is_led = ["to", "from", "is", "was", "dose", "→", "home", "now"].contains(&&*token.plain);
+                is_led = sentence.starts(&TERMS, at, |it| *it == Term::Lead).is_some();
                 at += 1;
             }
         }

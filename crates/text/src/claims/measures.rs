@@ -74,7 +74,9 @@ pub fn find(reader: &Reader, sentence: &mut Sentence) -> Vec<Name> {
                 _ => {}
             }
         }
-        let fluid = next_fluid.filter(|(_, end)| *end == tokens.start).map(|(fluid, _)| fluid).or(listed_fluid);
+        let fluid = next_fluid.filter(|(_, end)| *end == tokens.start).map(|(fluid, _)| fluid);
+        let named_after = || (at + 1..at + 3).filter(|_| sentence.is(at, "in")).find_map(|at| sentence.look_up(&TERMS, at)?.meanings.iter().find_map(Term::fluid));
+        let fluid = fluid.or_else(named_after).or(listed_fluid);
         // "Urine sodium and creatinine" are both of the urine.
         if name.measure.is_some() && (sentence.is(at, "and") || sentence.is(at, "/")) {
             next_fluid = fluid.map(|fluid| (fluid, at + 1));
@@ -145,6 +147,13 @@ fn plain(measures: Vec<MeasureKey>) -> Judgement {
 }
 
 impl Term {
+    fn fluid(&self) -> Option<&'static str> {
+        match self {
+            Self::Fluid { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     fn named(head: &'static str) -> Option<Self> {
         let measures = |list: &str| list.split('+').map(MeasureKey::of_chart_name).collect::<Vec<_>>();
         Some(match head.split(' ').collect::<Vec<_>>()[..] {

@@ -15,7 +15,7 @@ mod values;
 use jiff::civil::Date;
 
 pub use cultures::{Reported, read_reported};
-pub use days::is_minor_procedure;
+pub use days::{ADMISSION, events_in, is_minor_procedure};
 pub use drugs::{is_supply, reactions_in, variant_in};
 pub use measures::{add_charted_measure, is_count};
 pub use panels::Table;
@@ -52,6 +52,7 @@ pub fn read(
     drugs::find_further_doses(sentence);
     values::find(sentence, &names);
     days::attach_courses(sentence, courses);
+    days::find_events(sentence);
     cultures::find(sentence, &organisms);
     people::find_sexes(sentence, others);
     states::add(sentence, states);

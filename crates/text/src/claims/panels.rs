@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 use notewright_chart::MeasureKey;
+use notewright_chart::quantity::Quantity;
 
 use super::measures::{Name, TERMS, Term};
 use super::values::{self, Figure};
@@ -41,6 +42,7 @@ pub fn find(sentence: &mut Sentence, names: &[Name], table: &mut Table, today: O
         let is_read = orders.into_iter().any(|order| read_list(sentence, list[0].tokens.start, start, order, least(order), &["/", ",", "and", "|", "&"]));
         first += if is_read { joined + 1 } else { 1 };
     }
+    read_vital_signs(sentence, names);
     read_fishbones(sentence);
 }
 
@@ -97,6 +99,33 @@ fn list_at(sentence: &Sentence, start: usize, order: &[MeasureKey], least: usize
         all = Some(figure);
     }
     all.filter(|figure| !(sentence.is(figure.end, "/") && sentence.tokens.get(figure.end + 1).is_some_and(|it| it.figures().is_some()) && order.len() < 4))
+}
+
+/// "97.9, 72, 128/68, 16, 97%": the pressure is known by its shape, and the others by their place beside it.
+fn read_vital_signs(sentence: &mut Sentence, names: &[Name]) {
+    let is_named = |at: usize| names.iter().any(|it| it.measure.is_some() && (it.tokens.end..it.tokens.end + 3).contains(&at) && !(it.tokens.end..at).any(|at| sentence.tokens[at].figures().is_some()));
+    let read = |at: usize, name: &str, fits: &dyn Fn(&Quantity) -> bool| {
+        let is_apart = at == 0 || !sentence.tokens.get(at)?.is_joined || [",", "|", ":"].iter().any(|it| sentence.follows(at, it));
+        values::read_figure(sentence, at, &MeasureKey::of_chart_name(name)).filter(|it| is_apart && !it.is_range && fits(&it.values[0].2)).map(|it| (at, it))
+    };
+    let is_pressure = |it: &Quantity| it.lower.is_some_and(|lower| (30.0..=140.0).contains(&lower) && (lower + 15.0..=260.0).contains(&it.number));
+    let is_temperature = |it: &Quantity| it.decimals == 1 && ((34.0..42.0).contains(&it.number) || (94.0..107.0).contains(&it.number));
+    let Some((start, pressure)) = (0..sentence.len()).filter(|&at| sentence.tokens[at].figures().is_some()).find_map(|at| read(at, "bp", &is_pressure)) else { return };
+    let is_separator = |at: usize| sentence.is(at, ",") || sentence.is(at, "|");
+    let before = |at: usize| at.checked_sub(1 + usize::from(at > 0 && is_separator(at - 1)));
+    let pulse = before(start).and_then(|at| read(at, "pulse", &|it| it.decimals == 0 && (30.0..220.0).contains(&it.number)));
+    let temperature = (0..start).find_map(|at| read(at, "temp", &is_temperature)).filter(|(at, _)| start - at <= 7 && (*at <= sentence.body + 2 || pulse.is_some()));
+    let next = pressure.end + usize::from(is_separator(pressure.end));
+    let breathing = read(next, "rr", &|it| it.decimals == 0 && (8.0..50.0).contains(&it.number) && it.unit.is_none());
+    let next = breathing.as_ref().map_or(next, |(_, it)| it.end + usize::from(is_separator(it.end)));
+    let saturation = read(next, "spo2", &|it| it.number >= 60.0 && it.unit.is_some());
+    let has_name = names.iter().filter_map(|it| it.measure.as_ref()).any(|it| ["heart rate", "temperature"].contains(&it.as_str()));
+    if has_name || temperature.is_some() || saturation.is_some() {
+        let all = [temperature, pulse, Some((start, pressure)), breathing, saturation].into_iter().flatten();
+        for (at, figure) in all.filter(|(at, _)| !is_named(*at)).collect::<Vec<_>>() {
+            values::add(sentence, at, at, figure);
+        }
+    }
 }
 
 /// "10.3 > 11.6/34.6 < 217" and "133 | 98 | 9".

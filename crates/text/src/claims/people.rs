@@ -24,6 +24,7 @@ enum Term {
     Elsewhere,
     Thing,
     Tube,
+    Story,
     Introduction,
     Label,
     Noun(Sex),
@@ -59,7 +60,8 @@ impl Others {
 
     fn meet(&mut self, sex: Option<Sex>) {
         for of in [Sex::Female, Sex::Male].into_iter().filter(|of| sex.is_none_or(|sex| sex == *of)) {
-            self.0[of as usize] = Self::SENTENCES;
+            // Staff are in mind for a shorter time than family.
+            self.0[of as usize] = self.0[of as usize].max(Self::SENTENCES - u8::from(sex.is_none()));
         }
     }
 }
@@ -96,12 +98,12 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
     let is_meant = match term {
         Term::Age(days) if *days < YEAR => (tokens.end..tokens.end + 3).any(|at| is(at, |it| matches!(it, Term::Noun(_) | Term::Letter(_) | Term::Stage(_)))) || sentence.follows(at, "is") || follows(at.saturating_sub(1), |it| *it == Term::Introduction),
         Term::Age(_) | Term::AgeWithSex => true,
-        Term::AgeLabelled => true,
+        Term::AgeLabelled => tokens.start <= sentence.body || sentence.tokens[tokens.start - 1].is_sign() || sentence.tokens[tokens.start].is_capitalized() || follows(tokens.start, |it| matches!(it, Term::Noun(_))) || sentence.follows(tokens.start, "patient"),
         Term::AgeAlone => stands_alone && (BARE_AGES.contains(&count) || sentence.is_unfinished(tokens.end)),
         Term::AgeBeforeNoun if is(tokens.end, |it| matches!(it, Term::Letter(_) | Term::Noun(_))) => {
             // "46F with", but not "T 99 F", "a 16F Foley" or "walked 50 m".
             let is_bare = tokens.len() == 1;
-            let opens = at <= sentence.body || ["a", "an", "is", "this", ":", ",", "-"].iter().any(|it| sentence.follows(at, it)) || sentence.tokens[tokens.end].is_joined && sentence.tokens[tokens.end].is_all_capitals();
+            let opens = at <= sentence.body || ["a", "an", "is", "this", ":", ",", "-"].iter().any(|it| sentence.follows(at, it)) || sentence.tokens[tokens.end].is_joined && (sentence.tokens[tokens.end].is_all_capitals() || is(tokens.end + 1, |it| *it == Term::Story));
             let is_measured = at > 0 && (at.saturating_sub(3)..at).any(|start| measures::is_named_at(sentence, &(start..start + 1)));
             !is_bare || (opens && !is_measured && BARE_AGES.contains(&count) && !sentence.is(tokens.end, "cm") && !is(tokens.end + 1, |it| *it == Term::Tube) && !sentence.follows(at, "to"))
         }
@@ -123,7 +125,7 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
     let age = Age::Exact { count: count as u32, days_each, unit, is_introduced };
     let noun = (tokens.end..sentence.len().min(tokens.end + 3)).take_while(|&at| sentence.tokens[at].is_word() && !["with", "who", "and"].contains(&&*sentence.tokens[at].plain));
     let describes_another = noun.into_iter().any(|at| {
-        (is(at, |it| matches!(it, Term::Other(_))) && !sentence.is(at + 1, "of") && !is(at, |it| matches!(it, Term::Stage(_))) && !is_introduced)
+        (is(at, |it| matches!(it, Term::Other(Some(_)))) && !sentence.is(at + 1, "of") && !is(at, |it| matches!(it, Term::Stage(_))) && !is_introduced)
             || (at == tokens.end && is(at, |it| *it == Term::Thing))
     });
     let is_apposed = [",", "("].iter().any(|it| sentence.follows(tokens.start, it)) && follows(tokens.start - 1, |it| matches!(it, Term::Other(_)));
@@ -143,9 +145,14 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
 pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
     let ages: Vec<_> = sentence.found.iter().filter(|it| it.kind == Kind::Person && matches!(it.claims[0].1, Claim::Age(_))).map(|it| (it.tokens.clone(), it.effects.clone())).collect();
     let mut described = Vec::new();
-    let terms = sentence.scan(&TERMS);
+    let mut terms = sentence.scan(&TERMS);
+    // "She is" and "her age is" begin with a pronoun.
+    let pronouns = terms.iter().filter(|(tokens, meanings)| tokens.len() > 1 && meanings[0] != Term::Nothing).map(|(tokens, _)| tokens.start);
+    let pronouns = pronouns.filter_map(|at| Some((at..at + 1, TERMS.longest(&sentence.tokens[at..=at])?.meanings)));
+    terms.extend(pronouns.filter(|(_, meanings)| meanings.iter().any(|it| matches!(it, Term::Pronoun(_)))).collect::<Vec<_>>());
+    terms.sort_by_key(|(tokens, _)| tokens.start);
     for (index, (tokens, meanings)) in terms.iter().enumerate() {
-        let is_phrase = |mut gap: Range<usize>| gap.len() <= MOST_ADJECTIVES && gap.all(|at| !["with", "who", "whose", "that", "was", "has", "of", "by", "to", "for", "presents", "(", ":"].contains(&&*sentence.tokens[at].plain));
+        let is_phrase = |mut gap: Range<usize>| gap.len() <= MOST_ADJECTIVES && gap.all(|at| !["with", "who", "whose", "that", "was", "has", "of", "by", "to", "for", "presents", "(", ":", "his", "her", "because", "point", "time"].contains(&&*sentence.tokens[at].plain));
         let age = ages.iter().find(|(age, _)| {
             !described.contains(&age.start) && (age.end <= tokens.start && is_phrase(age.end..tokens.start) || (tokens.end..tokens.end + 4).contains(&age.start))
         });
@@ -156,7 +163,8 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
         for term in *meanings {
             let (claim, mut effects) = match term {
                 Term::Letter(_) if !is_beside_age && !is_labelled => continue,
-                Term::Role(_) | Term::Stage(_) if introduction.is_none() && !sentence.is(tokens.start, "elderly") => continue,
+                Term::Role(_) if introduction.is_none() => continue,
+                Term::Stage(_) if introduction.is_none() && !sentence.is(tokens.start, "elderly") && !(tokens.start == sentence.body && sentence.starts(&TERMS, tokens.end, |it| matches!(it, Term::Noun(_))).is_some()) => continue,
                 Term::Stage(years) => (Claim::Age(Age::Stage(years.clone())), Vec::new()),
                 Term::Pronoun(sex) => {
                     let is_anothers = others.0[*sex as usize] > 0;
@@ -174,7 +182,7 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
                     }
                     (Claim::Sex { sex: *sex, is_pronoun: false }, if is_patient { effects } else { vec![Effect::Time(When::Sometime)] })
                 }
-                Term::Other(sex) if !is_described => {
+                Term::Other(sex) if age.is_none() => {
                     others.meet(*sex);
                     continue;
                 }
@@ -234,6 +242,7 @@ impl Term {
             ["decade"] => Self::Decade,
             ["elsewhere"] => Self::Elsewhere,
             ["thing"] => Self::Thing,
+            ["story"] => Self::Story,
             ["tube"] => Self::Tube,
             ["introduction"] => Self::Introduction,
             ["label"] => Self::Label,

@@ -13,7 +13,8 @@ use crate::{Claim, Part, Side};
 #[derive(Clone, Copy, PartialEq)]
 enum Term {
     /// With the region that the word holds too, as "RLL" does.
-    Side(Option<bool>, Option<&'static str>),
+    Side(Option<bool>, Option<Part>),
+    Vague,
     Part(Part),
     Amputation,
     Nothing,
@@ -24,7 +25,11 @@ static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
         let part = |kind, region, limb| Term::Part(Part { region, limb, is_ailment: kind == "ailment" });
         Some(match head.split(' ').collect::<Vec<_>>()[..] {
             ["side", side] => Term::Side(Some(side == "left"), None),
-            ["side", side, region] => Term::Side(Some(side == "left"), Some(region)),
+            ["side", side, region, ..] => {
+                let limb = head.split_once(" > ").map_or(region, |(_, limb)| limb);
+                Term::Side(Some(side == "left"), Some(Part { region, limb, is_ailment: region == "neck-vein" }))
+            }
+            ["vague"] => Term::Vague,
             ["both"] => Term::Side(None, None),
             ["amputation"] => Term::Amputation,
             ["nothing"] => Term::Nothing,
@@ -40,8 +45,7 @@ const LONGEST_PHRASE: usize = 6;
 
 pub fn find(sentence: &mut Sentence) {
     for (tokens, terms) in sentence.scan(&TERMS) {
-        let Term::Side(is_left, region) = terms[0] else { continue };
-        let own = region.map(|region| Part { region, limb: region, is_ailment: region == "neck-vein" });
+        let Term::Side(is_left, own) = terms[0] else { continue };
         let after = part_after(sentence, tokens.end);
         let is_letter = sentence.tokens[tokens.start].text.len() == 1;
         let follows_number = tokens.start > 0 && sentence.tokens[tokens.start - 1].figures().is_some() && sentence.is(tokens.start, "l");
@@ -52,16 +56,22 @@ pub fn find(sentence: &mut Sentence) {
             continue;
         }
         let before = || part_before(sentence, tokens.start);
-        let named = after.filter(|(_, part)| own.is_none_or(|own| part.is_ailment || part.limb == own.limb)).or_else(before);
+        // In "the fistula in the left forearm" it is the fistula.
+        let ailment = before().filter(|(_, part)| part.is_ailment && after.as_ref().is_none_or(|(_, it)| !it.is_ailment));
+        let named = ailment.or(after.filter(|(_, part)| own.is_none_or(|own| part.is_ailment || part.limb == own.limb && own.region == own.limb))).or_else(before);
+        let words = sentence.tokens[tokens.end..].iter().take_while(|it| !it.is_sign()).take(3).enumerate();
+        let words = words.take_while(|(at, _)| sentence.look_up(&CUES, tokens.end + at).is_none_or(|it| it.meanings.iter().all(|it| it.cue().is_some_and(|cue| cue.kinds == [Kind::Side]))));
+        let is_telling = |at: usize| sentence.starts(&TERMS, tokens.end + at, |term| *term == Term::Vague).is_none();
+        let word = words.filter(|(at, it)| it.is_word() && it.text.len() > 2 && is_telling(*at)).map(|(_, it)| it.plain.to_string()).next();
         let statement = named.as_ref().map_or(tokens.clone(), |(at, _)| at.start.min(tokens.start)..at.end.max(tokens.end));
         let statement = sentence.bytes(&statement);
         // In "EVH left leg" the word before says that it is the ill side.
         let follows_ailment = sentence.ends(&TERMS, tokens.start, |term| matches!(term, Term::Part(Part { is_ailment: true, .. }))).is_some();
         let part = named.map(|(_, part)| part).or(own).map(|part| Part { is_ailment: part.is_ailment || follows_ailment, ..part });
         if is_left.is_none() {
-            sentence.note(tokens, Kind::Side, Claim::Side(Side { is_left, part })).statement = statement;
+            sentence.note(tokens, Kind::Side, Claim::Side(Side { is_left, part, word })).statement = statement;
         } else {
-            sentence.add(tokens, Kind::Side, Claim::Side(Side { is_left, part })).statement = statement;
+            sentence.add(tokens, Kind::Side, Claim::Side(Side { is_left, part, word })).statement = statement;
         }
     }
 }
@@ -98,7 +108,7 @@ fn part_after(sentence: &Sentence, start: usize) -> Option<(Range<usize>, Part)>
 
 /// "Nephrostomy tube on the left" and "knee, left".
 fn part_before(sentence: &Sentence, side: usize) -> Option<(Range<usize>, Part)> {
-    let is_led = sentence.follows(side, "the") && sentence.follows(side - 1, "on") || sentence.follows(side, "on")
+    let is_led = sentence.follows(side, "the") && (sentence.follows(side - 1, "on") || sentence.follows(side - 1, "in")) || sentence.follows(side, "on")
         || ((sentence.follows(side, ",") || sentence.follows(side, "(")) && sentence.ends_clause(side + 1));
     let start = (side.saturating_sub(LONGEST_PHRASE)..side.saturating_sub(1)).rev().take_while(|&at| !sentence.is(at, ",")).last().filter(|_| is_led)?;
     TERMS.read_all(&sentence.tokens[start..side]).into_iter().rev().find_map(|(term, at)| match term {

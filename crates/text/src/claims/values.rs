@@ -27,7 +27,7 @@ pub fn find(sentence: &mut Sentence, names: &[Name]) {
             find_series(sentence, name, measure);
         }
     }
-    find_unnamed_vitals(sentence, names);
+    find_unnamed_saturations(sentence);
 }
 
 fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
@@ -87,7 +87,7 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
 fn is_led_to(sentence: &Sentence, at: usize) -> bool {
     let is_of_a_value = |it: &Effect| matches!(it, Effect::Time(_) | Effect::Edge(_) | Effect::PastTense(_) | Effect::Mood(Mood::Limit));
     let end = at - usize::from(sentence.follows(at, "of") || sentence.follows(at, "at") || sentence.follows(at, "~"));
-    sentence.follows(at, "to") && sentence.roles[at - 2] != Role::Free || sentence.has_cue_ending(end, is_of_a_value) || sentence.has_cue_ending(at, is_of_a_value)
+    sentence.follows(at, "vs") || sentence.follows(at, "to") && sentence.roles[at - 2] != Role::Free || sentence.has_cue_ending(end, is_of_a_value) || sentence.has_cue_ending(at, is_of_a_value)
 }
 
 fn has_mood(sentence: &Sentence, at: usize) -> bool {
@@ -108,7 +108,7 @@ fn time_by_layout(sentence: &Sentence, gap: &Range<usize>, previous: Option<(usi
         Some((index, last)) if has("(") && quantity.unit.is_some() && quantity.unit != last.unit => sentence.found[index].usual_time,
         Some((index, _)) if sentence.found[index].usual_time == When::Within(24) && !has("(") => When::Unstated,
         Some(_) if has("→") || has(">") => When::Unstated,
-        Some(_) if has("←") || has("(") => When::Earlier,
+        Some(_) if has("←") || has("(") || has("vs") => When::Earlier,
         Some(_) if sentence.has_cue_ending(gap.end, |it| *it == Effect::PastTense(false)) => When::Unstated,
         Some((index, _)) if has("to") && sentence.follows(sentence.found[index].tokens.start, "from") => When::Unstated,
         Some(_) => When::Sometime,
@@ -214,24 +214,16 @@ pub fn read_one(sentence: &Sentence, start: usize, measure: &MeasureKey) -> Opti
     Some(Figure { end, values: vec![(sentence.bytes(&figures), measure.clone(), quantity)], is_range: false, is_dose })
 }
 
-/// "94% RA" anywhere, and "124/70" among other vital signs.
-fn find_unnamed_vitals(sentence: &mut Sentence, names: &[Name]) {
-    let is_vital = |name: &Name| name.measure.as_ref().is_some_and(|it| ["heart rate", "temperature"].contains(&it.as_str()));
-    let has_vitals = names.iter().any(is_vital);
+/// "94% RA".
+fn find_unnamed_saturations(sentence: &mut Sentence) {
     for at in 0..sentence.len() {
-        if sentence.roles[at] != Role::Free || sentence.tokens[at].figures().is_none() {
+        if sentence.roles[at] != Role::Free || sentence.tokens[at].figures().is_none_or(|number| number < 60.0) {
             continue;
         }
         let saturation = read_figure(sentence, at, &MeasureKey::of_chart_name("spo2")).filter(|figure| {
-            sentence.is(figure.end - 1, "%") && figure.values[0].2.number >= 60.0
-                && sentence.starts(&TERMS, figure.end, |term| matches!(term, Term::Oxygen)).is_some()
+            sentence.is(figure.end - 1, "%") && sentence.starts(&TERMS, figure.end, |term| matches!(term, Term::Oxygen)).is_some()
         });
-        let pressure = || {
-            let figure = read_figure(sentence, at, &MeasureKey::of_chart_name("bp")).filter(|_| has_vitals)?;
-            let Quantity { number, lower, .. } = figure.values[0].2;
-            lower.is_some_and(|lower| (30.0..=140.0).contains(&lower) && (lower + 15.0..=260.0).contains(&number)).then_some(figure)
-        };
-        if let Some(figure) = saturation.or_else(pressure) {
+        if let Some(figure) = saturation {
             add(sentence, at, at, figure);
         }
     }
@@ -271,7 +263,7 @@ pub fn settle_series(sentence: &mut Sentence) {
         let own: Vec<_> = own.collect();
         let time = own.first().map(|it| it.context.time).filter(|_| own.len() == 1);
         let stated = own.iter().filter_map(|it| match &it.claims[..] {
-            [(_, Claim::Value { quantity, .. })] if it.context.time != When::Remote => Some((*quantity, !it.context.is_present() && it.context.time != When::Sometime && it.context.time != When::Unstated)),
+            [(_, Claim::Value { quantity, .. })] if it.context.time != When::Remote => Some((*quantity, it.context.edge.is_some() || (!it.context.is_present() && !matches!(it.context.time, When::Sometime | When::Unstated)))),
             _ => None,
         });
         let stated: Vec<_> = stated.collect();

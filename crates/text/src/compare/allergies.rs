@@ -21,7 +21,7 @@ pub fn index(chart: &Chart, reader: &Reader) -> Vec<Allergy> {
         let claims = || document.mentions().map(|(_, _, mention)| mention);
         let is_denial = text == NO_KNOWN_ALLERGIES || lex(text).is_empty() || claims().any(|it| matches!(it.claim, Claim::NoAllergy { .. }));
         let ingredients: Vec<_> = claims().filter_map(Mention::drug).flat_map(|drug| drug.ingredients.clone()).collect();
-        let named = claims().filter_map(|it| it.drug()?.class);
+        let named = claims().filter_map(|it| it.drug()?.class).filter(|class| class.shares_allergy());
         let classes = ingredients.iter().filter_map(|it| DrugClass::of_ingredient(it)).chain(named).collect();
         (!is_denial).then(|| Allergy { row: (Section::Allergies, index), ingredients, classes, reactions: reactions_in(text) })
     };
@@ -60,7 +60,7 @@ impl Facts {
             Some(Action::Starting | Action::Resuming | Action::Changing) => context.time != When::Remote,
             Some(Action::Started | Action::Changed | Action::Given) => !is_past && !context.is_anothers,
             Some(Action::Continuing) => !is_past && !context.is_anothers && (!context.is_past_tense || context.time != When::Unstated),
-            None => !is_past && !context.is_anothers && !context.is_past_tense && drug.class.is_none(),
+            None => !is_past && !context.is_home && !context.is_anothers && !context.is_past_tense && drug.class.is_none(),
             Some(_) => false,
         };
         let verdict = Verdict::Contradicted.if_stated(is_got && context.mood != Mood::Negated);
@@ -75,7 +75,9 @@ impl Facts {
             // The note may know more than the chart; it is for the check to weigh what else the note lists.
             return vec![verdict(Verdict::Unknown).resting_on(self.drug_allergies())];
         };
-        let mut comparisons = vec![verdict(Verdict::of(context.mood != Mood::Negated)).resting_on([allergy.row])];
+        // "No codeine (allergy)" denies the drug, not the allergy.
+        let is_denied = context.mood == Mood::Negated && context.cue.as_ref().is_some_and(|cue| cue.start <= mention.statement.end + 1 && cue.end + 1 >= mention.statement.start);
+        let mut comparisons = vec![verdict(Verdict::of(!is_denied)).resting_on([allergy.row])];
         if let (Some((_, first)), Some((_, last))) = (drug.reactions.first(), drug.reactions.last()) {
             let is_shared = drug.reactions.iter().any(|(kind, _)| allergy.reactions.contains(kind));
             let reaction = verdict(Verdict::of(is_shared).if_stated(!allergy.reactions.is_empty())).at(&(first.start..last.end));

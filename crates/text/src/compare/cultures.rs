@@ -108,17 +108,17 @@ impl Facts {
         if let Some(report) = reports.iter().find(|it| it.has(organism)) {
             return (Verdict::Supported, vec![report]);
         }
-        let (grown, sterile): (Vec<&Report>, Vec<&Report>) = reports.iter().filter(|it| matches!(it.said.growth, Growth::Positive | Growth::Negative)).partition(|it| it.said.growth == Growth::Positive);
-        // A Gram stain's "cocci" leaves every coccus open only until the culture has named one.
-        let is_named = |it: &&Report| it.said.found.iter().any(|it| !it.name.starts_with("gram"));
-        let may_be = grown.iter().any(|it| it.may_have(organism) && (is_named(it) || !grown.iter().filter(|it| is_named(it)).any(|named| named.said.found.iter().any(|found| it.may_have(*found)))));
+        let (grown, sterile): (Vec<&Report>, Vec<&Report>) = reports.iter().partition(|it| it.said.growth == Growth::Positive);
+        // A Gram stain's "cocci" leaves every coccus open only until another report has named one.
+        let is_narrowed = |wide: &Organism| !wide.is_a(organism.name) && grown.iter().flat_map(|it| &it.said.found).any(|it| it != wide && it.is_a(wide.name));
+        let may_be = grown.iter().any(|it| it.may_have(organism) && (organism.name == "vre" || !it.said.found.iter().all(is_narrowed)));
         let is_anywhere = everywhere.iter().any(|it| it.may_have(organism));
         // "MRSA" where the chart has MSSA needs no verb to be wrong.
         let is_rival = |it: &&Report| it.said.found.iter().any(|found| found.is_a("staph-aureus") && organism.is_a("staph-aureus"));
         let can_tell = match culture.growth {
             Growth::Named => grown.iter().any(is_rival) && organism.name == "mssa",
             Growth::Implied => !grown.is_empty() && (!is_anywhere || culture.specimen == Some("blood")),
-            _ => (!grown.is_empty() || (!sterile.is_empty() && culture.specimen.is_some())) && !organism.is_target,
+            _ => (!grown.is_empty() || (sterile.iter().any(|it| it.said.growth != Growth::Pending) && culture.specimen.is_some())) && !organism.is_target,
         };
         let is_in_notes = !is_anywhere && self.earlier_mentions().any(|(_, it)| matches!(&it.claim, Claim::Culture(other) if other.organism == Some(organism) && other.growth == Growth::Positive && it.statement == it.span && it.context.is_fact() && it.context.time != When::Remote));
         (Verdict::Contradicted.if_stated(can_tell && !may_be && !(is_in_notes && grown.is_empty())), if grown.is_empty() { sterile } else { grown })

@@ -1,10 +1,9 @@
 //! Day counts and dates. The first day may be counted as day 0 or as day 1.
 
-use jiff::civil::Date;
 use notewright_chart::DrugClass;
 
 use super::{Aspect, Comparison, Facts, Order, Standing, Verdict};
-use crate::claims::is_minor_procedure;
+use crate::claims::{ADMISSION, events_in, is_minor_procedure};
 use crate::{Claim, Day, Mention, Row, Section, Since, When};
 
 /// A course that pauses for longer has begun anew.
@@ -26,10 +25,18 @@ impl Facts {
             (Some(found), _) => (Verdict::Supported.if_stated(is_stated && found.0 == all[0].0), vec![found.1]),
             // A team may count a course from another day than its first order's.
             (_, Some(_)) if matches!(day.since, Since::Course(_)) && noted.iter().any(|it| is_it(&it)) => (Verdict::Unknown, Vec::new()),
-            (_, Some(first)) => (Verdict::Contradicted.if_stated(is_stated), vec![first.1]),
+            (_, Some(first)) => {
+                // No day of the past has a higher count than today.
+                let is_beyond = context.is_past_tense && context.is_fact() && all.iter().all(|it| it.0 < day.count.cast_signed());
+                (Verdict::Contradicted.if_stated(is_stated || is_beyond), vec![first.1])
+            }
+            _ if day.since == Since::IntensiveCare => {
+                let stay = self.counts(&Since::Admission).first().copied().filter(|it| it.0 < day.count.cast_signed());
+                (Verdict::Contradicted.if_stated(stay.is_some() && is_stated), stay.map(|it| it.1).into_iter().collect())
+            }
             _ => (Verdict::Unknown, Vec::new()),
         };
-        Comparison::new(mention, Aspect::Day, verdict).resting_on(rows).offering(all.first().map(|(count, _)| (count - shift).to_string()))
+        Comparison::new(mention, Aspect::Day, verdict).resting_on(rows).offering(all.first().filter(|_| is_stated).map(|(count, _)| (count - shift).to_string()))
     }
 
     pub(super) fn answer_day(&self, mention: &Mention, day: &Day) -> Option<(String, Row)> {
@@ -43,6 +50,10 @@ impl Facts {
         match since {
             Since::Admission => self.days_since(self.chart.admitted).into_iter().flat_map(|days| both_ways(days, (Section::Patient, 0), 1)).collect(),
             Since::IntensiveCare => Vec::new(),
+            Since::Event(event) => match self.days_since_event(event) {
+                named if named.is_empty() && *event != "intubation" => self.counts(&Since::Operation),
+                named => named.into_iter().flat_map(|(days, row)| both_ways(days, row, 0)).collect(),
+            },
             Since::Operation => {
                 let operations = self.chart.procedures.iter().enumerate().rev().filter(|(_, it)| !is_minor_procedure(&it.name));
                 let days = operations.filter_map(|(index, it)| Some((self.days_since(it.time).filter(|days| *days <= 90)?, index)));
@@ -94,14 +105,23 @@ impl Facts {
         counts
     }
 
-    pub(super) fn compare_date(&self, mention: &Mention, date: Option<Date>, is_admission: bool) -> Comparison {
-        let admitted = self.chart.admitted.filter(|_| is_admission && mention.context.is_fact());
-        // One who came in the evening may be admitted after midnight, and a date long before is another stay's.
-        let verdict = match admitted.zip(date).map(|(admitted, date)| (admitted.date() - date).get_days()) {
-            Some(0) => Verdict::Supported,
-            Some(-6..=-2 | 2..=4) => Verdict::Contradicted,
-            _ => Verdict::Unknown,
-        };
-        Comparison::new(mention, Aspect::Date, verdict).resting_on(admitted.map(|_| (Section::Patient, 0)))
+    /// None where the chart has no such event. What happens at night may be given either day.
+    pub(super) fn compare_event(&self, mention: &Mention, event: &str) -> Option<Comparison> {
+        let stated = if let When::DaysAgo(days) = mention.context.time { days.cast_signed() } else { 0 };
+        let charted = self.days_since_event(event);
+        let (days, row) = charted.iter().min_by_key(|(days, _)| days.abs_diff(stated))?;
+        // One long before is another stay's, and one of today may not be charted yet.
+        let can_tell = (2..=14).contains(&days.abs_diff(stated)) && (stated > 0 || event == ADMISSION);
+        let verdict = Verdict::of(*days == stated).wrong_only_if(can_tell).if_stated(mention.context.is_fact());
+        Some(Comparison::new(mention, Aspect::Date, verdict).resting_on([*row]))
+    }
+
+    /// The latest first.
+    fn days_since_event(&self, event: &str) -> Counts {
+        if event == ADMISSION {
+            return self.days_since(self.chart.admitted).map(|days| (days, (Section::Patient, 0))).into_iter().collect();
+        }
+        let procedures = self.chart.procedures.iter().enumerate().rev().filter(|(_, it)| events_in(&it.name).contains(&event));
+        procedures.filter_map(|(index, it)| Some((self.days_since(it.time)?, (Section::Procedures, index)))).collect()
     }
 }

@@ -35,7 +35,7 @@ impl Facts {
             let is_systemic = |route: Route| !matches!(route, Route::Inhaled | Route::Skin | Route::Sublingual);
             // Another route with another dose is another order, unless the note says that it goes on.
             let is_same_order = orders.iter().any(|it| fits_dose(it)) || context.action == Some(Action::Continuing) || self.was_once_so(drug);
-            let is_ongoing = matches!(context.action, None | Some(Action::Continuing | Action::Given)) && !self.is_after_discharge(context) && !dosing.is_once();
+            let is_ongoing = matches!(context.action, None | Some(Action::Continuing | Action::Given | Action::Changed)) && !self.is_after_discharge(context) && !dosing.is_once();
             let are_all_routed = orders.iter().all(|it| route_of(it).is_some_and(is_systemic)) && is_systemic(route.meaning);
             let truths = orders.iter().filter_map(|it| route_text(it)).collect();
             add(&route.bytes, Aspect::Route, &fitting, &orders, must_fit && is_same_order && is_ongoing && are_all_routed, truths);
@@ -76,7 +76,7 @@ impl Facts {
         let is_new = |hours: f64| active.iter().all(|it| self.hours_since(it.medication.start).is_none_or(|age| age <= hours));
         let was_replaced = |hours: f64| all.iter().any(|it| self.hours_since(it.end).is_some_and(|age| age <= hours));
         let is_scheduled = matches!(drug.dosing.frequency, Some(Written { meaning: Frequency::Regular { .. }, .. }));
-        let is_now = context.is_present() || (context.is_discharge && context.time == When::Future);
+        let is_now = context.is_present() || (context.time == When::Future && (context.is_discharge || context.action == Some(Action::Continuing)));
         let meant = |orders: Vec<&'a Order>, must_fit: bool| {
             // Electrolytes are given again and again, in whatever dose the day asks for.
             let is_occasional = orders.iter().any(|it| it.is_routine() && it.dosing.frequency.as_ref().is_none_or(|it| it.meaning.times_a_day().is_none()) && it.ingredients[0] != "acetaminophen");
@@ -86,9 +86,9 @@ impl Facts {
         match context.action {
             _ if context.time == When::Remote => meant(Vec::new(), false),
             Some(Action::Continuing) if is_now && context.cue.is_some() && !active.is_empty() && !self.is_after_discharge(context) => meant(active, true),
-            None | Some(Action::Continuing | Action::Holding | Action::Stopping) if context.is_home => {
-                let must_fit = !home.is_empty() && (context.is_present() || context.time == When::Unstated);
-                let is_in_use = context.action.is_none() || context.action == Some(Action::Continuing);
+            None | Some(Action::Continuing | Action::Holding | Action::Stopping | Action::Given) if context.is_home => {
+                let must_fit = !home.is_empty() && context.time != When::Future;
+                let is_in_use = matches!(context.action, None | Some(Action::Continuing)) && context.is_present();
                 // In completion, only the home list bears out a home dose.
                 let fits_home = drug.dosing.dose.as_ref().is_none_or(|dose| home.iter().any(|it| dose_fits(&dose.meaning, it) == Some(true)));
                 let meant = meant(if is_in_use && !fits_home { lasting() } else { home }, must_fit);
@@ -104,7 +104,7 @@ impl Facts {
                 let must_fit = is_now && is_scheduled && (is_new(NEW_ORDER_HOURS) || context.is_discharge || self.is_discharge);
                 meant(active, must_fit)
             }
-            Some(Action::Changed) if is_now => meant(active, self.chart.past_orders.is_empty() || (was_replaced(1.5 * NEW_ORDER_HOURS) && !self.is_discharge)),
+            Some(Action::Changed) if is_now || (context.time == When::DaysAgo(1) && !self.is_discharge) => meant(active, self.chart.past_orders.is_empty() || (was_replaced(1.5 * NEW_ORDER_HOURS) && !self.is_discharge)),
             Some(Action::Changing) if context.time != When::Earlier => {
                 let must_fit = is_now && was_replaced(12.0) && drug.dosing.route.is_none();
                 Meant { is_borne_out: false, ..meant(active, must_fit) }
@@ -165,7 +165,7 @@ fn route_of(order: &Order) -> Option<Route> {
 fn dose_fits(stated: &Dose, order: &Order) -> Option<bool> {
     let ordered = order.dosing.dose.as_ref()?.meaning;
     let is_rate = |dose: &Dose| dose.per == Some(Per::Rate);
-    if is_rate(stated) != is_rate(&ordered) || (order.dosing.is_continuous() && !is_rate(&ordered)) {
+    if (is_rate(stated) != is_rate(&ordered) && stated.unit.is_some()) || (is_rate(stated) && !is_rate(&ordered)) || (order.dosing.is_continuous() && !is_rate(&ordered)) {
         return None;
     }
     let times = match stated.per.filter(|_| ordered.per != stated.per) {

@@ -143,7 +143,8 @@ impl Facts {
             }
             Claim::Side(side) => self.compare_side(line, mention, side).into_iter().collect(),
             Claim::Day(day) => vec![self.compare_day(mention, day)],
-            Claim::Date { date, is_admission } => vec![self.compare_date(mention, *date, *is_admission)],
+            Claim::Event(event) => self.compare_event(mention, event).into_iter().collect(),
+            Claim::Date => unknown(Aspect::Date),
             Claim::State { .. } => unknown(Aspect::State),
             Claim::Name(_) => unknown(Aspect::Name),
             Claim::Amount | Claim::Number => unknown(Aspect::Number),

@@ -79,12 +79,14 @@ impl Facts {
 
     /// Whether the note says that the patient is on the drug now.
     pub fn is_taken_now(&self, drug: &Drug, context: &Context) -> bool {
-        let has_dosing = (drug.dosing.dose.is_some() || drug.dosing.frequency.is_some() || drug.dosing.as_needed) && !drug.dosing.is_once();
-        context.is_fact()
+        let has_dosing = (drug.dosing.dose.is_some() || drug.dosing.frequency.is_some() || drug.dosing.route.is_some() || drug.dosing.as_needed) && !drug.dosing.is_once();
+        let goes_on = context.action == Some(Action::Continuing) && context.time == When::Future && !context.is_discharge;
+        let is_of_today = matches!(context.time, When::Today | When::Overnight | When::Within(_));
+        (context.is_fact() || goes_on && Context { time: When::Now, ..context.clone() }.is_fact())
             && match context.action {
-                Some(Action::Continuing) => context.is_present() && !(context.is_home && context.cue.is_none()),
+                Some(Action::Continuing) => (context.is_present() || goes_on) && !(context.is_home && context.cue.is_none()),
                 Some(Action::Started) => context.time == When::Today || (context.is_discharge && context.cue.is_none()),
-                Some(Action::Given) => context.time == When::Today && !drug.dosing.is_once(),
+                Some(Action::Given) => !self.is_discharge && !context.is_home && (is_of_today || context.is_present()),
                 None => context.is_present() && !context.is_home && (has_dosing || drug.is_item),
                 _ => false,
             }
@@ -137,8 +139,8 @@ impl Facts {
             Verdict::Unknown
         } else {
             // Without a verb, a drug that is given by protocol or was given once may simply be meant again.
-            let is_occasional = context.action != Some(Action::Continuing) && !ended.is_empty() && ended.iter().all(|it| it.is_routine() || it.dosing.is_once());
-            let was_given_today = context.action == Some(Action::Given) && ended.iter().any(|it| self.hours_since(it.end).is_some_and(|hours| hours < 24.0));
+            let is_occasional = context.action != Some(Action::Continuing) && !ended.is_empty() && ended.iter().all(|it| (it.is_routine() && it.standing != Standing::Ended(Ending::Held)) || it.dosing.is_once());
+            let was_given_today = context.action == Some(Action::Given) && (drug.dosing.is_once() || ended.iter().any(|it| self.hours_since(it.end).is_some_and(|hours| hours < 18.0)));
             let was_taken = !ended.is_empty() || note.is_some_and(|_| self.was_taken_in_notes(drug));
             let is_sure = self.lists_every_drug() || context.action == Some(Action::Continuing);
             Verdict::Stale.if_stated(was_taken && is_sure && !is_occasional && !was_given_today)

@@ -7,6 +7,8 @@ use crate::claims::{YEAR, counterparts};
 use crate::{Age, Mention, Row, Section, When};
 
 const PATIENT: Row = (Section::Patient, 0);
+/// By so many years "young" or "elderly" must be off to be wrong.
+const STAGE_MARGIN: u32 = 15;
 /// De-identified records give all the oldest patients one age.
 const OLDEST_RECORDED: u32 = 90;
 
@@ -15,7 +17,10 @@ impl Facts {
         let verdict = |verdict: Verdict| Comparison::new(mention, Aspect::Age, verdict.if_stated(is_of_the_patient(mention))).resting_on([PATIENT]);
         let Some(years) = self.chart.age else { return verdict(Verdict::Unknown) };
         let (count, days_each, unit) = match age {
-            Age::Stage(range) => return verdict(Verdict::Supported.if_stated(range.contains(&years))),
+            Age::Stage(range) => {
+                let is_far = years + STAGE_MARGIN < *range.start() || years > range.end() + STAGE_MARGIN;
+                return verdict(Verdict::of(range.contains(&years)).wrong_only_if(is_far && *range.end() > 17));
+            }
             Age::Decade(range) => return verdict(Verdict::of(range.contains(&years)).wrong_only_if(years < OLDEST_RECORDED || *range.end() < OLDEST_RECORDED)),
             Age::Exact { count, days_each, unit, .. } => (*count, *days_each, unit),
         };

@@ -105,7 +105,7 @@ impl Facts {
             pool.results.last().filter(|_| pool.results.iter().all(|it| agrees(it) == Some(false)))
         };
         // Most sugars are fingersticks, which a chart seldom has.
-        let can_tell = pool.is_complete && !(measure.as_str() == "glucose" && is_so) && (context.is_present() || is_of_a_span || context.time == When::Unstated);
+        let can_tell = pool.is_complete && !(measure.as_str() == "glucose" && is_so) && (context.is_present() || is_of_a_span || matches!(context.time, When::Unstated | When::Admission | When::DaysAgo(_)));
         match wrong {
             Some(result) => (Verdict::Contradicted.wrong_only_if(can_tell), vec![result.row]),
             None => {
@@ -158,7 +158,7 @@ impl Facts {
             }
             (_, Some(must_rise), Some(previous)) => {
                 let gain = |from: &Result| sign(must_rise) * (latest.value - from.value);
-                let is_against_all = recent.iter().all(|it| gain(it) <= 0.0) && recent.iter().any(|it| gain(it) <= -step / 2.0);
+                let is_against_all = recent.iter().all(|it| gain(it) <= 0.0) && (recent.iter().any(|it| gain(it) <= -step / 2.0) || (recent.len() > 1 && says != Says::Better));
                 let has_turned = recent.last().is_some_and(|last| gain(last) >= step / 2.0);
                 if gain(previous) > 0.0 { Verdict::Supported } else { Verdict::Contradicted.wrong_only_if((gain(previous) <= -step || is_against_all) && !has_turned) }
             }

@@ -120,7 +120,7 @@ impl Dosing {
             let dose = Dose::read(rest).filter(|(dose, _)| dose.unit.is_some() || (!follows_comma && is_dose(at)));
             let (step, is_part) = match (TERMS.longest(rest), dose) {
                 (Some(found), _) if dosing.take(found.meanings, &rest[..found.length]) => {
-                    (found.length, !matches!(found.meanings, [Term::Form]) || !rest[found.length - 1].is("at"))
+                    (found.length, !matches!(found.meanings, [Term::Form]) || !(rest[found.length - 1].is("at") || follows_comma))
                 }
                 (_, Some((dose, step))) if dosing.dose.is_none() => {
                     dosing.dose = Some(Written::at(dose, &rest[..step]));
@@ -132,7 +132,7 @@ impl Dosing {
                     (step, true)
                 }
                 _ if rest[0].is(",") || (rest[0].is(".") && rest[0].is_joined) => (1, false),
-                _ if at == 0 && (rest[0].is(":") || rest[0].is("-") || rest[0].is("@")) => (1, false),
+                _ if (at == 0 && (rest[0].is(":") || rest[0].is("-"))) || rest[0].is("@") => (1, false),
                 _ => break,
             };
             at += step;

@@ -68,7 +68,9 @@ impl Sentence<'_> {
                 // "On" and "with" say little beside "stop" or "start".
                 let is_weak = self.is_weak(placed) && matches!(effect, Effect::Action(_));
                 let is_outranked = context.action == Some(Action::Allergen) && context.cue.is_none() || context.cue.is_some() && self.is_directly_after(&context, placed);
-                if !(is_weak && is_outranked) {
+                // In "notable for" and "itches to", the word belongs to the one before it.
+                let is_bound = placed.tokens.start > self.body && self.roles[placed.tokens.start - 1] == Role::Free && *effect == Effect::Action(Action::Starting);
+                if !(is_weak && (is_outranked || is_bound)) {
                     context.set(effect.counted(placed.number), Some(&self.bytes(&placed.tokens)));
                 }
             }
@@ -97,18 +99,34 @@ impl Sentence<'_> {
             Direction::Ahead | Direction::Behind if is_ahead != (cue.direction == Direction::Ahead) => return None,
             Direction::Either if self.leans_back(placed, target.kind) == is_ahead => return None,
             Direction::Either if is_ahead => self.reach_ahead(placed, target.kind),
-            Direction::Either if cue.is_of_time() && target.kind == Kind::Value => Reach::One,
+            Direction::Either if cue.is_of_time() && matches!(target.kind, Kind::Value | Kind::Day) => Reach::One,
+            Direction::Either if cue.is_of_time() && target.kind == Kind::Drug && !cue.effects.contains(&Effect::Home) => Reach::Next,
             Direction::Either => cue.reach.min(Reach::Clause),
+            // "Her sister, a woman of 70, takes" is all about the sister.
+            _ if cue.effects == [Effect::Anothers(true)] && self.only_soft(self.body.min(tokens.start)..tokens.start) && self.is(tokens.end, ",") => Reach::Sentence,
             _ => cue.reach,
         };
         let between = if is_ahead { tokens.end..target.tokens.start } else { target.tokens.end..tokens.start };
-        let ends_a_drug = cue.effects.iter().any(|it| matches!(it, Effect::Action(Action::Stopping | Action::Holding)));
+        let ends_a_drug = cue.effects.iter().any(|it| matches!(it, Effect::Action(Action::Stopping | Action::Holding | Action::Discussed)));
         // "Off vanc, cefepime 2 g q8h" is no list of stopped drugs.
         let is_listed = !(has_schedule && ends_a_drug && is_ahead);
+        let says_if_taken = |it: &Effect| matches!(it, Effect::Action(Action::Continuing | Action::Stopping | Action::Holding | Action::Changed | Action::Started | Action::Resuming));
+        let is_parted = !is_ahead && target.kind == Kind::Drug && self.follows(tokens.start, ",") && !cue.effects.iter().any(says_if_taken);
+        // "Given" before a reason gives no drug.
+        let is_preposition = !is_ahead && self.roles[tokens.start] == Role::Pause && self.leads_to_a_noun(tokens.end);
+        if is_parted || is_preposition {
+            return None;
+        }
         let is_aside = self.depths[tokens.start] > self.depths[target.tokens.start];
         (self.is_open_way(between.clone(), reach, target.kind, is_ahead, is_listed)
             && (!is_aside || (!is_ahead && self.fills_its_brackets(placed, target.kind))))
         .then(|| between.filter(|&at| self.roles[at] != Role::Claimed(target.kind) && !["and", "/", "+"].iter().any(|it| self.is(at, it))).count())
+    }
+
+    fn leads_to_a_noun(&self, at: usize) -> bool {
+        matches!(self.roles.get(at), Some(Role::Free | Role::Claimed(_))) && self.tokens[at].is_word() && !self.is(at, "x")
+            || ["her", "his", "the"].iter().any(|it| self.is(at, it))
+            || self.has_cue_ending(at + 1, |it| matches!(it, Effect::Action(Action::Allergen) | Effect::Says(_)))
     }
 
     /// Whether a cue that may go either way belongs to what stands before it.
@@ -185,14 +203,14 @@ impl Sentence<'_> {
                 (Role::Comma, Reach::One) => false,
                 (Role::Comma, _) => {
                     // "Apixaban, continue", but not "hydrocortisone 50 q6h, would taper".
-                    let is_before_the_cue = !is_ahead && self.only_soft(at + 1..between.end) && (kind != Kind::Drug || at + 1 == between.end && reach == Reach::Next);
+                    let is_before_the_cue = !is_ahead && self.only_soft(at + 1 + usize::from(self.is(at + 1, "which"))..between.end) && (kind != Kind::Drug || (at + 1 == between.end || self.is(at + 1, "which")) && reach == Reach::Next);
                     (is_before_the_cue && reach <= Reach::Clause)
                         || (is_ahead && reach >= Reach::Clause && self.depths[at] > depth_at(between.start.saturating_sub(1)))
                         || (is_listed && self.parts_a_list(at, kind, reach, is_ahead))
                 }
                 // "From" leads to a value, and "for" to a drug or a goal.
                 (Role::Pause, _) => {
-                    reach == Reach::List || (kind == Kind::Value && (self.is(at, "from") || self.is(at, "for")) && is_ahead)
+                    reach == Reach::List || (!is_ahead && kind == Kind::Drug && self.is(at, "which")) || (kind == Kind::Value && (self.is(at, "from") || self.is(at, "for")) && is_ahead)
                 }
                 (Role::Soft, _) => true,
                 (Role::Claimed(other), Reach::One | Reach::Next) => self.is_see_through(at, other, kind, reach),
@@ -212,7 +230,7 @@ impl Sentence<'_> {
     }
 
     fn only_soft(&self, tokens: Range<usize>) -> bool {
-        self.roles[tokens].iter().all(|role| *role == Role::Soft)
+        self.roles.get(tokens).is_none_or(|roles| roles.iter().all(|role| *role == Role::Soft))
     }
 
     /// Whether the comma stands between two items of one list.

@@ -64,11 +64,14 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
             Standing::Ended(_) => !is_taken && context.action != Some(Action::Starting),
         };
         let is_near = |other: &Statement| other.span().start.abs_diff(statement.span().start) <= NEAR_BYTES;
+        let in_sentence = review.statements.iter().filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);
+        let is_among_ordered = in_sentence.filter(|it| it.mention.context.action == context.action).filter_map(|it| it.mention.drug()).any(|it| facts.orders_of(it).any(Order::is_active));
         let evidence_for = |order: &Order| {
             let is_alike = names_of(order).any(|name| are_alike(written, &name)) || are_alike(&drug.ingredients[0], &order.ingredients[0]) || drug.ingredients[0].get(..3) == order.ingredients[0].get(..3);
             let is_kin = DrugClass::of_ingredient(&drug.ingredients[0]).is_some_and(|class| class.has(&order.ingredients[0]));
-            let has_schedule = drug.dosing.frequency.is_some() && order.dosing.frequency.is_some();
-            let same_dosing = if order.has_dosing_of(drug) { 1 + u8::from(has_schedule) } else { 0 };
+            let has_schedule = (drug.dosing.frequency.is_some() && order.dosing.frequency.is_some()) || (drug.dosing.as_needed && order.dosing.as_needed) || is_among_ordered;
+            let are_drips = drug.dosing.is_continuous() && order.dosing.is_continuous() && !is_named(review, order, |_| true);
+            let same_dosing = if order.has_dosing_of(drug) { 1 + u8::from(has_schedule) } else { 2 * u8::from(are_drips) };
             let has_other_dose = drug.dosing.dose.is_some() && order.dosing.dose.is_some() && same_dosing == 0 && !order.dosing.is_continuous();
             (2 * u8::from(is_alike) + u8::from(is_kin && !is_alike) + same_dosing + u8::from(!is_named(review, order, is_near))).saturating_sub(u8::from(has_other_dose))
         };
@@ -149,7 +152,7 @@ fn names_of(order: &Order) -> impl Iterator<Item = String> {
 
 /// Whether one name is easily misread or misheard as the other.
 fn are_alike(one: &str, other: &str) -> bool {
-    likeness(one, other) >= 0.8
+    one.len().min(other.len()) >= 5 && likeness(one, other) >= 0.8
 }
 
 fn likeness(one: &str, other: &str) -> f64 {

@@ -67,7 +67,7 @@ pub fn find(sentence: &mut Sentence, terms: &Terms) {
             _ if is_taken && !matches!(term, Term::Tested(_)) => {}
             Term::Specimen(name) if name == "screen" && organism.is_some() => {}
             Term::Specimen(name) => {
-                (specimen, has_grown) = (Some((name, is_a_culture(sentence, tokens, term) || tokens.start <= sentence.body && sentence.tokens.get(tokens.end).is_some_and(|it| it.figures().is_some()))), false);
+                (specimen, has_grown) = (Some((name, is_a_culture(sentence, tokens, term) || name == "airway" || (tokens.end..tokens.end + 2).any(|at| sentence.tokens.get(at).is_some_and(|it| it.figures().is_some()) && sentence.is(at + 1, "/")))), false);
                 organism = organism.filter(|_| index > 0 && is_close(sentence, terms[index - 1].0.end..tokens.start));
             }
             Term::Culture => (specimen, organism) = (Some((specimen.map_or("", |(name, _)| name), true)), None),

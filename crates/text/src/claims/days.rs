@@ -86,6 +86,8 @@ pub fn find(sentence: &mut Sentence) -> Vec<usize> {
         // "On day 5 of cefepime" is today; "out on POD 3" is not, and says when its neighbours held.
         let is_of_a_drug = is_course && (has_length || sentence.is(tokens.end, "of") || sentence.follows(tokens.end, "of")) && sentence.follows(tokens.start, "on");
         let is_elsewhere = sentence.ends(&TERMS, tokens.start, |term| *term == Term::Elsewhere).is_some() && !is_of_a_drug;
+        // Nobody plans by the day of the stay, so only the tense can move "on hospital day 4" from today.
+        let is_elsewhere = is_elsewhere && !(since == Since::Admission && sentence.follows(tokens.start, "on") && !sentence.is(sentence.body, "on"));
         if is_elsewhere {
             let kinds = vec![Kind::Drug, Kind::Value, Kind::Word, Kind::State, Kind::Culture];
             let cue = Cue { effects: vec![Effect::Time(When::Sometime)], direction: Direction::Either, reach: Reach::Sentence, kinds };
@@ -103,12 +105,12 @@ pub fn find(sentence: &mut Sentence) -> Vec<usize> {
 /// An event is dated only by a time that follows it directly, as in "extubated yesterday" and "EGD 4/6".
 pub fn find_events(sentence: &mut Sentence) {
     let terms = TERMS.read_all(sentence.tokens);
-    for (index, (term, tokens)) in terms.iter().enumerate() {
+    for (term, tokens) in &terms {
         let Some(event) = term.event() else { continue };
         let dated = sentence.cues.iter().filter(|it| it.tokens.start >= tokens.end).min_by_key(|it| (!it.cue.is_of_time(), it.tokens.start));
         let Some((dated, Effect::Time(time @ (When::DaysAgo(_) | When::Today)))) = dated.map(|it| (it.tokens.clone(), it.cue.effects[0].counted(it.number))) else { continue };
         let gap = tokens.end..dated.start;
-        let is_undone = terms[index + 1..].iter().any(|(term, at)| gap.contains(&at.start) && **term == Term::Undone);
+        let is_undone = gap.clone().any(|at| sentence.starts(&TERMS, at, |it| *it == Term::Undone).is_some());
         let is_direct = gap.clone().filter(|&at| sentence.roles[at] != Role::Soft).all(|at| sentence.starts(&TERMS, at, |it| *it == Term::Placed).is_some());
         if is_direct && !is_undone {
             let span = sentence.bytes(&dated);

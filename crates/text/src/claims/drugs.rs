@@ -163,7 +163,8 @@ fn dosing_before(sentence: &Sentence, name: usize, opening: &Opening) -> Option<
             .into_iter()
             .flatten()
             .any(|bytes| bytes.start == tokens[0].start);
-        (is_whole && length == tokens.len() && starts_there && dosing.frequency.is_none()).then_some((start, dosing))
+        // "Half of a 25 mg tablet" gives a strength.
+        (is_whole && !sentence.follows(start, "a") && length == tokens.len() && starts_there && dosing.frequency.is_none()).then_some((start, dosing))
     })
 }
 

@@ -109,7 +109,8 @@ fn is_meant(sentence: &Sentence, tokens: &Range<usize>, measure: &MeasureKey, wr
         !is_name && measure.ranges().is_none_or(|ranges| ranges.scale_of(&quantity).is_some())
             || (sentence.is_unfinished(at + length) && !sentence.tokens[at].is_joined && has_its_case && written.text != "R" && written.text != "P")
     });
-    let is_letter = written.text.len() == 1 && written.text != "K";
+    // "PT" is as often a therapist.
+    let is_letter = (written.text.len() == 1 && written.text != "K") || (written.text == "PT" && !sentence.is(tokens.end, "/") && !sentence.is(tokens.end, "of") && !sentence.is(tokens.end, "was") && !sentence.is(tokens.end, "is"));
     let is_unit = tokens.start > 0 && sentence.tokens[tokens.start - 1].number().is_some() && !has_its_case;
     !is_part_of_a_word
         && match (has_its_case, written.needs_its_case) {

@@ -58,6 +58,6 @@ pub fn read(
     states::add(sentence, states);
     sentence.settle_contexts(headings);
     values::settle_series(sentence);
-    states::settle(sentence);
+    states::settle(sentence, opening.start > 0);
     names::find(sentence);
 }

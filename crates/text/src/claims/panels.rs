@@ -121,7 +121,9 @@ fn read_vital_signs(sentence: &mut Sentence, names: &[Name]) {
     let saturation = read(next, "spo2", &|it| it.number >= 60.0 && it.unit.is_some());
     let has_name = names.iter().filter_map(|it| it.measure.as_ref()).any(|it| ["heart rate", "temperature"].contains(&it.as_str()));
     if has_name || temperature.is_some() || saturation.is_some() {
-        let all = [temperature, pulse, Some((start, pressure)), breathing, saturation].into_iter().flatten();
+        let is_weight = |it: &Quantity| it.unit.is_some_and(|unit| unit.name() == "kg") && it.number > 25.0;
+        let weight = (next..sentence.len()).filter(|&at| is_separator(at - 1)).find_map(|at| read(at, "weight", &is_weight)).filter(|(_, it)| sentence.ends_clause(it.end));
+        let all = [temperature, pulse, Some((start, pressure)), breathing, saturation, weight].into_iter().flatten();
         for (at, figure) in all.filter(|(at, _)| !is_named(*at)).collect::<Vec<_>>() {
             values::add(sentence, at, at, figure);
         }

@@ -128,7 +128,7 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
         (is(at, |it| matches!(it, Term::Other(Some(_)))) && !sentence.is(at + 1, "of") && !is(at, |it| matches!(it, Term::Stage(_))) && !is_introduced)
             || (at == tokens.end && is(at, |it| *it == Term::Thing))
     });
-    let is_apposed = [",", "("].iter().any(|it| sentence.follows(tokens.start, it)) && follows(tokens.start - 1, |it| matches!(it, Term::Other(_)));
+    let is_apposed = [",", "("].iter().any(|it| sentence.follows(article, it)) && follows(article - 1, |it| matches!(it, Term::Other(_)));
     let has_other_subject = is_apposed || (sentence.follows(tokens.start, "is") && follows(tokens.start - 1, |it| *it == Term::Thing));
     let is_elsewhere = !is_introduced && follows(tokens.start, |it| *it == Term::Elsewhere);
     let (span, end) = (sentence.tokens[at].bytes(), tokens.end);
@@ -163,7 +163,7 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
         for term in *meanings {
             let (claim, mut effects) = match term {
                 Term::Letter(_) if !is_beside_age && !is_labelled => continue,
-                Term::Role(_) if introduction.is_none() => continue,
+                Term::Role(_) if introduction.is_none() && age.is_none_or(|(age, _)| age.end != tokens.start) => continue,
                 Term::Stage(_) if introduction.is_none() && !sentence.is(tokens.start, "elderly") && !(tokens.start == sentence.body && sentence.starts(&TERMS, tokens.end, |it| matches!(it, Term::Noun(_))).is_some()) => continue,
                 Term::Stage(years) => (Claim::Age(Age::Stage(years.clone())), Vec::new()),
                 Term::Pronoun(sex) => {
@@ -182,7 +182,7 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
                     }
                     (Claim::Sex { sex: *sex, is_pronoun: false }, if is_patient { effects } else { vec![Effect::Time(When::Sometime)] })
                 }
-                Term::Other(sex) if age.is_none() => {
+                Term::Other(sex) if age.is_none_or(|(_, effects)| effects.contains(&Effect::Anothers(true))) => {
                     others.meet(*sex);
                     continue;
                 }

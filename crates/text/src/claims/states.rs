@@ -14,18 +14,22 @@ use crate::{Claim, Mood, When};
 pub enum Term {
     /// With whether it holds from its time on.
     State(&'static str, &'static str, bool),
-    Present,
-    PresentAfter,
+    Reason,
+    Same,
+    Located,
     Narrowed,
 }
 
+const TABLE: &str = include_str!("../../data/states.txt");
+static EVENTS: LazyLock<Vec<&str>> = LazyLock::new(|| TABLE.lines().filter_map(|line| line.strip_prefix("event ")?.split(':').next()).collect());
 static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
-    Lexicon::from_table(include_str!("../../data/states.txt"), |head| {
+    Lexicon::from_table(TABLE, |head| {
         Some(match head.split(' ').collect::<Vec<_>>()[..] {
             [kind @ ("state" | "since"), topic, state] => Term::State(topic, state, kind == "since"),
-            ["finding", topic] => Term::State(topic, "there", false),
-            ["present"] => Term::Present,
-            ["present-after"] => Term::PresentAfter,
+            ["finding" | "event", topic] => Term::State(topic, "there", false),
+            ["reason"] => Term::Reason,
+            ["same"] => Term::Same,
+            ["located"] => Term::Located,
             ["narrowed"] => Term::Narrowed,
             _ => return None,
         })
@@ -38,7 +42,7 @@ type States = Vec<(Range<usize>, Term)>;
 pub fn find(sentence: &Sentence) -> States {
     let mut states: States = Vec::new();
     for at in 0..sentence.len() {
-        let found = TERMS.longest(&sentence.tokens[at..]).filter(|_| states.last().is_none_or(|(last, _)| last.end <= at));
+        let found = TERMS.longest(&sentence.tokens[at..]).filter(|it| states.last().is_none_or(|(last, _)| last.end < at + it.length));
         for term in found.iter().flat_map(|found| found.meanings).filter(|term| matches!(term, Term::State(..))) {
             states.push((at..at + found.as_ref().map_or(1, |found| found.length), *term));
         }
@@ -58,24 +62,27 @@ pub fn add(sentence: &mut Sentence, states: States) {
 }
 
 /// A finding that is merely named may head a problem, and one that is narrowed holds for one place or occasion.
-pub fn settle(sentence: &mut Sentence) {
+pub fn settle(sentence: &mut Sentence, is_problem: bool) {
     for index in 0..sentence.found.len() {
         let found = &sentence.found[index];
-        let [(_, Claim::State { state, .. })] = found.claims[..] else { continue };
+        let [(_, Claim::State { topic, state })] = found.claims[..] else { continue };
         let tokens = &found.tokens;
         let is_in_clause = |at: &usize| !matches!(sentence.roles[*at], Role::Comma | Role::Turn) || sentence.is(*at, "except");
         let clause = (0..tokens.start).rev().take_while(is_in_clause).chain((tokens.end..sentence.len()).take_while(is_in_clause));
-        // "Resting tremor" and "postural tremor" are not one finding.
-        let has_kind = state == "there" && tokens.start > sentence.body && sentence.roles[tokens.start - 1] == Role::Free && sentence.tokens[tokens.start - 1].is_word()
-            && sentence.ends(&TERMS, tokens.start, |term| *term == Term::Present).is_none();
-        let is_narrowed = has_kind || clause.into_iter().any(|at| sentence.starts(&TERMS, at, |term| *term == Term::Narrowed).is_some());
-        let is_there = state != "there"
-            || found.context.mood == Mood::Negated
-            || found.context.time != When::Unstated
-            || (tokens.start.saturating_sub(2)..=tokens.start).any(|end| sentence.ends(&TERMS, end, |term| *term == Term::Present).is_some())
-            || sentence.starts(&TERMS, tokens.end, |term| *term == Term::PresentAfter).is_some();
-        if is_narrowed || !is_there {
+        let (is_finding, is_denied) = (state == "there", found.context.mood == Mood::Negated);
+        let follows = |wanted: Term| sentence.ends(&TERMS, tokens.start, |term| *term == wanted).is_some();
+        // "No resting tremor" leaves room for a postural one.
+        let has_kind = tokens.start > sentence.body && sentence.roles[tokens.start - 1] == Role::Free && sentence.tokens[tokens.start - 1].is_word() && !follows(Term::Same);
+        let narrows = |term: &Term| *term == Term::Narrowed || (*term == Term::Located && (is_denied || !is_finding));
+        let is_narrowed = (is_finding && is_denied && has_kind) || clause.chain([tokens.start]).any(|at| sentence.starts(&TERMS, at, narrows).is_some());
+        let is_title = tokens.start < sentence.body || is_problem && tokens.start <= sentence.body + 2 || (tokens.start == sentence.body && sentence.tokens.get(tokens.end).is_none_or(|it| it.is(".")));
+        let is_modifier = sentence.roles.get(tokens.end) == Some(&Role::Free) && sentence.tokens[tokens.end].is_word() && found.context.time == When::Unstated && sentence.ends_clause(tokens.end + 1);
+        let is_named = is_finding && !is_denied && (is_title || is_modifier || follows(Term::Reason));
+        let is_of_the_night = matches!(found.context.time, When::Overnight | When::Within(_)) && EVENTS.contains(&topic);
+        if is_narrowed || is_named {
             sentence.found[index].context.time = When::Sometime;
+        } else if is_of_the_night {
+            sentence.found[index].context.time = When::Today;
         } else if !found.effects.is_empty() && !matches!(found.context.time, When::Future | When::Remote | When::Today) {
             sentence.found[index].context.time = When::Now;
         }

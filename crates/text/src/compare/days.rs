@@ -55,7 +55,8 @@ impl Facts {
                 named => named.into_iter().flat_map(|(days, row)| both_ways(days, row, 0)).collect(),
             },
             Since::Operation => {
-                let operations = self.chart.procedures.iter().enumerate().rev().filter(|(_, it)| !is_minor_procedure(&it.name));
+                let has_major = self.chart.procedures.iter().any(|it| !is_minor_procedure(&it.name));
+                let operations = self.chart.procedures.iter().enumerate().rev().filter(|(_, it)| !has_major || !is_minor_procedure(&it.name));
                 let days = operations.filter_map(|(index, it)| Some((self.days_since(it.time).filter(|days| *days <= 90)?, index)));
                 days.flat_map(|(days, index)| both_ways(days, (Section::Procedures, index), 0)).collect()
             }

@@ -180,7 +180,8 @@ fn dose_fits(stated: &Dose, order: &Order) -> Option<bool> {
             let is_measured = |dimension| matches!(dimension, Dimension::Mass | Dimension::Units | Dimension::Equivalents);
             (is_measured(own.dimension) && is_measured(other.dimension) && is_within(1.0)).then_some(false)
         }
-        (None, Some(other)) if matches!(other.dimension, Dimension::Volume | Dimension::Count) => is_within(1.0).then_some(true),
+        // A bare range beside a single dose is more likely a level to aim for.
+        (None, Some(other)) if matches!(other.dimension, Dimension::Volume | Dimension::Count) || (stated.least != stated.most && ordered.least == ordered.most) => is_within(1.0).then_some(true),
         // A small bare number may count tablets.
         (None, _) => Some([1.0, 1000.0, 0.001].into_iter().any(is_within)).filter(|fits| *fits || stated.most > 2.0 || ordered.most <= 2.0),
         (Some(_), None) => is_within(1.0).then_some(true),

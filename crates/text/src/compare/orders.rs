@@ -1,7 +1,7 @@
 //! Whether a drug is being taken.
 
 use jiff::civil::DateTime;
-use notewright_chart::dosing::Dosing;
+use notewright_chart::dosing::{Dosing, Frequency};
 use notewright_chart::{Chart, DrugClass, Ending, Medication};
 
 use super::{Aspect, Comparison, Facts, Verdict};
@@ -87,6 +87,8 @@ impl Facts {
                 Some(Action::Continuing) => (context.is_present() || goes_on) && !(context.is_home && context.cue.is_none()),
                 Some(Action::Started) => context.time == When::Today || (context.is_discharge && context.cue.is_none()),
                 Some(Action::Given) => !self.is_discharge && !context.is_home && (is_of_today || context.is_present()),
+                // A summary tells the stay in fragments without a verb.
+                None if self.is_discharge && !context.is_discharge => context.is_present() && !context.is_home && drug.dosing.dose.is_some() && has_dosing,
                 None => context.is_present() && !context.is_home && (has_dosing || drug.is_item),
                 _ => false,
             }
@@ -104,14 +106,16 @@ impl Facts {
     pub(super) fn compare_drug(&self, mention: &Mention, drug: &Drug) -> Option<Comparison> {
         let context = &mention.context;
         let verdict = |verdict| Comparison::new(mention, Aspect::Drug, verdict);
-        let (active, mut ended): (Vec<_>, Vec<_>) = self.orders_of(drug).partition(|order| order.is_active());
+        // A drip that was stopped is not made current by injections of the same drug.
+        let is_drip = drug.dosing.frequency.as_ref().is_some_and(|it| it.meaning == Frequency::Continuous) && self.orders_of(drug).any(|it| it.dosing.is_continuous());
+        let (active, mut ended): (Vec<_>, Vec<_>) = self.orders_of(drug).filter(|it| !is_drip || it.dosing.is_continuous() || it.dosing.route.is_none()).partition(|order| order.is_active());
         ended.sort_by_key(|order| (order.standing == Standing::Home, std::cmp::Reverse(order.end)));
         let rows = |orders: &[&Order]| orders.iter().map(|order| order.row).collect::<Vec<_>>();
         let is_taken = self.is_taken_now(drug, context);
         if drug.class.is_some() {
             let is_denied = context.mood == Mood::Negated && context.action == Some(Action::Continuing) && context.is_present() && !context.is_conditional && !context.is_home;
             let has_course = active.iter().any(|it| !it.dosing.as_needed && !it.dosing.is_once());
-            let is_over = is_taken && context.cue.is_some() && active.is_empty() && !ended.is_empty() && self.lists_every_drug() && drug.class.is_some_and(|it| it.name() != "anticoagulants");
+            let is_over = is_taken && context.cue.is_some() && active.is_empty() && ended.iter().any(|it| it.standing != Standing::Home) && self.lists_every_drug() && drug.class.is_some_and(|it| it.name() != "anticoagulants");
             return match () {
                 () if is_denied && has_course && self.lists_every_drug() => Some(verdict(Verdict::Contradicted).resting_on(rows(&active))),
                 () if is_over => Some(verdict(Verdict::Stale).resting_on(rows(&ended))),

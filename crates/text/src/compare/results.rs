@@ -102,7 +102,7 @@ impl Facts {
         let is_recent = latest.hours_ago <= if is_vital { 30.0 } else { stay.unwrap_or(0.0).max(14.0 * 24.0) };
         let is_current = |it: &Result| match (latest.is_timed, context.time) {
             (false, time) => std::ptr::eq(it, latest) || time == When::Unstated,
-            (_, When::Now | When::Latest) if is_vital || context.time == When::Latest && !self.is_discharge => it.hours_ago <= latest.hours_ago + SLACK_HOURS / 2.0,
+            (_, When::Now | When::Latest) if is_vital || !self.is_discharge => it.hours_ago <= latest.hours_ago + SLACK_HOURS / 2.0,
             _ => it.days_ago == latest.days_ago || it.hours_ago <= latest.hours_ago + SLACK_HOURS,
         };
         let hour = self.now.map_or(0.0, |now| f64::from(now.hour()));

@@ -106,7 +106,8 @@ fn beginning(text: &str) -> &str {
 /// What the editor shows, and then what only a laxer setting would.
 fn findings(reviewer: &mut Reviewer, text: &str) -> Result<Vec<Finding>, ModelError> {
     let shown = reviewer.check(text, &|| true)?.into_iter().flat_map(|checked| checked.findings);
-    let doubted = reviewer.check_down_to(text, f32::from(-SWEEP), &|| true)?.into_iter().flatten();
+    let laxest = reviewer.check_down_to(text, f32::from(-SWEEP), &|| true)?;
+    let doubted = laxest.into_iter().flat_map(|checked| checked.findings);
     Ok(shown.chain(doubted.filter(|finding| margin(finding) < 0.0)).collect())
 }
 

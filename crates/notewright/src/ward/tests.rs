@@ -1,18 +1,23 @@
+use std::sync::Arc;
+
 use jiff::civil::date;
-use notewright_chart::{Chart, DrugNames, Ending, MeasureKey, Window};
+use notewright_assist::Assistant;
+use notewright_chart::{Chart, DrugNames, Ending, Window};
+use notewright_model::decoder::Decoder;
+use notewright_model::{Instructions, Model, tiny};
 
 use super::*;
 
 const NOON: DateTime = date(2024, 2, 29).at(12, 0, 0, 0);
 
-/// Calls `check` with each note's text and the record as far as it was known when the note was written.
-fn check_notes(mut check: impl FnMut(&str, &Record, &Chart)) {
+/// Calls `check` with each note, and the record and the chart as its author knew them.
+fn check_notes(mut check: impl FnMut(&Note, &Record, &Chart)) {
     for record in records(NOON).unwrap() {
         for entry in &record.entries {
             let Fact::Note(note) = &entry.fact else { continue };
             let mut known = record.clone();
-            known.entries.retain(|other| other.known <= entry.known);
-            check(&note.text, &known, &record.chart_at(entry.known, Window::All));
+            known.entries.retain(|other| other.known <= entry.known && other != entry);
+            check(note, &known, &known.chart_at(entry.known, Window::All));
         }
     }
 }
@@ -21,7 +26,7 @@ fn check_notes(mut check: impl FnMut(&str, &Record, &Chart)) {
 fn notes_name_only_drugs_and_doses_from_the_record() {
     let names = DrugNames::built_in();
     let mut doses = 0;
-    check_notes(|text, record, _| {
+    check_notes(|Note { text, .. }, record, _| {
         for mention in names.mentions(text) {
             let after = text[mention.bytes.end..].trim_start();
             let has_dose = after.starts_with(char::is_numeric);
@@ -43,27 +48,24 @@ fn notes_name_only_drugs_and_doses_from_the_record() {
 }
 
 #[test]
-fn notes_quote_the_latest_values() {
-    let mut values = 0;
-    check_notes(|text, record, chart| {
-        let measurements = || chart.labs.iter().chain(&chart.vitals);
-        let charted: Vec<_> = measurements().map(|it| MeasureKey::of_chart_name(&it.name)).collect();
-        for (space, _) in text.match_indices(' ') {
-            let value =
-                text[space + 1..].split_whitespace().next().unwrap().trim_end_matches([',', '.', '%']);
-            let measure = MeasureKey::named_at_end(&text[..space], &charted);
-            let Some(measure) = measure.filter(|_| value.starts_with(char::is_numeric)) else { continue };
-            let latest = measurements().rfind(|it| MeasureKey::of_chart_name(&it.name) == measure);
-            assert_eq!(latest.map(|it| &*it.value), Some(value), "{}: {measure:?}", record.patient.id);
-            values += 1;
+fn notes_get_no_finding() {
+    let folder = tempfile::tempdir().unwrap();
+    tiny::write_checkpoint(folder.path(), &[]).unwrap();
+    let network = Arc::new(Decoder::load(folder.path(), Instructions::best()).unwrap());
+    let assistant = Assistant::new(Model::new(network), DrugNames::built_in());
+    let (mut notes, mut findings) = (0, Vec::new());
+    check_notes(|Note { note_type, text, .. }, record, chart| {
+        notes += 1;
+        for finding in assistant.reviewer(note_type, chart).unwrap().check_by_rules(text).findings {
+            findings.push(format!("{}: {}: {}", record.patient.id, &text[finding.claim], finding.message));
         }
     });
-    assert!(values > 200, "{values}");
+    assert!(notes >= 12 && findings.is_empty(), "in {notes} notes: {findings:#?}");
 }
 
 #[test]
 fn notes_give_the_patients_age_and_sex() {
-    check_notes(|text, record, chart| {
+    check_notes(|Note { text, .. }, record, chart| {
         let noun = if chart.sex == Some(Sex::Female) { "woman" } else { "man" };
         let phrase = format!(" {}-year-old {noun} ", chart.age.unwrap());
         assert_eq!(text.matches("-year-old").count(), text.matches(&phrase).count(), "{}", record.patient.id);

@@ -66,7 +66,7 @@ struct Mark {
     /// Exclusive.
     end: usize,
     kind: MarkKind,
-    /// The source of a chart or carried span, or the kind of a dismissed finding.
+    /// The source of a chart or carried span, or the kind and message of a dismissed finding or omission.
     #[serde(default)]
     label: String,
 }

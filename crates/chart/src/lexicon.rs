@@ -1,7 +1,7 @@
 //! Tables of wordings, and how they are found in text.
 //!
 //! A table's entry is `meaning: wording, wording`, and may go on over indented lines. In a wording, `(a|b|)` is
-//! a choice, `_` is any number, `$name` is a choice that a line `$name = a|b` has defined, and a word with a
+//! a choice, `_` is any number, a `;` between words is a comma, `$name` is a choice that a line `$name = a|b` has defined, and a word with a
 //! capital letter counts only in that case. Hyphens in the text do not matter, and its end counts as a full stop.
 
 use std::collections::HashMap;
@@ -101,10 +101,10 @@ impl<T> Lexicon<T> {
         let Some(token) = tokens.get(at) else { return best.or(here.plain.get(".").filter(|stop| !self.nodes[**stop].meanings.is_empty()).map(|stop| (at, *stop))) };
         let is_hyphen = at > 0 && token.is("-") && token.is_joined;
         let is_abbreviations_dot = at > 0 && token.is(".") && token.is_joined && tokens[at - 1].text.len() <= 4;
-        let by_spelling = if is_part_of_a_word(tokens, at) { &here.joined } else { &here.plain };
         let steps = [
             here.exact.get(token.text).copied(),
-            by_spelling.get(&*token.plain).copied(),
+            here.joined.get(&*token.plain).copied().filter(|_| is_part_of_a_word(tokens, at)),
+            here.plain.get(&*token.plain).copied(),
             here.any_number.filter(|_| token.number().is_some()),
             (is_hyphen || is_abbreviations_dot).then_some(node),
         ];
@@ -153,7 +153,7 @@ pub fn entries(table: &'static str) -> Vec<(&'static str, Vec<String>)> {
     choices.reverse();
     let spell_out = |body: String| {
         let body = choices.iter().fold(body, |body, (name, choice)| body.replace(name, &format!("({choice})")));
-        body.split(", ").flat_map(expand).filter(|wording| !wording.trim().is_empty()).collect()
+        body.split(", ").flat_map(expand).map(|wording| wording.replace(" ; ", " , ")).filter(|wording| !wording.trim().is_empty()).collect()
     };
     entries.into_iter().map(|(head, body)| (head, spell_out(body))).collect()
 }

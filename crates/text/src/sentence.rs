@@ -190,7 +190,7 @@ impl<'a> Sentence<'a> {
             let is_open = |kind: &Kind| !cues().any(|cue| cue.touches(*kind));
             if tokens.len() > 1 && cues().count() == entries.len() {
                 for (at, found) in tokens.clone().filter_map(|at| Some((at, CUES.longest(&words[at - tokens.start..words.len() - usize::from(at == tokens.start)])?))) {
-                    let hidden = found.meanings.iter().filter_map(Entry::cue).filter(|cue| matches!(cue.effects[..], [Effect::Mood(Mood::Negated) | Effect::Time(When::Now)]));
+                    let hidden = found.meanings.iter().filter_map(Entry::cue).filter(|cue| matches!(cue.effects[..], [Effect::Mood(Mood::Negated) | Effect::Time(When::Now) | Effect::Says(_)]));
                     let inner = hidden.map(|cue| Cue { kinds: cue.kinds.iter().copied().filter(is_open).collect(), ..cue.clone() });
                     let inner = inner.filter(|cue| !cue.kinds.is_empty());
                     self.cues.extend(inner.map(|cue| PlacedCue { cue: Cow::Owned(cue), tokens: at..at + found.length, number: None }));

@@ -90,7 +90,7 @@ fn sides(review: &Review) -> Vec<Finding> {
             _ => return None,
         };
         let (odd, is_left) = *odd;
-        let are_ill = odd.mention.names_an_ill_side() && usual.iter().any(|it| it.0.mention.names_an_ill_side());
+        let are_ill = odd.mention.names_an_ill_side() && (usual.len() > 1 || usual.iter().any(|it| it.0.mention.names_an_ill_side()));
         let is_contrasted = usual.iter().any(|(it, _)| it.start == odd.start && (it.mention.sentence == odd.mention.sentence || it.mention.sentence.end.abs_diff(odd.mention.sentence.start) <= 2 && usual.len() == 1));
         let is_open = odd.comparisons.iter().all(|it| it.verdict == Verdict::Unknown && it.rows.is_empty());
         let (name, written) = (if is_left { "right" } else { "left" }, odd.written());

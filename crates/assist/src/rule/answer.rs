@@ -17,7 +17,7 @@ impl Cursor<'_> {
         }
         self.answer_for(NUMBER, |mention| match &mention.claim {
             Claim::Drug(drug) => drug.dosing.dose.as_ref().map(|dose| dose.bytes.clone()),
-            Claim::Culture(_) => None,
+            Claim::Culture(_) | Claim::Age(Age::Exact { is_introduced: true, .. }) => None,
             _ => Some(mention.span.clone()),
         })
         .or_else(|| self.introduced_age())
@@ -42,7 +42,7 @@ impl Cursor<'_> {
     fn introduced_age(&self) -> Option<(String, Row)> {
         let is_introduced = |mention: &Mention| matches!(mention.claim, Claim::Age(Age::Exact { is_introduced: true, .. }));
         let (rest, row) = self.answer_for(&format!("{NUMBER}{YEARS}"), |it| is_introduced(it).then(|| it.span.clone()))?;
-        let is_given = self.document.mentions().any(|(_, _, it)| matches!(it.claim, Claim::Age(Age::Exact { .. })));
+        let is_given = self.document.mentions().any(|(start, _, it)| matches!(it.claim, Claim::Age(Age::Exact { .. })) && start + it.span.end < self.before.len());
         let article = self.before.trim_end_matches(char::is_numeric).trim_end().rsplit(' ').next()?;
         // Notes do say "a 82-year-old", but "an" before any other age leads to something else.
         let article_fits = article == "a" || (article == "an" && matches!(self.known.facts.chart.age?, 8 | 11 | 18 | 80..=89));

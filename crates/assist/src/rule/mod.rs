@@ -67,6 +67,9 @@ impl<'a> Cursor<'a> {
 
     fn allows_mention(&self, added: &Added, addition: &str) -> bool {
         self.known.facts.compare(&added.line.text, added.mention).iter().all(|fact| match fact.verdict {
+            Verdict::Supported if let Claim::Side(side) = &added.mention.claim => {
+                fact.span.end <= added.typed || self.only_finishes_a_word(added, fact, addition) || self.sides_given(added, side).iter().all(|it| *it == side.is_left)
+            }
             Verdict::Supported => true,
             // Added words must not make a lie of what was typed, as "today" would of yesterday's value.
             _ if fact.span.end <= added.typed => !fact.is_wrong() || self.was_wrong(added.start, fact) || self.only_finishes_a_word(added, fact, addition),
@@ -82,7 +85,9 @@ impl<'a> Cursor<'a> {
             let facts = last.flat_map(|(start, line)| {
                 line.mentions.iter().flat_map(|mention| self.known.facts.compare(&line.text, mention)).map(move |it| (*start, it))
             });
-            facts.filter(|(_, it)| it.is_wrong()).map(|(start, it)| (start + it.span.start..start + it.span.end, it.aspect)).collect()
+            // A number at the cursor may not be finished.
+            let is_whole = |end: usize| end < self.before.len() || !self.before.ends_with(char::is_numeric);
+            facts.filter(|(start, it)| it.is_wrong() && is_whole(start + it.span.end)).map(|(start, it)| (start + it.span.start..start + it.span.end, it.aspect)).collect()
         });
         wrong.contains(&(line_start + fact.span.start..line_start + fact.span.end, fact.aspect))
     }

@@ -26,8 +26,7 @@ impl Cursor<'_> {
             }
             (Claim::Value { measure, .. }, _) => {
                 let is_outranked = facts.latest(measure).is_some() && context.is_fact() && context.time != When::Remote;
-                !is_outranked && is_repeated(&statement) && is_repeated(&in_place())
-                    || fact.aspect == Aspect::Unit && facts.latest(measure).is_none() && mention.span.end <= added.typed && self.note().holds(&statement)
+                !is_outranked && is_repeated(&statement) && (context.is_present() && context.is_fact() || is_repeated(&in_place()))
             }
             (Claim::Judgement(judgement), _) => {
                 let is_diagnosis = !judgement.is_adjective && judgement.level.is_some() && context.says.is_none();
@@ -58,15 +57,21 @@ impl Cursor<'_> {
         self.document.mentions().filter(move |(start, _, it)| start + it.span.end <= end).map(|(_, _, it)| it)
     }
 
+    /// The sides that the note has given the same part so far.
+    pub(super) fn sides_given(&self, added: &Added, side: &Side) -> Vec<Option<bool>> {
+        let region = |side: &Side| side.part.map(|it| it.region);
+        let others = self.typed_mentions(added).filter_map(|it| match &it.claim {
+            Claim::Side(other) if other.part.is_some() && region(other) == region(side) => Some(other.is_left),
+            _ => None,
+        });
+        others.collect()
+    }
+
     /// A side is supported together with what it belongs to: "left knee" says nothing of an arm.
     fn has_side(&self, added: &Added, side: &Side) -> bool {
         let Added { line, mention, .. } = added;
         let Some(is_left) = side.is_left else { return false };
-        let others = self.typed_mentions(added).filter_map(|it| match &it.claim {
-            Claim::Side(other) if other.part.is_some() && other.part.map(|it| it.region) == side.part.map(|it| it.region) => Some(other.is_left),
-            _ => None,
-        });
-        let others: Vec<_> = others.collect();
+        let others = self.sides_given(added, side);
         if !others.is_empty() {
             return others.iter().all(|other| *other == Some(is_left));
         }

@@ -299,6 +299,7 @@ fn a_fact_in_other_words_is_still_a_fact() {
             "Delivered a healthy |infant",
             "She is |two days out",
             "The cervical |os",
+            "Potassium is |WNL",
         ],
         &[
             "Sex: |M",
@@ -312,8 +313,8 @@ fn a_fact_in_other_words_is_still_a_fact() {
             "Vision is poor |OD",
             "Placed a |RIJ line",
             "She is not |allergic to anything",
-            "Potassium is |WNL",
-            "Potassium came back |normal",
+            "Potassium is |low",
+            "Sodium came back |normal",
         ],
     );
 }

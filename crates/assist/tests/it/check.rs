@@ -12,7 +12,7 @@ fn findings(assistant: &Assistant, chart: &Chart, text: &str) -> Vec<Finding> {
 }
 
 #[track_caller]
-fn check_with(assistant: &Assistant, chart: &Chart, cases: &[&str]) {
+pub fn check_with(assistant: &Assistant, chart: &Chart, cases: &[&str]) {
     let marked = |case: &&str| {
         let unmark = |part: &str| match part.split_once(']') {
             Some((mark, rest)) => mark.split([':', '>']).nth(1).unwrap().to_owned() + rest,
@@ -169,8 +169,8 @@ fn a_charted_bound_allows_the_values_within_it() {
 fn stale_text() {
     check(&[
         "Potassium today is [stale:3.2>4.1].",
-        "Continue [stale:warfarin]. Potassium [stale:3.2>4.1] after diuresis.",
-        "Remains on [stale:Coumadin]. She is on [stale:warfarin]. C/w [stale:warfarin].",
+        "[stopped:Continue warfarin>Warfarin not ordered]. Potassium [stale:3.2>4.1] after diuresis.",
+        "[stopped:Remains on Coumadin>Coumadin not ordered]. She is on [stopped:warfarin>warfarin (not ordered)].",
         "Keep off warfarin. She is no longer on warfarin. Bruising c/w warfarin use.",
         "Warfarin was stopped. Will not continue warfarin. Continue Lasix.",
     ]);

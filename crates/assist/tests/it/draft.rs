@@ -50,7 +50,7 @@ PHYSICAL EXAMINATION:
 Lungs: <Crackles at the left base. Sat >***<% on room air.>
 
 ASSESSMENT AND PLAN:
-<Heart failure. Continue >{Lasix}< >***<. >***<. Potassium >***< after diuresis.>";
+<Heart failure. Continue >{Lasix}< >***< mg. >***<. Potassium >***< after diuresis.>";
     assert_eq!(
         draft(&expecting, "Progress", &chart(), "", Extent::Note),
         (expected.to_owned(), Stop::EndOfNote)
@@ -67,7 +67,7 @@ fn an_old_value_or_age_is_not_carried_over_in_any_wording() {
     assert_eq!(
         drafted.replace(['<', '>'], ""),
         "***F with gout. She is ***. Potassium, which we drew late, ran ***. BUN and creatinine were *** and ***. \
-        Hyperkalemia to ***, for 2 days. A *** on the panel. Walk 3 blocks. A 2.5 cm nodule."
+        *** to ***, for 2 days. A *** on the panel. Walk 3 blocks. A 2.5 cm nodule."
     );
 }
 

@@ -2,6 +2,7 @@ mod check;
 mod complete;
 mod draft;
 mod scripted;
+mod stay;
 mod ward;
 
 use std::sync::Arc;

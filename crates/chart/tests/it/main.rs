@@ -1,7 +1,7 @@
 mod age;
+mod dosing;
 mod drugs;
 mod drugs_at_fda;
-mod measures;
 mod orders;
 mod personal_names;
 mod record;

@@ -3,5 +3,6 @@ mod eval;
 mod learning;
 mod records;
 mod review;
+mod rounds;
 mod site;
 mod training;

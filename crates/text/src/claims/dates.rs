@@ -35,6 +35,7 @@ pub fn find(sentence: &mut Sentence, today: Option<Date>) {
                 continue;
             }
         };
+        at -= usize::from(sentence.follows(at, "last") && sentence.tokens[at].is_word());
         sentence.roles[at..end].fill(Role::Soft);
         // The ends of "3/2-3/4" say only that it is over.
         let is_span = sentence.is(end, "-") && sentence.tokens[end].is_joined || sentence.follows(at, "-") && sentence.tokens[at].is_joined;

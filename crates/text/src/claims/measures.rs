@@ -116,7 +116,7 @@ fn is_meant(sentence: &Sentence, tokens: &Range<usize>, measure: &MeasureKey, wr
         && match (has_its_case, written.needs_its_case) {
             (true, _) => has_value || !is_letter || sentence.is(at, ">") || sentence.is(at, "<"),
             (false, true) => false,
-            (false, false) => has_value || (!is_letter && !is_unit && written.text.len() <= 2 && ["K", "Na", "Cl"].contains(&written.text)),
+            (false, false) => has_value && !(is_unit && written.text == "Mg" && !sentence.tokens[at].text.contains('.')) || (!is_letter && !is_unit && written.text.len() <= 2 && ["K", "Na", "Cl"].contains(&written.text)),
         }
 }
 

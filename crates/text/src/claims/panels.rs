@@ -36,7 +36,8 @@ pub fn find(sentence: &mut Sentence, names: &[Name], table: &mut Table, today: O
         let list = &names[first..=first + joined];
         let measures: Option<Vec<_>> = list.iter().map(|name| name.measure.clone()).collect();
         let start = skip_links(sentence, list[joined].tokens.end);
-        let orders = measures.iter().filter(|_| joined > 0).map(Vec::as_slice).chain(list[joined].panels.iter().copied());
+        // A pressure has a slash of its own.
+        let orders = measures.iter().filter(|it| joined > 0 && it.iter().all(|it| it.as_str() != "blood pressure")).map(Vec::as_slice).chain(list[joined].panels.iter().copied());
         let least = |order: &[MeasureKey]| if joined > 0 || order.len() < 4 { order.len() } else { order.len() - 1 };
         let orders: Vec<_> = orders.collect();
         let is_read = orders.into_iter().any(|order| read_list(sentence, list[0].tokens.start, start, order, least(order), &["/", ",", "and", "|", "&"]));
@@ -81,8 +82,7 @@ fn read_list(sentence: &mut Sentence, name: usize, start: usize, order: &[Measur
 fn list_at(sentence: &Sentence, start: usize, order: &[MeasureKey], least: usize, separators: &[&str]) -> Option<Figure> {
     let (mut all, mut at): (Option<Figure>, _) = (None, start);
     for (count, measure) in order.iter().enumerate() {
-        let is_pressure = measure.as_str() == "blood pressure";
-        let read = if is_pressure { values::read_figure(sentence, at, measure) } else { values::read_one(sentence, at, measure) };
+        let read = values::read_one(sentence, at, measure);
         let is_usable = |it: &Figure| {
             let is_possible = measure.ranges().is_none_or(|ranges| ranges.scale_of(&it.values[0].2).is_some());
             it.values[0].2.bound.is_none() && (is_possible || sentence.is_unfinished(it.end))

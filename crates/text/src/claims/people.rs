@@ -95,8 +95,11 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
     let stands_alone = sentence.ends_clause(tokens.end)
         || ["and", "with", "who", "now", "today", "presents", "presenting"].iter().any(|it| sentence.is(tokens.end, it))
             && sentence.tokens.get(tokens.end + 1).is_none_or(|it| it.number().is_none());
+    let article = tokens.start - usize::from(sentence.follows(tokens.start, "a") || sentence.follows(tokens.start, "an"));
+    let is_introduced = follows(article, |it| *it == Term::Introduction) || (sentence.follows(article, "is") && is(sentence.body, |it| matches!(it, Term::Title(_))));
     let is_meant = match term {
-        Term::Age(days) if *days < YEAR => (tokens.end..tokens.end + 3).any(|at| is(at, |it| matches!(it, Term::Noun(_) | Term::Letter(_) | Term::Stage(_)))) || sentence.follows(at, "is") || follows(at.saturating_sub(1), |it| *it == Term::Introduction),
+        Term::AgeBeforeNoun if sentence.is_unfinished(tokens.end) && is_introduced && article < tokens.start => true,
+        Term::Age(days) if *days < YEAR => (tokens.end..tokens.end + 3).any(|at| is(at, |it| matches!(it, Term::Noun(_) | Term::Letter(_) | Term::Stage(_)))) || sentence.follows(at, "is") || is_introduced,
         Term::Age(_) | Term::AgeWithSex => true,
         Term::AgeLabelled => tokens.start <= sentence.body || sentence.tokens[tokens.start - 1].is_sign() || sentence.tokens[tokens.start].is_capitalized() || follows(tokens.start, |it| matches!(it, Term::Noun(_))) || sentence.follows(tokens.start, "patient"),
         Term::AgeAlone => stands_alone && (BARE_AGES.contains(&count) || sentence.is_unfinished(tokens.end)),
@@ -119,8 +122,6 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
     }
     let days_each = if let Term::Age(days) = term { *days } else { YEAR };
     let unit = (at + 1..tokens.end).find(|&at| sentence.tokens[at].is_word()).filter(|_| matches!(term, Term::Age(_)));
-    let article = tokens.start - usize::from(sentence.follows(tokens.start, "a") || sentence.follows(tokens.start, "an"));
-    let is_introduced = follows(article, |it| *it == Term::Introduction);
     let unit = unit.map(|at| sentence.tokens[at].bytes());
     let age = Age::Exact { count: count as u32, days_each, unit, is_introduced };
     let noun = (tokens.end..sentence.len().min(tokens.end + 3)).take_while(|&at| sentence.tokens[at].is_word() && !["with", "who", "and"].contains(&&*sentence.tokens[at].plain));

@@ -69,12 +69,15 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
         }
         let is_change = sentence.ends(&TERMS, at, |term| matches!(term, Term::Change)).is_some() && !sentence.follows(at, "to")
             || (sentence.follows(at, "+") || sentence.follows(at, "-")) && sentence.tokens[at].is_joined && !sentence.tokens[at - 1].is_joined;
+        // After "recheck K at" comes a time of day.
+        let is_planned = sentence.follows(at, "at") && sentence.has_cue_ending(name.tokens.start, |it| *it == Effect::Time(When::Latest));
         let (is_dose, end) = (figure.is_dose, figure.end);
         let index = add(sentence, name.tokens.start, at, figure);
         let usual_time = time_by_layout(sentence, &gap, previous, quantity, end);
         let found = &mut sentence.found[index];
         found.follows = previous.map(|(index, _)| index);
         found.effects.extend((is_dose || is_change).then_some(Effect::Mood(Mood::Amount)));
+        found.effects.extend(is_planned.then_some(Effect::Time(When::Future)));
         found.effects.extend(name.edge.filter(|_| previous.is_none()).map(Effect::Edge));
         if found.usual_time == When::Unstated {
             found.usual_time = if name.is_condition && previous.is_none() { When::Sometime } else { usual_time };

@@ -91,7 +91,8 @@ impl Facts {
                 let is_in_use = matches!(context.action, None | Some(Action::Continuing)) && context.is_present();
                 // In completion, only the home list bears out a home dose.
                 let fits_home = drug.dosing.dose.as_ref().is_none_or(|dose| home.iter().any(|it| dose_fits(&dose.meaning, it) == Some(true)));
-                let meant = meant(if is_in_use && !fits_home { lasting() } else { home }, must_fit);
+                let fits_order = drug.dosing.dose.as_ref().is_some_and(|dose| active.iter().any(|it| dose_fits(&dose.meaning, it) == Some(true)));
+                let meant = meant(if is_in_use && !fits_home && fits_order { lasting() } else { home }, must_fit);
                 Meant { is_borne_out: meant.is_borne_out && fits_home, ..meant }
             }
             None | Some(Action::Continuing) if is_now && self.is_after_discharge(context) => meant(lasting(), !active.is_empty() || context.is_discharge && !home.is_empty()),
@@ -112,7 +113,7 @@ impl Facts {
             Some(Action::Resuming) => meant(lasting(), is_now && !active.is_empty() && is_scheduled),
             Some(Action::Given) => {
                 let is_recent = matches!(context.time, When::Unstated | When::Today | When::Overnight | When::Within(_)) && !self.is_discharge;
-                let is_ordered_dose = context.cue.is_some() && !active.is_empty() && active.iter().all(|it| !it.dosing.is_continuous());
+                let is_ordered_dose = self.lists_every_drug() && !active.is_empty() && active.iter().all(|it| !it.dosing.is_continuous());
                 meant(those(&|it| it.standing != Standing::Home), is_recent && is_ordered_dose)
             }
             _ => meant(all.clone(), false),

@@ -135,7 +135,7 @@ impl Facts {
                 all
             }
             Claim::NoAllergy { of_drugs_only } => vec![self.compare_denial(line, mention, *of_drugs_only)],
-            Claim::Value { measure, quantity } => self.compare_value(mention, measure, quantity),
+            Claim::Value { measure, quantity } => self.compare_value(line, mention, measure, quantity),
             Claim::Judgement(judgement) => self.compare_words(mention, judgement).into_iter().collect(),
             Claim::Culture(culture) => vec![self.compare_culture(mention, culture)],
             Claim::Susceptibility { drug, result, organism } => {

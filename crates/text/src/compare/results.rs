@@ -138,7 +138,7 @@ impl Result {
         let is_in = |scale: Scale| {
             let charted = scale.in_own_unit(self.value);
             let rounding = (scale.in_own_unit(self.scale.to_first_unit(self.quantity.number + self.quantity.tolerance())) - charted).abs();
-            let tolerance = if scale.converts_like(self.scale) { stated.tolerance() } else { stated.tolerance() + rounding };
+            let tolerance = if scale.converts_like(self.scale) { stated.tolerance() } else { stated.tolerance() * if stated.decimals == 0 { 1.5 } else { 1.0 } + rounding };
             match (stated.bound, self.quantity.bound) {
                 (None, None) => (stated.number - charted).abs() <= tolerance,
                 (Some(one), Some(other)) if one != other => false,
@@ -146,6 +146,10 @@ impl Result {
                 (Some(Bound::Above), _) | (_, Some(Bound::Below)) => charted >= stated.number - tolerance,
             }
         };
+        // In some other unit nearly any number would lie within a bound.
+        if stated.unit.is_none() && (stated.bound.is_some() || self.quantity.bound.is_some()) {
+            return is_in(self.scale);
+        }
         ranges.map_or_else(|| is_in(Scale::PLAIN), |ranges| ranges.scales_for(stated).any(is_in))
     }
 

@@ -8,20 +8,17 @@ use super::{Aspect, Comparison, Facts, Verdict};
 use crate::{Claim, Context, Edge, Mention, Row, When};
 
 impl Facts {
-    pub(super) fn compare_value(&self, mention: &Mention, measure: &MeasureKey, stated: &Quantity) -> Vec<Comparison> {
+    pub(super) fn compare_value(&self, line: &str, mention: &Mention, measure: &MeasureKey, stated: &Quantity) -> Vec<Comparison> {
         let value = self.compare_number(mention, measure, stated);
-        let ends_statement = !self.is_followed_by_a_number(mention);
-        let unit = stated.unit.filter(|_| ends_statement).map(|unit| {
-            let result = self.results_of(measure).iter().find(|it| value.rows.first() == Some(&it.row));
-            let is_charted = result.is_some_and(|it| it.quantity.unit == Some(unit) || measure.ranges().is_some_and(|ranges| ranges.has_unit(unit)));
-            Comparison::new(mention, Aspect::Unit, Verdict::Supported.if_stated(is_charted)).at(&(mention.span.end..mention.statement.end))
+        let rest = mention.span.end..mention.statement.end;
+        // In a list or a range, the statement's end belongs to its last number.
+        let has_unit = line[rest.clone()].contains(|it: char| it.is_alphabetic() || it == '%') && !line[rest.clone()].trim_start().starts_with(['/', '-']);
+        let unit = has_unit.then(|| {
+            let result = self.results_of(measure).iter().find(|it| value.rows.first() == Some(&it.row)).zip(stated.unit);
+            let is_charted = result.is_some_and(|(it, unit)| it.quantity.unit == Some(unit) || measure.ranges().is_some_and(|ranges| ranges.has_unit(unit)));
+            Comparison::new(mention, Aspect::Unit, Verdict::Supported.if_stated(is_charted)).at(&rest)
         });
         [value].into_iter().chain(unit).collect()
-    }
-
-    /// In a list or a range, the statement's end belongs to its last number.
-    fn is_followed_by_a_number(&self, mention: &Mention) -> bool {
-        mention.statement.end > mention.span.end + 12
     }
 
     fn compare_number(&self, mention: &Mention, measure: &MeasureKey, stated: &Quantity) -> Comparison {

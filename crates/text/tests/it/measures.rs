@@ -1,12 +1,23 @@
-use notewright_chart::MeasureKey;
+use notewright_chart::{Chart, DrugNames, MeasureKey, Measurement};
+use notewright_text::{Claim, Reader};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// Whether a value written after `text` is a value of the test that the chart calls `chart_name`.
+/// The measure that a value after `text` is stated of as a fact of today.
+fn measure_after(text: &str, chart_name: &str) -> Option<MeasureKey> {
+    let labs = vec![Measurement { name: chart_name.into(), ..Measurement::default() }];
+    let reader = Reader::for_chart(&Chart { labs, ..Chart::default() }, &DrugNames::built_in());
+    let document = reader.read(&format!("{text} 4"));
+    let (start, _, last) = document.mentions().next_back()?;
+    match &last.claim {
+        Claim::Value { measure, .. } if start + last.span.start > text.len() && last.context.is_present() => Some(measure.clone()),
+        _ => None,
+    }
+}
+
 #[track_caller]
 fn check(text: &str, chart_name: &str, is_same: bool) {
-    let charted = MeasureKey::of_chart_name(chart_name);
-    let written = MeasureKey::named_at_end(text, std::slice::from_ref(&charted));
+    let (charted, written) = (MeasureKey::of_chart_name(chart_name), measure_after(text, chart_name));
     assert_eq!(written.as_ref() == Some(&charted), is_same, "{text:?} is {written:?}; charted {charted:?}");
 }
 
@@ -68,10 +79,10 @@ fn short_forms_in_another_sense_name_nothing() {
     for text in
         ["vitamin K", "40 mg", "40 MG", "hepatitis C", "the pt", "Pt", "24 hr", "S/P", "H&P", "OK", "don't"]
     {
-        assert_eq!(MeasureKey::named_at_end(text, &[]), None, "{text}");
+        assert_eq!(measure_after(text, ""), None, "{text}");
     }
     for text in ["losartan potassium", "breast Ca", "potassium chloride", "Potassium.", ""] {
-        assert_eq!(MeasureKey::named_at_end(text, &[]), None, "{text}");
+        assert_eq!(measure_after(text, ""), None, "{text}");
     }
 }
 
@@ -80,6 +91,6 @@ proptest! {
 
     #[test]
     fn earlier_sentences_do_not_matter(earlier in "\\PC{0,200}") {
-        check(&format!("{earlier}. Potassium"), "K", true);
+        check(&format!("{earlier}\n\nLabs:\nPotassium"), "K", true);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::context::{Action, Effect};
 use crate::cues::{Cue, Direction, Kind, Reach};
 use crate::sentence::{PlacedCue, Role, Sentence};
-use crate::{Claim, Context, When};
+use crate::{Claim, Context, When, topics};
 
 /// A claim as the cues see it.
 #[derive(Clone)]
@@ -113,7 +113,7 @@ impl Sentence<'_> {
         let says_if_taken = |it: &Effect| matches!(it, Effect::Action(Action::Continuing | Action::Stopping | Action::Holding | Action::Changed | Action::Started | Action::Resuming));
         let is_parted = !is_ahead && target.kind == Kind::Drug && self.follows(tokens.start, ",") && !cue.effects.iter().any(says_if_taken);
         // "Given" before a reason gives no drug.
-        let is_preposition = !is_ahead && self.roles[tokens.start] == Role::Pause && self.leads_to_a_noun(tokens.end);
+        let is_preposition = !is_ahead && self.roles[tokens.start] == Role::Pause && !self.ends_a_verb(tokens.end);
         if is_parted || is_preposition {
             return None;
         }
@@ -123,10 +123,9 @@ impl Sentence<'_> {
         .then(|| between.filter(|&at| self.roles[at] != Role::Claimed(target.kind) && !["and", "/", "+"].iter().any(|it| self.is(at, it))).count())
     }
 
-    fn leads_to_a_noun(&self, at: usize) -> bool {
-        matches!(self.roles.get(at), Some(Role::Free | Role::Claimed(_))) && self.tokens[at].is_word() && !self.is(at, "x")
-            || ["her", "his", "the"].iter().any(|it| self.is(at, it))
-            || self.has_cue_ending(at + 1, |it| matches!(it, Effect::Action(Action::Allergen) | Effect::Says(_)))
+    fn ends_a_verb(&self, end: usize) -> bool {
+        let is_adverb = |it: &PlacedCue| it.tokens.start == end && it.cue.is_of_time() && it.cue.touches(Kind::Drug);
+        self.tokens.get(end).is_none_or(|next| !next.is_word() || topics::is_after_a_verb(&next.plain)) || self.cues.iter().any(is_adverb)
     }
 
     /// Whether a cue that may go either way belongs to what stands before it.

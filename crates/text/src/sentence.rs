@@ -8,7 +8,7 @@ use notewright_chart::lexicon::{Lexicon, Match};
 
 use crate::context::Effect;
 use crate::cues::{CUES, Cue, Entry, Kind};
-use crate::{Claim, Context, Mood, When};
+use crate::{Claim, Context, Mood, Says, When};
 
 pub struct Sentence<'a> {
     pub line: &'a str,
@@ -190,7 +190,7 @@ impl<'a> Sentence<'a> {
             let is_open = |kind: &Kind| !cues().any(|cue| cue.touches(*kind));
             if tokens.len() > 1 && cues().count() == entries.len() {
                 for (at, found) in tokens.clone().filter_map(|at| Some((at, CUES.longest(&words[at - tokens.start..words.len() - usize::from(at == tokens.start)])?))) {
-                    let hidden = found.meanings.iter().filter_map(Entry::cue).filter(|cue| matches!(cue.effects[..], [Effect::Mood(Mood::Negated) | Effect::Time(When::Now) | Effect::Says(_)]));
+                    let hidden = found.meanings.iter().filter_map(Entry::cue).filter(|cue| matches!(cue.effects[..], [Effect::Mood(Mood::Negated) | Effect::Time(When::Now) | Effect::Says(Says::Normal | Says::Resolved)]));
                     let inner = hidden.map(|cue| Cue { kinds: cue.kinds.iter().copied().filter(is_open).collect(), ..cue.clone() });
                     let inner = inner.filter(|cue| !cue.kinds.is_empty());
                     self.cues.extend(inner.map(|cue| PlacedCue { cue: Cow::Owned(cue), tokens: at..at + found.length, number: None }));

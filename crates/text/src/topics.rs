@@ -57,6 +57,10 @@ pub(crate) fn is_connective(word: &str) -> bool {
     is_listed("connective", word)
 }
 
+pub(crate) fn is_after_a_verb(word: &str) -> bool {
+    is_listed("preposition", word)
+}
+
 fn is_listed(list: &str, word: &str) -> bool {
     TABLE.iter().any(|(name, words)| *name == list && words.iter().any(|words| words.split(' ').any(|it| it == word)))
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use notewright_chart::{DrugClass, DrugNames};
 use notewright_model::ModelError;
-use notewright_text::{Action, Drug, Order, Standing, When, cased_like};
+use notewright_text::{Action, Aspect, Drug, Order, Standing, When, cased_like};
 
 use super::{Finding, FindingKind, Reading, Review, Statement};
 
@@ -47,7 +47,7 @@ fn off_the_chart<'a>(review: &'a Review) -> impl Iterator<Item = (&'a Statement<
     review.statements.iter().filter_map(move |statement| {
         let (drug, context) = (statement.mention.drug()?, &statement.mention.context);
         let is_own = context.is_fact() && context.time != When::Remote && !matches!(context.action, Some(Action::Allergen | Action::Tested));
-        let is_unknown = drug.class.is_none() && !drug.is_further_dose && facts.orders_of(drug).next().is_none();
+        let is_unknown = statement.comparisons.iter().all(|it| it.aspect != Aspect::Tolerance) && drug.class.is_none() && !drug.is_further_dose && facts.orders_of(drug).next().is_none();
         (has_orders && is_own && is_unknown && facts.note_naming(drug).is_none()).then_some((statement, drug))
     })
 }
@@ -67,7 +67,7 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
         let in_sentence = review.statements.iter().filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);
         let is_among_ordered = in_sentence.filter(|it| it.mention.context.action == context.action).filter_map(|it| it.mention.drug()).any(|it| facts.orders_of(it).any(Order::is_active));
         let evidence_for = |order: &Order| {
-            let is_alike = names_of(order).any(|name| are_alike(written, &name)) || are_alike(&drug.ingredients[0], &order.ingredients[0]) || drug.ingredients[0].get(..3) == order.ingredients[0].get(..3);
+            let is_alike = names_of(order).any(|name| are_alike(written, &name) && (written.eq_ignore_ascii_case(&drug.ingredients[0]) == (name == order.ingredients[0]))) || are_alike(&drug.ingredients[0], &order.ingredients[0]) || drug.ingredients[0].get(..3) == order.ingredients[0].get(..3);
             let is_kin = DrugClass::of_ingredient(&drug.ingredients[0]).is_some_and(|class| class.has(&order.ingredients[0]));
             let has_schedule = (drug.dosing.frequency.is_some() && order.dosing.frequency.is_some()) || (drug.dosing.as_needed && order.dosing.as_needed) || is_among_ordered;
             let are_drips = drug.dosing.is_continuous() && order.dosing.is_continuous() && !is_named(review, order, |_| true);
@@ -83,6 +83,7 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
             Some(Action::Given) if is_taken && !is_routine && !facts.chart.past_orders.is_empty() => 0,
             Some(Action::Starting | Action::Discussed | Action::Stopping) => 4,
             None if context.is_discharge => 4,
+            _ if !context.is_present() && !context.is_home => 4,
             _ => 3,
         };
         if candidates.first().is_none_or(|(evidence, _)| *evidence < needed) {

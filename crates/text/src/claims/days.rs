@@ -86,8 +86,6 @@ pub fn find(sentence: &mut Sentence) -> Vec<usize> {
         // "On day 5 of cefepime" is today; "out on POD 3" is not, and says when its neighbours held.
         let is_of_a_drug = is_course && (has_length || sentence.is(tokens.end, "of") || sentence.follows(tokens.end, "of")) && sentence.follows(tokens.start, "on");
         let is_elsewhere = sentence.ends(&TERMS, tokens.start, |term| *term == Term::Elsewhere).is_some() && !is_of_a_drug;
-        // Nobody plans by the day of the stay, so only the tense can move "on hospital day 4" from today.
-        let is_elsewhere = is_elsewhere && !(since == Since::Admission && sentence.follows(tokens.start, "on") && !sentence.is(sentence.body, "on"));
         if is_elsewhere {
             let kinds = vec![Kind::Drug, Kind::Value, Kind::Word, Kind::State, Kind::Culture];
             let cue = Cue { effects: vec![Effect::Time(When::Sometime)], direction: Direction::Either, reach: Reach::Sentence, kinds };

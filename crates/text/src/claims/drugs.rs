@@ -82,12 +82,16 @@ pub fn find(reader: &Reader, sentence: &mut Sentence, opening: &Opening, heading
             dosing.as_needed |= before.as_needed;
         }
         let has_verb = sentence.tokens.get(tokens.end).is_some_and(|it| it.is_word() && !sentence.is_claimed(tokens.end) && !["for", "per", "via"].contains(&&*it.plain));
+        // Nobody orders "16.2" of a drug: that is its level.
+        let is_level = dosing.dose.as_ref().is_some_and(|it| it.meaning.unit.is_none() && it.meaning.most > 3.0 && (it.meaning.most * 8.0).fract() != 0.0 && dosing.frequency.is_none() && it.meaning.per.is_none() && it.meaning.most != 8.6);
         let is_item = (tokens.start == opening.body || tokens.start == opening.start) && !has_verb && !sentence.is(tokens.end, ":");
         let variant = variant_among(&sentence.tokens[tokens.clone()]);
         let reactions = reactions_after(sentence, tokens.end);
         let drug = Drug { ingredients, class, variant, dosing, is_further_dose: false, is_item, reactions };
         let span = sentence.bytes(&name);
-        sentence.add(tokens.clone(), Kind::Drug, Claim::Drug(drug)).claims[0].0 = span;
+        let found = sentence.add(tokens.clone(), Kind::Drug, Claim::Drug(drug));
+        found.claims[0].0 = span;
+        found.effects.extend(is_level.then_some(Effect::Action(Action::Discussed)));
         add_joined_doses(sentence, tokens.end);
     }
 }
@@ -101,7 +105,7 @@ fn names(reader: &Reader, sentence: &Sentence) -> Vec<Named> {
         let tokens = sentence.tokens_in(&(bytes.start + drug.bytes.start..bytes.start + drug.bytes.end));
         let is_free = !tokens.clone().any(|at| sentence.is_claimed(at)) && named.last().is_none_or(|last| last.0.end <= tokens.start);
         // "Vanc trough" is a test, and "L PCN" a nephrostomy.
-        let is_other = measures::is_named_at(sentence, &tokens) || super::sides::is_part_after_side(sentence, tokens.start);
+        let is_other = measures::is_named_at(sentence, &tokens) || super::sides::is_part_after_side(sentence, tokens.start) || sentence.starts(&TERMS, tokens.start, |it| matches!(it, Term::Class(_))) == Some(tokens.end);
         if is_free && !is_other && !tokens.is_empty() {
             named.push((tokens, drug.ingredients, None));
         }
@@ -163,8 +167,8 @@ fn dosing_before(sentence: &Sentence, name: usize, opening: &Opening) -> Option<
             .into_iter()
             .flatten()
             .any(|bytes| bytes.start == tokens[0].start);
-        // "Half of a 25 mg tablet" gives a strength.
-        (is_whole && !sentence.follows(start, "a") && length == tokens.len() && starts_there && dosing.frequency.is_none()).then_some((start, dosing))
+        // "Half of a 25 mg tablet" gives a strength, and "a total of 50 mg" a sum.
+        (is_whole && !sentence.follows(start, "a") && !sentence.follows(start.saturating_sub(1), "total") && length == tokens.len() && starts_there && dosing.frequency.is_none()).then_some((start, dosing))
     })
 }
 
@@ -230,7 +234,7 @@ fn find_denials(sentence: &mut Sentence, headings: &[&Cue]) {
             Term::None if is_listed && tokens.start == sentence.body && sentence.ends_clause(tokens.end) => Some(false),
             _ => None,
         });
-        let is_narrowed = sentence.starts(&TERMS, tokens.end, |term| *term == Term::Narrowed).is_some();
+        let is_narrowed = [tokens.end, sentence.body].into_iter().any(|at| sentence.starts(&TERMS, at, |term| *term == Term::Narrowed).is_some());
         if let Some(of_drugs_only) = of_drugs_only.filter(|_| !is_narrowed) {
             sentence.add(tokens, Kind::Person, Claim::NoAllergy { of_drugs_only });
         }

@@ -123,6 +123,7 @@ fn is_meant(sentence: &Sentence, tokens: &Range<usize>, measure: &MeasureKey, wr
 /// Whether a measure's name starts at these tokens and covers them.
 pub fn is_named_at(sentence: &Sentence, tokens: &Range<usize>) -> bool {
     sentence.starts(&TERMS, tokens.start, |term| matches!(term, Term::Name(..))).is_some_and(|end| end >= tokens.end)
+        || sentence.ends(&TERMS, tokens.end, |term| matches!(term, Term::Name(..))).is_some_and(|start| start < tokens.start)
 }
 
 /// Whether the word at `at` makes the number before it a count, a time or a size.

@@ -141,7 +141,10 @@ fn read_fishbones(sentence: &mut Sentence) {
         }
         let rows = sentence.look_up(&TERMS, start + 1).map_or(&[][..], |found| found.meanings);
         for row in rows {
+            // "1.2 > 1.6 > 1.8" is a trend.
+            let is_closed = || (start..sentence.len()).take(9).any(|at| ["<", "|", "\\"].iter().any(|it| sentence.is(at, it)));
             if let Term::Row(order) = row
+                && is_closed()
                 && read_list(sentence, start, start, order, order.len().min(3) + usize::from(order[0].as_str() == "wbc" && order.len() > 3), &BONES)
             {
                 break;

@@ -106,8 +106,8 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
         Term::AgeBeforeNoun if is(tokens.end, |it| matches!(it, Term::Letter(_) | Term::Noun(_))) => {
             // "46F with", but not "T 99 F", "a 16F Foley" or "walked 50 m".
             let is_bare = tokens.len() == 1;
-            let opens = at <= sentence.body || ["a", "an", "is", "this", ":", ",", "-"].iter().any(|it| sentence.follows(at, it)) || sentence.tokens[tokens.end].is_joined && (sentence.tokens[tokens.end].is_all_capitals() || is(tokens.end + 1, |it| *it == Term::Story));
-            let is_measured = at > 0 && (at.saturating_sub(3)..at).any(|start| measures::is_named_at(sentence, &(start..start + 1)));
+            let opens = at <= sentence.body || is_introduced || ["a", "an", "is", "this", ":", ",", "-"].iter().any(|it| sentence.follows(at, it)) || sentence.tokens[tokens.end].is_joined && (sentence.tokens[tokens.end].is_all_capitals() || is(tokens.end + 1, |it| *it == Term::Story));
+            let is_measured = at > 0 && !is_introduced && (at.saturating_sub(3)..at).any(|start| measures::is_named_at(sentence, &(start..start + 1)));
             !is_bare || (opens && !is_measured && BARE_AGES.contains(&count) && !sentence.is(tokens.end, "cm") && !is(tokens.end + 1, |it| *it == Term::Tube) && !sentence.follows(at, "to"))
         }
         // "The patient, 64," and "Ms. Lee (64)".

@@ -51,7 +51,7 @@ pub fn find(sentence: &mut Sentence) {
         let follows_number = tokens.start > 0 && sentence.tokens[tokens.start - 1].figures().is_some() && sentence.is(tokens.start, "l");
         // A letter is a side only before a part, or while it is being typed.
         let stands_apart = !sentence.tokens[tokens.start].is_joined || sentence.follows(tokens.start, "(") || sentence.follows(tokens.start, "#") || (sentence.follows(tokens.start, "/") && after.as_ref().is_some_and(|(at, _)| at.start == tokens.end));
-        let is_apart = stands_apart && sentence.tokens.get(tokens.end).is_none_or(|next| !next.is_joined || next.is(")"));
+        let is_apart = stands_apart && sentence.tokens.get(tokens.end).is_none_or(|next| !next.is_joined || next.is(")") || (next.is("-") && after.is_some()));
         if is_letter && (!is_apart || (after.is_none() && (follows_number || !sentence.tokens[tokens.start].is_capitalized())) || follows_number && sentence.tokens[tokens.start - 1].text.len() < 3 && !sentence.follows(tokens.start - 1, "/")) {
             continue;
         }

@@ -55,6 +55,7 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
                     && (!is_astray || (is_led && !name.is_condition))
                     && (!has_comma || is_inverted || (gap.len() > 1 && !sentence.follows(at, ",")) || (!is_astray && has_mood(sentence, at - 1)))
                     && !sentence.follows(at, "for")
+                    && !(name.is_condition && has_mood(sentence, at))
             }
             Some((_, last)) => {
                 let is_alike = (0.5..2.0).contains(&(quantity.number / last.number)) && quantity.lower.is_some() == last.lower.is_some();
@@ -64,6 +65,10 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
             }
         };
         if !fits {
+            // What follows is about that other number.
+            if is_astray && previous.is_some() {
+                return;
+            }
             (at, is_astray) = (figure.end, true);
             continue;
         }
@@ -258,6 +263,14 @@ pub fn settle_series(sentence: &mut Sentence) {
         if is_alone && is_shared && sentence.found[pair[0]].context.time == When::Unstated {
             sentence.found[pair[0]].context.time = When::Sometime;
             sentence.found[pair[0]].effects.push(Effect::Time(When::Sometime));
+        }
+    }
+    // After a measure that has only past values, as in "Cr 1.4 on arrival, peaked 6.4, bicarb 17", the story goes on.
+    for pair in firsts.windows(2) {
+        let mut series = values.iter().filter(|&&it| (pair[0]..pair[1]).contains(&it)).map(|&it| &sentence.found[it].context);
+        let is_story = series.all(|it| it.edge.is_some() && it.time != When::Unstated || matches!(it.time, When::Admission | When::DaysAgo(2..) | When::Sometime | When::Earlier) || (it.edge.is_some() && it.is_past_tense));
+        if is_story && pair[0] < pair[1] && sentence.found[pair[1]].context.time == When::Unstated {
+            sentence.found[pair[1]].context.time = When::Sometime;
         }
     }
     for index in 0..sentence.found.len() {

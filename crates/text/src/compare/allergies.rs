@@ -47,7 +47,7 @@ impl Facts {
     }
 
     /// Empty where allergy has no bearing on the mention.
-    pub(super) fn compare_allergy(&self, mention: &Mention, drug: &Drug) -> Vec<Comparison> {
+    pub(super) fn compare_allergy(&self, line: &str, mention: &Mention, drug: &Drug) -> Vec<Comparison> {
         let context = &mention.context;
         let allergy = self.allergies.iter().find(|it| it.names(drug)).or_else(|| self.allergies.iter().find(|it| it.covers(drug)));
         if context.action == Some(Action::Allergen) {
@@ -60,7 +60,7 @@ impl Facts {
             Some(Action::Starting | Action::Resuming | Action::Changing) => context.time != When::Remote,
             Some(Action::Started | Action::Changed | Action::Given) => !is_past && !context.is_anothers,
             Some(Action::Continuing) => !is_past && !context.is_anothers && (!context.is_past_tense || context.time != When::Unstated),
-            None => !is_past && !context.is_home && !context.is_anothers && !context.is_past_tense && drug.class.is_none(),
+            None => !is_past && !line[mention.sentence.clone()].to_lowercase().contains("allerg") && !context.is_home && !context.is_anothers && !context.is_past_tense && drug.class.is_none(),
             Some(_) => false,
         };
         let verdict = Verdict::Contradicted.if_stated(is_got && context.mood != Mood::Negated);

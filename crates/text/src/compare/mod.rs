@@ -127,7 +127,7 @@ impl Facts {
             Claim::Age(age) => vec![self.compare_age(mention, age)],
             Claim::Sex { sex, is_pronoun } => vec![self.compare_sex(line, mention, *sex, *is_pronoun)],
             Claim::Drug(drug) => {
-                let mut all = self.compare_allergy(mention, drug);
+                let mut all = self.compare_allergy(line, mention, drug);
                 if all.is_empty() && !drug.is_further_dose {
                     all.extend(self.compare_drug(mention, drug));
                 }

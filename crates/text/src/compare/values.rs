@@ -99,9 +99,7 @@ impl Facts {
     /// An earlier note may know a value that the chart does not reach back to.
     fn is_in_earlier_notes(&self, measure: &MeasureKey, stated: &Quantity, charted: Option<&Result>) -> bool {
         charted.is_none()
-            && self.earlier_mentions().any(|(_, mention)| {
-                matches!(&mention.claim, Claim::Value { measure: other, quantity } if other == measure && quantity.number == stated.number)
-            })
+            && self.earlier_mentions().any(|(_, mention)| states(mention, measure, stated))
     }
 
     pub(super) fn answer_value(&self, mention: &Mention, measure: &MeasureKey, stated: &Quantity) -> Option<(String, Row)> {
@@ -116,6 +114,10 @@ impl Facts {
         let result = meant.iter().rev().find(|it| context.time != When::Earlier || context.edge.is_some() || it.days_ago > today || !it.is_timed)?;
         (context.is_fact() && stated.bound.is_none() && is_single).then(|| (result.text.clone(), result.row))
     }
+}
+
+fn states(mention: &Mention, measure: &MeasureKey, stated: &Quantity) -> bool {
+    matches!(&mention.claim, Claim::Value { measure: other, quantity } if other == measure && quantity.number == stated.number)
 }
 
 fn worse(edge: Edge, value: f64) -> f64 {

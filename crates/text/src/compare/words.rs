@@ -69,13 +69,15 @@ impl Facts {
             _ if speaks_of_now => self.judge_level(level, is_so, context, measure, ranges),
             _ if !is_so => UNKNOWN,
             _ => {
-                // A problem's name is wrong only if the chart has its opposite instead.
+                // A problem's name is wrong only if the chart has its opposite instead, or the whole stay without it.
+                let is_whole_stay = self.chart.admitted.is_some() && context.is_present() && context.says.is_none() && measure.as_str() != "creatinine"
+                    && self.pool(measure, &Context { time: When::Sometime, ..context.clone() }).is_complete;
                 let all = self.results_of(measure);
                 let opposite = if level == Level::High { Level::Low } else { Level::High };
                 let rival = all.iter().rev().find(|it| is_at(opposite, it, ranges) == Some(true));
                 match all.iter().rev().find(|it| is_at(level, it, ranges) != Some(false)) {
                     Some(result) => (Verdict::Supported.if_stated(is_at(level, result, ranges) == Some(true)), vec![result.row]),
-                    None => rival.filter(|_| !is_vital && measure.as_str() != "glucose").map_or(UNKNOWN, |it| (Verdict::Contradicted, vec![it.row])),
+                    None => rival.or(all.last().filter(|_| is_whole_stay)).filter(|_| !is_vital && measure.as_str() != "glucose").map_or(UNKNOWN, |it| (Verdict::Contradicted, vec![it.row])),
                 }
             }
         }

@@ -222,6 +222,7 @@ impl Sentence<'_> {
     fn is_see_through(&self, at: usize, other: Kind, kind: Kind, reach: Reach) -> bool {
         match (kind, other) {
             // A measure's name stands between a cue and its value.
+            (Kind::Value, Kind::Drug) => self.tokens[at].figures().is_none() && self.is(at + 1, "and"),
             (Kind::Value, Kind::Word) | (Kind::Word, Kind::Value) | (Kind::Drug, Kind::Day) => true,
             (_, Kind::Other) => self.tokens[at].figures().is_none(),
             _ => kind == other && reach == Reach::Next,

@@ -204,7 +204,8 @@ impl Drafter<'_> {
     }
 
     fn expected_value(&self, text: &str) -> Option<Vec<Piece>> {
-        let (rest, row) = Cursor::new(self.known, text, &Document::default()).answer()?;
+        // A list has a form of its own in a draft.
+        let (rest, row) = Cursor::new(self.known, text, &Document::default()).answer().filter(|(_, row)| row.0 != Section::Allergies)?;
         let sex = self.chart.sex.filter(|_| row.0 == Section::Patient && rest.ends_with("old"));
         let sex = sex.map(|sex| format!(" {}", sex_word(sex))).unwrap_or_default();
         Some(vec![Piece::from_chart(rest + &sex, self.known.row(row))])

@@ -1,51 +1,79 @@
-//! The chart's own answer, where the note plainly leads up to one.
+//! The chart's own answer, where the note plainly leads up to one. A stand-in makes the place where the answer
+//! would go into a mention, so that the reader says what belongs there.
 
-use notewright_text::{Age, Claim, Mention, Row};
+use std::ops::Range;
+
+use notewright_text::{Action, Age, Aspect, Claim, Mention, Row, Section, Verdict};
 
 use super::Cursor;
 
-/// Stand-ins make the place where the answer would go into a mention.
-const NUMBER: &str = "0";
 const YEARS: &str = "-year-old";
-const ORGANISM: &str = "Serratia";
+/// A longer list of allergies is for the clinician to shorten.
+const LONGEST_LIST: usize = 120;
 
 impl Cursor<'_> {
-    /// The rest of the age, value, dose, day count or organism, and the row that it is from.
+    /// The rest of the value, dose, day count, age, organism or allergies, and the row that it is from.
     pub fn answer(&self) -> Option<(String, Row)> {
-        if self.before.ends_with(char::is_alphabetic) || self.before.trim_end().ends_with(',') || self.before.ends_with('\n') {
+        if self.before.ends_with(char::is_alphabetic) || self.before.ends_with('\n') {
             return None;
         }
-        self.answer_for(NUMBER, |mention| match &mention.claim {
+        let number = |mention: &Mention| match &mention.claim {
             Claim::Drug(drug) => drug.dosing.dose.as_ref().map(|dose| dose.bytes.clone()),
-            Claim::Culture(_) | Claim::Age(Age::Exact { is_introduced: true, .. }) => None,
+            Claim::Age(Age::Exact { is_introduced: true, .. }) => None,
             _ => Some(mention.span.clone()),
-        })
-        .or_else(|| self.introduced_age())
-        .or_else(|| {
-            let is_led_up_to = |mention: &Mention| matches!(&mention.claim, Claim::Culture(culture) if culture.follows_verb);
-            self.answer_for(ORGANISM, |mention| is_led_up_to(mention).then(|| mention.span.clone()))
+        };
+        let frequency = |mention: &Mention| Some(mention.drug()?.dosing.frequency.as_ref()?.bytes.clone());
+        let organism = |it: &Mention| matches!(&it.claim, Claim::Culture(culture) if culture.follows_verb).then(|| it.span.clone());
+        let is_after_a_comma = self.before.trim_end().ends_with(',');
+        let answer = if is_after_a_comma { None } else { self.answer_for("0", Aspect::Dose, number).or_else(|| self.introduced_age()) };
+        answer.or_else(|| {
+            self.before.ends_with(' ').then_some(())?;
+            (self.answer_for("daily", Aspect::Frequency, frequency))
+                .or_else(|| self.answer_for("Serratia", Aspect::Culture, organism))
+                .or_else(|| self.allergies())
         })
     }
 
     /// `place` gives the bytes of a mention that the answer would fill.
-    fn answer_for(&self, stand_in: &str, place: impl Fn(&Mention) -> Option<std::ops::Range<usize>>) -> Option<(String, Row)> {
-        let document = self.with(stand_in);
+    fn answer_for(&self, stand_in: &str, aspect: Aspect, place: impl Fn(&Mention) -> Option<Range<usize>>) -> Option<(String, Row)> {
+        let (mention, begun) = self.stand_in(stand_in, place)?;
+        let (answer, row) = self.known.facts.answer(&mention, aspect)?;
+        Some((answer.strip_prefix(begun).filter(|rest| !rest.is_empty())?.to_owned(), row))
+    }
+
+    /// The mention that `text` becomes part of, and what was typed of its place.
+    fn stand_in(&self, text: &str, place: impl Fn(&Mention) -> Option<Range<usize>>) -> Option<(Mention, &str)> {
+        let document = self.with(text);
         let (start, line) = document.lines.last()?;
         let typed = self.before.len().checked_sub(*start)?;
-        let (mention, bytes) = line.mentions.iter().find_map(|it| Some((it, place(it).filter(|it| it.contains(&typed))?)))?;
-        let (answer, row) = self.known.facts.answer(mention)?;
-        let rest = answer.strip_prefix(&line.text[bytes.start..typed]).filter(|rest| !rest.is_empty())?;
-        Some((rest.to_owned(), row))
+        line.mentions.iter().find_map(|it| Some((it.clone(), &self.before[start + place(it).filter(|it| it.contains(&typed))?.start..])))
     }
 
     /// After "The patient is a", where the note has not given the age yet.
     fn introduced_age(&self) -> Option<(String, Row)> {
-        let is_introduced = |mention: &Mention| matches!(mention.claim, Claim::Age(Age::Exact { is_introduced: true, .. }));
-        let (rest, row) = self.answer_for(&format!("{NUMBER}{YEARS}"), |it| is_introduced(it).then(|| it.span.clone()))?;
-        let is_given = self.document.mentions().any(|(start, _, it)| matches!(it.claim, Claim::Age(Age::Exact { .. })) && start + it.span.end < self.before.len());
-        let article = self.before.trim_end_matches(char::is_numeric).trim_end().rsplit(' ').next()?;
+        let article = self.before.trim_end_matches(char::is_numeric).strip_suffix(' ')?.rsplit(' ').next()?;
         // Notes do say "a 82-year-old", but "an" before any other age leads to something else.
-        let article_fits = article == "a" || (article == "an" && matches!(self.known.facts.chart.age?, 8 | 11 | 18 | 80..=89));
-        (article_fits && !is_given).then(|| (rest + YEARS, row))
+        (article == "a" || (article == "an" && matches!(self.known.facts.chart.age?, 8 | 11 | 18 | 80..=89))).then_some(())?;
+        let is_introduced = |mention: &Mention| matches!(mention.claim, Claim::Age(Age::Exact { is_introduced: true, .. }));
+        let (rest, row) = self.answer_for(&format!("0{YEARS}"), Aspect::Age, |it| is_introduced(it).then(|| it.span.clone()))?;
+        let mut ages = self.document.mentions().filter(|(_, _, it)| matches!(it.claim, Claim::Age(Age::Exact { .. })));
+        ages.all(|(start, _, it)| start + it.span.end == self.before.len()).then(|| (rest + YEARS, row))
+    }
+
+    /// All that the note has not listed yet, since a part would pass for the whole.
+    fn allergies(&self) -> Option<(String, Row)> {
+        let facts = &self.known.facts;
+        let is_listed = |it: &Mention| it.context.action == Some(Action::Allergen) && it.context.is_fact();
+        facts.drug_allergies().next()?;
+        self.stand_in("aspirin", |it| is_listed(it).then(|| it.span.clone()))?;
+        let (_, line) = self.document.lines.last()?;
+        let last = self.before.trim_end().rsplit(' ').next()?;
+        let is_led_up_to = last.ends_with([':', ',']) || last == "to" || last == "and";
+        let listed = line.mentions.iter().filter(|it| is_listed(it)).flat_map(|it| facts.compare(&line.text, it));
+        let listed: Vec<_> = listed.filter(|it| it.verdict == Verdict::Supported).flat_map(|it| it.rows).collect();
+        let rows = (0..facts.chart.allergies.len()).map(|index| (Section::Allergies, index));
+        let rest: Vec<_> = rows.filter(|row| !listed.contains(row) && !self.note().has(&facts.chart.allergies[row.1])).collect();
+        let text = rest.iter().map(|row| facts.chart.allergies[row.1].as_str()).collect::<Vec<_>>().join(", ");
+        Some((text, *rest.first()?)).filter(|(text, _)| is_led_up_to && text.len() <= LONGEST_LIST)
     }
 }

@@ -129,22 +129,26 @@ impl Facts {
         })
     }
 
-    /// The order's dose and schedule, where one order is meant.
-    pub(super) fn answer_dosing(&self, mention: &Mention, drug: &Drug) -> Option<(String, Row)> {
-        let context = &mention.context;
-        let is_plain = matches!(context.action, None | Some(Action::Continuing | Action::Holding)) && context.is_present() && context.is_fact();
-        let standing = if context.is_home && context.action != Some(Action::Continuing) { Standing::Home } else { Standing::Active };
-        let route = drug.dosing.route.as_ref().map(|it| it.meaning);
-        let mut orders = self.orders.iter().filter(|it| {
-            it.standing == standing && it.ingredients == drug.ingredients && route.is_none_or(|route| route_of(it) == Some(route))
-        });
-        let order = orders.next().filter(|order| is_plain && orders.next().is_none() && !order.dosing.is_continuous())?;
-        if drug.is_further_dose || (context.action == Some(Action::Holding) && standing == Standing::Active) || (context.action.is_none() && !drug.is_item && standing == Standing::Active) {
-            return None;
+    /// The order's dose and schedule, or its schedule alone, where one order is meant.
+    pub(super) fn answer_dosing(&self, mention: &Mention, drug: &Drug, aspect: Aspect) -> Option<(String, Row)> {
+        let (context, mut given) = (&mention.context, drug.clone());
+        if aspect == Aspect::Dose {
+            given.dosing.dose = None;
+        } else {
+            given.dosing.frequency = None;
         }
-        let as_needed = order.dosing.as_needed.then(|| "PRN".to_owned());
-        let frequency = frequency_text(order).filter(|_| drug.dosing.frequency.is_none());
-        let parts = [Some(dose_text(order)?), route_text(order).filter(|_| route.is_none()), frequency, as_needed];
+        let Meant { orders, must_fit, is_borne_out } = self.meant_orders(&given, context);
+        let route = given.dosing.route.as_ref().map(|it| it.meaning);
+        let mut orders = orders.into_iter().filter(|it| route.is_none_or(|route| route_of(it) == Some(route)) && (aspect == Aspect::Dose || it.has_dosing_of(&given)));
+        // In running prose, a drug's name is seldom followed by its dose.
+        let is_asked = matches!(context.action, Some(Action::Continuing)) || (context.action.is_none() && (drug.is_item || aspect != Aspect::Dose)) || context.is_home;
+        let order = orders.next().filter(|it| must_fit && is_borne_out && is_asked && orders.next().is_none() && !it.dosing.is_continuous())?;
+        let as_needed = (order.dosing.as_needed && !given.dosing.as_needed).then(|| "PRN".to_owned());
+        let frequency = frequency_text(order).filter(|_| given.dosing.frequency.is_none());
+        let parts = match aspect {
+            Aspect::Dose => [Some(dose_text(order)?), route_text(order).filter(|_| route.is_none()), frequency, as_needed],
+            _ => [None, None, Some(frequency.filter(|_| route.is_some())?), as_needed],
+        };
         Some((parts.into_iter().flatten().collect::<Vec<_>>().join(" "), order.row))
     }
 }

@@ -151,11 +151,11 @@ impl Facts {
         }
     }
 
-    /// The chart's answer for a mention whose last number is only a stand-in.
-    pub fn answer(&self, mention: &Mention) -> Option<(String, Row)> {
+    /// The chart's answer for a mention whose `aspect` is only a stand-in.
+    pub fn answer(&self, mention: &Mention, aspect: Aspect) -> Option<(String, Row)> {
         match &mention.claim {
             Claim::Age(_) => self.answer_age(mention),
-            Claim::Drug(drug) => self.answer_dosing(mention, drug),
+            Claim::Drug(drug) => self.answer_dosing(mention, drug, aspect),
             Claim::Value { measure, quantity } => self.answer_value(mention, measure, quantity),
             Claim::Day(day) => self.answer_day(mention, day),
             Claim::Culture(culture) => self.answer_organism(mention, culture),

@@ -34,7 +34,7 @@ impl Facts {
         if let Some(result) = meant.iter().rev().find(is_stated) {
             let is_exact = result.quantity.bound == stated.bound && result.quantity.lower.is_some() == stated.lower.is_some()
                 && (stated.decimals == result.quantity.decimals || result.like(stated, ranges) != result.text);
-            return verdict(Verdict::Supported.if_stated(is_exact)).resting_on([result.row]);
+            return verdict(Verdict::Supported.if_stated(is_exact && (context.time != When::Sometime || context.edge.is_some()))).resting_on([result.row]);
         }
         let is_plausible = match context.edge {
             Some(edge) => self.may_be_edge(&pool, edge, stated, measure, context),
@@ -73,7 +73,10 @@ impl Facts {
                 let results = results.filter(|it| time != When::Within(24) || it.hours_ago <= 24.0);
                 results.max_by(|one, other| worse(edge, one.value).total_cmp(&worse(edge, other.value))).into_iter().collect()
             }
-            (_, When::Admission) => results.take(usize::from(pool.is_complete)).collect(),
+            (_, When::Admission) => {
+                let stay = self.hours_since(self.chart.admitted).filter(|_| pool.is_complete);
+                stay.and_then(|stay| results.min_by(|one, other| (one.hours_ago - stay).abs().total_cmp(&(other.hours_ago - stay).abs()))).into_iter().collect()
+            }
             (_, When::Earlier) => {
                 let mut earlier: Vec<_> = results.collect();
                 earlier.pop();

@@ -1,5 +1,5 @@
 use notewright_chart::{Chart, DrugNames, Measurement, Medication};
-use notewright_text::{Document, Facts, Mention, Reader, identifiers};
+use notewright_text::{Aspect, Document, Facts, Mention, Reader, identifiers};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -39,7 +39,7 @@ proptest! {
             for span in compared.chain([&mention.span, &mention.statement, &mention.sentence].map(Clone::clone)) {
                 prop_assert!(line.text.get(span).is_some_and(|words| !words.is_empty()), "{mention:?}");
             }
-            FACTS.answer(mention);
+            FACTS.answer(mention, Aspect::Dose);
         }
         prop_assert!(identifiers(&text).into_iter().all(|span| text.get(span).is_some()));
     }

@@ -1,5 +1,6 @@
 //! Check: false alarms on untouched notes, and planted errors found and fixed.
 
+mod kind;
 mod plant;
 
 use std::time::Instant;
@@ -11,10 +12,10 @@ use serde::Serialize;
 
 use crate::Estimate;
 use crate::sample::Example;
-pub use plant::ErrorKind;
+pub use kind::ErrorKind;
 use plant::{Planted, Planter};
 
-/// Bounds the work on one note, which is read up to six times.
+/// Bounds the work on one note, which is read again for each kind of error.
 const LONGEST_NOTE_BYTES: usize = 12_000;
 /// Underlining a whole paragraph finds nothing.
 const LONGEST_FINDING_CHARACTERS: usize = 60;
@@ -74,7 +75,7 @@ pub fn score<'a>(
     seed: u64,
     progress: Progress,
 ) -> Result<CheckScores, ModelError> {
-    let mut planter = Planter::new(&assistant.drugs, training_texts, seed);
+    let mut planter = Planter::new(&assistant.drugs, training_texts.map(beginning), seed);
     let (mut notes, mut trials) = (Vec::new(), Vec::new());
     for (number, &Example { patient, ref note_type, ref text, ref chart }) in examples.iter().enumerate() {
         progress("Checking notes", number, examples.len());
@@ -86,7 +87,7 @@ pub fn score<'a>(
         let margins = findings(&mut reviewer, text)?.iter().map(margin).collect();
         notes.push(Clean { patient, words: text.split_whitespace().count(), seconds, margins });
 
-        let mut copies = planter.plant(text, chart);
+        let mut copies = planter.plant(note_type, text, chart);
         // The reviewer rereads from the first change, so going backwards reads least.
         copies.sort_by_key(|copy| std::cmp::Reverse(copy.bytes.start));
         for copy in copies {
@@ -138,6 +139,7 @@ fn summarize(notes: &[Clean], trials: &[Trial]) -> CheckScores {
             notes.iter().map(|note| (note.patient, 1000.0 * alarms(note) as f64, note.words as f64)),
         )
     };
+    let kinds = || ErrorKind::ALL.iter().copied();
     let of_kind = |kind: ErrorKind| trials.iter().filter(move |trial| trial.kind == kind);
     let share = |kind: ErrorKind, margin: fn(&Trial) -> f32, least: f32| {
         Estimate::mean(of_kind(kind).map(|trial| (trial.patient, f64::from(margin(trial) >= least))))
@@ -151,7 +153,7 @@ fn summarize(notes: &[Clean], trials: &[Trial]) -> CheckScores {
     let point = |least_margin: f32| CurvePoint {
         least_margin,
         false_alarms: false_alarms(least_margin).map_or(0.0, |rate| rate.value),
-        found: ErrorKind::ALL.map(|kind| Some(share(kind, |trial| trial.found, least_margin)?.value)).into(),
+        found: kinds().map(|kind| Some(share(kind, |trial| trial.found, least_margin)?.value)).collect(),
     };
     CheckScores {
         words: notes.iter().map(|note| note.words).sum(),
@@ -159,7 +161,7 @@ fn summarize(notes: &[Clean], trials: &[Trial]) -> CheckScores {
         words_per_second: Estimate::ratio(
             notes.iter().map(|note| (note.patient, note.words as f64, note.seconds)),
         ),
-        errors: ErrorKind::ALL.map(kind_scores).into(),
+        errors: kinds().map(kind_scores).collect(),
         curve: (-SWEEP..=SWEEP).rev().map(f32::from).map(point).collect(),
     }
 }

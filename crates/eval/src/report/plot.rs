@@ -1,4 +1,4 @@
-//! Errors found against false alarms, as SVG.
+//! Drug swaps found against false alarms, as SVG.
 
 use crate::{CheckScores, CurvePoint};
 
@@ -8,15 +8,16 @@ const HEIGHT: f64 = 280.0;
 const EDGE: f64 = 6.0;
 const TICKS: u8 = 4;
 
-/// None if no error was planted.
+/// None if no drug swap was planted.
 pub fn figure(scores: &CheckScores) -> Option<String> {
     let default = scores.curve.iter().find(|point| point.least_margin == 0.0)?;
     // Nobody would run with far more false alarms than the default's, so the axis ends soon after it.
     let most_alarms = 4.0 * (default.false_alarms / 2.0).ceil().max(1.0);
     let x = |point: &CurvePoint| point.false_alarms / most_alarms * WIDTH;
     let (mut lines, mut legend, mut legend_y) = (String::new(), String::new(), -16.0);
-    for (series, errors) in scores.errors.iter().enumerate().filter(|(_, errors)| errors.planted > 0) {
-        let y = |point: &CurvePoint| (1.0 - point.found[series].unwrap_or(0.0)) * HEIGHT;
+    let swaps = scores.errors.iter().enumerate().filter(|(_, it)| it.kind.is_drug_swap() && it.planted > 0);
+    for (series, (kind, errors)) in swaps.enumerate() {
+        let y = |point: &CurvePoint| (1.0 - point.found[kind].unwrap_or(0.0)) * HEIGHT;
         let points: String =
             scores.curve.iter().map(|point| format!("{:.1},{:.1} ", x(point), y(point))).collect();
         lines += &format!(
@@ -47,7 +48,7 @@ pub fn figure(scores: &CheckScores) -> Option<String> {
 <svg {frame}>{lines}</svg>
 {legend}
 </svg>
-<figcaption>Each line shows what a stricter or a laxer threshold on the model's evidence would find. The dots are the default.</figcaption>
+<figcaption>Each line shows what a stricter or a laxer threshold on the model's evidence would find. The dots are the default. Rules find the other kinds of error.</figcaption>
 </figure>
 "#
         )

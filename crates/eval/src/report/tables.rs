@@ -32,6 +32,7 @@ fn check(scores: &CheckScores) -> Section {
         title: "Check",
         tables: vec![untouched, errors],
         remarks: vec![
+            "Errors are planted only where the check's own reader recognised a true statement, so each share found is an upper bound.".into(),
             "Every finding in an untouched note counts as false, though it may be a real error.".into(),
         ],
         plot: super::plot::figure(scores),

@@ -1,2 +1,3 @@
+mod inpatients;
 mod rouge;
 mod site;

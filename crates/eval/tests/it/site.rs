@@ -12,6 +12,8 @@ use notewright_model::decoder::Decoder;
 use notewright_model::memory::Phrases;
 use notewright_model::{Instructions, Model, tiny};
 
+use crate::inpatients::Inpatients;
+
 const DRUGS: [&str; 3] = ["warfarin", "metformin", "lisinopril"];
 const STOCK: &str = "STORY: Sleeps well and walks daily.\n\nLUNGS: Clear.\n\nOUTLOOK: Good.";
 const OTHER_STOCK: &str = "ZEBRA: Quickly vexed by jumping.\n\nYAK: Fuzzy.\n\nGNU: Brisk.";
@@ -62,7 +64,10 @@ fn tiny_assistant(words: &[&str]) -> Assistant {
 }
 
 /// Evaluates an assistant that has learned from every patient, as the served one has.
-fn check(ward: &Ward, change: impl FnOnce(&mut Settings)) -> Result<Report, Box<dyn Error>> {
+fn check(
+    ward: &impl Site<Error = Box<dyn Error>>,
+    change: impl FnOnce(&mut Settings),
+) -> Result<Report, Box<dyn Error>> {
     let mut assistant =
         tiny_assistant(&["The", " patient", " woman", " Sleeps", " well", " walks", " daily"]);
     let counts = count_site(assistant.model.vocabulary(), ward, &mut |_, _, _| {})?;
@@ -86,21 +91,21 @@ fn check(ward: &Ward, change: impl FnOnce(&mut Settings)) -> Result<Report, Box<
 
 #[test]
 fn errors_of_every_kind_are_planted_and_the_plain_ones_found() {
-    let report =
-        check(&Ward { patients: 70, training_stock: STOCK }, |settings| settings.check = true).unwrap();
+    let report = check(&Inpatients, |settings| settings.check = true).unwrap();
     assert_eq!((report.test_notes, report.test_patients), (5, 5));
     let scores = report.check.as_ref().unwrap();
+    assert_eq!((scores.errors.len(), scores.false_alarms.unwrap().value), (17, 0.0));
     for errors in &scores.errors {
         assert_eq!(errors.planted, 5, "{errors:?}");
-        if [ErrorKind::Age, ErrorKind::Sex, ErrorKind::Lab].contains(&errors.kind) {
-            assert_eq!(
-                [errors.found, errors.fixed].map(|share| share.unwrap().value),
-                [1.0; 2],
-                "{errors:?}"
-            );
+        if ![ErrorKind::DrugRandom, ErrorKind::DrugCommon, ErrorKind::Drug].contains(&errors.kind) {
+            assert_eq!(errors.found.unwrap().value, 1.0, "{errors:?}");
+        }
+        if [ErrorKind::Age, ErrorKind::Sex, ErrorKind::Lab, ErrorKind::Dose].contains(&errors.kind) {
+            assert_eq!(errors.fixed.unwrap().value, 1.0, "{errors:?}");
         }
     }
     let page = report.html();
+    assert!(page.contains("an upper bound") && report.to_string().contains("an upper bound"));
     assert!(page.contains("<polyline") && page.contains("&lt;tiny>") && !page.contains("<tiny>"));
 }
 

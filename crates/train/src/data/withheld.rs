@@ -7,25 +7,14 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use notewright_chart::{Patient, is_personal_name};
+use notewright_chart::Patient;
 use notewright_model::{Token, Vocabulary};
-use regex::bytes::Regex;
+use regex::Regex;
 
 /// A run of this many tokens is learned once per patient.
 const REPEAT_TOKENS: usize = 8;
 
-static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{L}+"));
-static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"[\w.+-]+@[\w-]+\.[\w.-]+|(?:https?://|www\.)\S+",
-        r"|\(?\b\d{3}\)?[ .-]?\d{3}[ .-]\d{4}\b|\+\d[\d ().-]{7,}\d|\b\d{3}-\d{2}-\d{4}\b",
-        r"|\b[A-Za-z]*-?\d{5,}[\w-]*",
-        r"|\b\d{1,2}[/.-]\d{1,2}[/.-](?:\d{4}|\d{2})\b|\b\d{4}-\d{1,2}-\d{1,2}\b",
-        r"|(?i:\b(?:\d{1,2}[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -](?:\d{1,2}[a-z]{0,2},? )?\d{4}\b)",
-        r"|\b\d+ (?:\p{Lu}\p{L}+ ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Lane|Ln|Drive|Boulevard|Blvd|Court|Way)\b",
-        r"|\b(?:Mr|Mrs|Ms|Miss|Dr|Prof)\.? +(?<name>\p{Lu}[\p{L}'-]+(?: \p{Lu}\p{Ll}[\p{L}'-]+)?)",
-    ))
-});
+static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\p{L}+").expect("the pattern is fixed"));
 
 /// Reads one patient's notes, in any order.
 pub struct Withholder {
@@ -52,7 +41,7 @@ impl Withholder {
     /// The places in `note` that carry no loss.
     pub fn places(&mut self, vocabulary: &Vocabulary, note: &[Token]) -> Vec<u32> {
         let text: Vec<u8> = note.iter().flat_map(|&token| vocabulary.bytes(token)).copied().collect();
-        let (identifiers, mut start) = (self.identifiers(&text), 0);
+        let (identifiers, mut start) = (self.identifiers(&readable(&text)), 0);
         let is_identifier = |&token: &Token| {
             let bytes = start..start + vocabulary.bytes(token).len();
             start = bytes.end;
@@ -68,33 +57,30 @@ impl Withholder {
     }
 
     pub fn without_identifiers(&self, text: &str) -> String {
-        let identifiers = self.identifiers(text.as_bytes());
+        let identifiers = self.identifiers(text);
         text.char_indices()
             .filter(|(place, _)| !identifiers.iter().any(|it| it.contains(place)))
             .map(|(_, letter)| letter)
             .collect()
     }
 
-    fn identifiers(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let patterns = IDENTIFIER
-            .captures_iter(text)
-            .map(|found| found.name("name").unwrap_or(found.get_match()).range());
+    /// Those that any reader would see, and those that only the export tells.
+    fn identifiers(&self, text: &str) -> Vec<Range<usize>> {
         let names = WORD.find_iter(text).filter(|word| {
-            let word = String::from_utf8_lossy(word.as_bytes());
-            word.starts_with(char::is_uppercase)
-                && (self.names.contains(&word.to_lowercase()) || is_personal_name(&word))
+            word.as_str().starts_with(char::is_uppercase)
+                && self.names.contains(&word.as_str().to_lowercase())
         });
-        let numbers = self.numbers.iter().flat_map(|number| {
-            let places =
-                text.windows(number.len()).enumerate().filter(|(_, window)| *window == number.as_bytes());
-            places.map(|(start, window)| start..start + window.len())
-        });
-        patterns.chain(names.map(|word| word.range())).chain(numbers).collect()
+        let numbers = self.numbers.iter().flat_map(|number| text.match_indices(number));
+        let mut all = notewright_text::identifiers(text);
+        all.extend(names.map(|word| word.range()));
+        all.extend(numbers.map(|(start, number)| start..start + number.len()));
+        all
     }
 }
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
+/// A note may be cut within a character. Spaces stand for its bytes, so that all offsets hold.
+fn readable(bytes: &[u8]) -> String {
+    bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &" ".repeat(chunk.invalid().len())).collect()
 }
 
 #[cfg(test)]
@@ -135,6 +121,18 @@ mod tests {
         check(&["MRN 8841207, born 3/4/1950, 12 Fern Lane"], "MRN _______, born ________, ____________");
         check(&["born March 4th, 1950; seen 04-JAN-2031"], "born _______________; seen ___________");
         check(&["BP 120/80, K 4.1, heparin 5000 units"], "BP 120/80, K 4.1, heparin 5000 units");
+    }
+
+    #[test]
+    fn a_word_that_begins_like_a_month_is_no_date() {
+        for text in ["Output decreased 1000 mL", "Marked 2000 mL loss", "Augmentin 1000 mg"] {
+            check(&[text], text);
+        }
+    }
+
+    #[test]
+    fn a_broken_character_moves_no_offset() {
+        assert_eq!(readable(b"\xa9 caf\xc3\xa9 \xe2\x82"), "  café   ");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 mod custody;
 mod eval;
+mod faults;
 mod learning;
 mod records;
 mod review;

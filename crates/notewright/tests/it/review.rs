@@ -8,7 +8,8 @@ use crate::site::Site;
 const CHART: &str = r#"{"sex": "F", "age": 46, "medications": ["Furosemide"],
     "labs": [{"name": "Potassium", "value": "4.1", "unit": "mEq/L"}]}"#;
 
-fn site() -> Site {
+/// With a tiny model.
+pub fn site() -> Site {
     let site = Site::empty();
     std::fs::create_dir(site.path("model")).unwrap();
     tiny::write_checkpoint(site.path("model").as_ref(), &[" year"]).unwrap();
@@ -17,7 +18,7 @@ fn site() -> Site {
 
 /// Gives `text` on standard input, asserts the exit status, and returns what was printed.
 #[track_caller]
-fn check(site: &Site, arguments: &[&str], text: &str, status: i32) -> String {
+pub fn check(site: &Site, arguments: &[&str], text: &str, status: i32) -> String {
     let input = std::fs::File::open(site.write("input", text)).unwrap();
     let mut command = site.command(env!("CARGO_BIN_EXE_notewright"));
     let output =

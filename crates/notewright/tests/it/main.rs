@@ -4,5 +4,6 @@ mod faults;
 mod learning;
 mod records;
 mod review;
+mod rounds;
 mod site;
 mod training;

@@ -74,7 +74,9 @@ pub fn find(reader: &Reader, sentence: &mut Sentence) -> Vec<Name> {
                 _ => {}
             }
         }
-        let fluid = next_fluid.filter(|(_, end)| *end == tokens.start).map(|(fluid, _)| fluid).or(listed_fluid);
+        let fluid = next_fluid.filter(|(_, end)| *end == tokens.start).map(|(fluid, _)| fluid);
+        let named_after = || (at + 1..at + 3).filter(|_| sentence.is(at, "in")).find_map(|at| sentence.look_up(&TERMS, at)?.meanings.iter().find_map(Term::fluid));
+        let fluid = fluid.or_else(named_after).or(listed_fluid);
         // "Urine sodium and creatinine" are both of the urine.
         if name.measure.is_some() && (sentence.is(at, "and") || sentence.is(at, "/")) {
             next_fluid = fluid.map(|fluid| (fluid, at + 1));
@@ -107,13 +109,14 @@ fn is_meant(sentence: &Sentence, tokens: &Range<usize>, measure: &MeasureKey, wr
         !is_name && measure.ranges().is_none_or(|ranges| ranges.scale_of(&quantity).is_some())
             || (sentence.is_unfinished(at + length) && !sentence.tokens[at].is_joined && has_its_case && written.text != "R" && written.text != "P")
     });
-    let is_letter = written.text.len() == 1 && written.text != "K";
+    // "PT" is as often a therapist.
+    let is_letter = (written.text.len() == 1 && written.text != "K") || (written.text == "PT" && !sentence.is(tokens.end, "/") && !sentence.is(tokens.end, "of") && !sentence.is(tokens.end, "was") && !sentence.is(tokens.end, "is"));
     let is_unit = tokens.start > 0 && sentence.tokens[tokens.start - 1].number().is_some() && !has_its_case;
     !is_part_of_a_word
         && match (has_its_case, written.needs_its_case) {
             (true, _) => has_value || !is_letter || sentence.is(at, ">") || sentence.is(at, "<"),
             (false, true) => false,
-            (false, false) => has_value || (!is_letter && !is_unit && written.text.len() <= 2 && ["K", "Na", "Cl"].contains(&written.text)),
+            (false, false) => has_value && !(is_unit && written.text == "Mg" && !sentence.tokens[at].text.contains('.')) || (!is_letter && !is_unit && written.text.len() <= 2 && ["K", "Na", "Cl"].contains(&written.text)),
         }
 }
 
@@ -145,6 +148,13 @@ fn plain(measures: Vec<MeasureKey>) -> Judgement {
 }
 
 impl Term {
+    fn fluid(&self) -> Option<&'static str> {
+        match self {
+            Self::Fluid { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     fn named(head: &'static str) -> Option<Self> {
         let measures = |list: &str| list.split('+').map(MeasureKey::of_chart_name).collect::<Vec<_>>();
         Some(match head.split(' ').collect::<Vec<_>>()[..] {

@@ -35,7 +35,7 @@ impl Facts {
             let is_systemic = |route: Route| !matches!(route, Route::Inhaled | Route::Skin | Route::Sublingual);
             // Another route with another dose is another order, unless the note says that it goes on.
             let is_same_order = orders.iter().any(|it| fits_dose(it)) || context.action == Some(Action::Continuing) || self.was_once_so(drug);
-            let is_ongoing = matches!(context.action, None | Some(Action::Continuing | Action::Given)) && !self.is_after_discharge(context) && !dosing.is_once();
+            let is_ongoing = matches!(context.action, None | Some(Action::Continuing | Action::Given | Action::Changed)) && !self.is_after_discharge(context) && !dosing.is_once();
             let are_all_routed = orders.iter().all(|it| route_of(it).is_some_and(is_systemic)) && is_systemic(route.meaning);
             let truths = orders.iter().filter_map(|it| route_text(it)).collect();
             add(&route.bytes, Aspect::Route, &fitting, &orders, must_fit && is_same_order && is_ongoing && are_all_routed, truths);
@@ -76,7 +76,7 @@ impl Facts {
         let is_new = |hours: f64| active.iter().all(|it| self.hours_since(it.medication.start).is_none_or(|age| age <= hours));
         let was_replaced = |hours: f64| all.iter().any(|it| self.hours_since(it.end).is_some_and(|age| age <= hours));
         let is_scheduled = matches!(drug.dosing.frequency, Some(Written { meaning: Frequency::Regular { .. }, .. }));
-        let is_now = context.is_present() || (context.is_discharge && context.time == When::Future);
+        let is_now = context.is_present() || (context.time == When::Future && (context.is_discharge || context.action == Some(Action::Continuing)));
         let meant = |orders: Vec<&'a Order>, must_fit: bool| {
             // Electrolytes are given again and again, in whatever dose the day asks for.
             let is_occasional = orders.iter().any(|it| it.is_routine() && it.dosing.frequency.as_ref().is_none_or(|it| it.meaning.times_a_day().is_none()) && it.ingredients[0] != "acetaminophen");
@@ -86,12 +86,13 @@ impl Facts {
         match context.action {
             _ if context.time == When::Remote => meant(Vec::new(), false),
             Some(Action::Continuing) if is_now && context.cue.is_some() && !active.is_empty() && !self.is_after_discharge(context) => meant(active, true),
-            None | Some(Action::Continuing | Action::Holding | Action::Stopping) if context.is_home => {
-                let must_fit = !home.is_empty() && (context.is_present() || context.time == When::Unstated);
-                let is_in_use = context.action.is_none() || context.action == Some(Action::Continuing);
+            None | Some(Action::Continuing | Action::Holding | Action::Stopping | Action::Given) if context.is_home => {
+                let must_fit = !home.is_empty() && context.time != When::Future;
+                let is_in_use = matches!(context.action, None | Some(Action::Continuing)) && context.is_present();
                 // In completion, only the home list bears out a home dose.
                 let fits_home = drug.dosing.dose.as_ref().is_none_or(|dose| home.iter().any(|it| dose_fits(&dose.meaning, it) == Some(true)));
-                let meant = meant(if is_in_use && !fits_home { lasting() } else { home }, must_fit);
+                let fits_order = drug.dosing.dose.as_ref().is_some_and(|dose| active.iter().any(|it| dose_fits(&dose.meaning, it) == Some(true)));
+                let meant = meant(if is_in_use && !fits_home && fits_order { lasting() } else { home }, must_fit);
                 Meant { is_borne_out: meant.is_borne_out && fits_home, ..meant }
             }
             None | Some(Action::Continuing) if is_now && self.is_after_discharge(context) => meant(lasting(), !active.is_empty() || context.is_discharge && !home.is_empty()),
@@ -104,7 +105,7 @@ impl Facts {
                 let must_fit = is_now && is_scheduled && (is_new(NEW_ORDER_HOURS) || context.is_discharge || self.is_discharge);
                 meant(active, must_fit)
             }
-            Some(Action::Changed) if is_now => meant(active, self.chart.past_orders.is_empty() || (was_replaced(1.5 * NEW_ORDER_HOURS) && !self.is_discharge)),
+            Some(Action::Changed) if is_now || (context.time == When::DaysAgo(1) && !self.is_discharge) => meant(active, self.chart.past_orders.is_empty() || (was_replaced(1.5 * NEW_ORDER_HOURS) && !self.is_discharge)),
             Some(Action::Changing) if context.time != When::Earlier => {
                 let must_fit = is_now && was_replaced(12.0) && drug.dosing.route.is_none();
                 Meant { is_borne_out: false, ..meant(active, must_fit) }
@@ -112,7 +113,7 @@ impl Facts {
             Some(Action::Resuming) => meant(lasting(), is_now && !active.is_empty() && is_scheduled),
             Some(Action::Given) => {
                 let is_recent = matches!(context.time, When::Unstated | When::Today | When::Overnight | When::Within(_)) && !self.is_discharge;
-                let is_ordered_dose = context.cue.is_some() && !active.is_empty() && active.iter().all(|it| !it.dosing.is_continuous());
+                let is_ordered_dose = self.lists_every_drug() && !active.is_empty() && active.iter().all(|it| !it.dosing.is_continuous());
                 meant(those(&|it| it.standing != Standing::Home), is_recent && is_ordered_dose)
             }
             _ => meant(all.clone(), false),
@@ -165,7 +166,7 @@ fn route_of(order: &Order) -> Option<Route> {
 fn dose_fits(stated: &Dose, order: &Order) -> Option<bool> {
     let ordered = order.dosing.dose.as_ref()?.meaning;
     let is_rate = |dose: &Dose| dose.per == Some(Per::Rate);
-    if is_rate(stated) != is_rate(&ordered) || (order.dosing.is_continuous() && !is_rate(&ordered)) {
+    if (is_rate(stated) != is_rate(&ordered) && stated.unit.is_some()) || (is_rate(stated) && !is_rate(&ordered)) || (order.dosing.is_continuous() && !is_rate(&ordered)) {
         return None;
     }
     let times = match stated.per.filter(|_| ordered.per != stated.per) {
@@ -180,7 +181,8 @@ fn dose_fits(stated: &Dose, order: &Order) -> Option<bool> {
             let is_measured = |dimension| matches!(dimension, Dimension::Mass | Dimension::Units | Dimension::Equivalents);
             (is_measured(own.dimension) && is_measured(other.dimension) && is_within(1.0)).then_some(false)
         }
-        (None, Some(other)) if matches!(other.dimension, Dimension::Volume | Dimension::Count) => is_within(1.0).then_some(true),
+        // A bare range beside a single dose is more likely a level to aim for.
+        (None, Some(other)) if matches!(other.dimension, Dimension::Volume | Dimension::Count) || (stated.least != stated.most && ordered.least == ordered.most) => is_within(1.0).then_some(true),
         // A small bare number may count tablets.
         (None, _) => Some([1.0, 1000.0, 0.001].into_iter().any(is_within)).filter(|fits| *fits || stated.most > 2.0 || ordered.most <= 2.0),
         (Some(_), None) => is_within(1.0).then_some(true),

@@ -1,7 +1,7 @@
 //! Whether a drug is being taken.
 
 use jiff::civil::DateTime;
-use notewright_chart::dosing::Dosing;
+use notewright_chart::dosing::{Dosing, Frequency};
 use notewright_chart::{Chart, DrugClass, Ending, Medication};
 
 use super::{Aspect, Comparison, Facts, Verdict};
@@ -79,12 +79,16 @@ impl Facts {
 
     /// Whether the note says that the patient is on the drug now.
     pub fn is_taken_now(&self, drug: &Drug, context: &Context) -> bool {
-        let has_dosing = (drug.dosing.dose.is_some() || drug.dosing.frequency.is_some() || drug.dosing.as_needed) && !drug.dosing.is_once();
-        context.is_fact()
+        let has_dosing = (drug.dosing.dose.is_some() || drug.dosing.frequency.is_some() || drug.dosing.route.is_some() || drug.dosing.as_needed) && !drug.dosing.is_once();
+        let goes_on = context.action == Some(Action::Continuing) && context.time == When::Future && !context.is_discharge;
+        let is_of_today = matches!(context.time, When::Today | When::Overnight | When::Within(_));
+        (context.is_fact() || goes_on && Context { time: When::Now, ..context.clone() }.is_fact())
             && match context.action {
-                Some(Action::Continuing) => context.is_present() && !(context.is_home && context.cue.is_none()),
+                Some(Action::Continuing) => (context.is_present() || goes_on) && !(context.is_home && context.cue.is_none()),
                 Some(Action::Started) => context.time == When::Today || (context.is_discharge && context.cue.is_none()),
-                Some(Action::Given) => context.time == When::Today && !drug.dosing.is_once(),
+                Some(Action::Given) => !self.is_discharge && !context.is_home && (is_of_today || context.is_present()),
+                // A summary tells the stay in fragments without a verb.
+                None if self.is_discharge && !context.is_discharge => context.is_present() && !context.is_home && drug.dosing.dose.is_some() && has_dosing,
                 None => context.is_present() && !context.is_home && (has_dosing || drug.is_item),
                 _ => false,
             }
@@ -102,14 +106,16 @@ impl Facts {
     pub(super) fn compare_drug(&self, mention: &Mention, drug: &Drug) -> Option<Comparison> {
         let context = &mention.context;
         let verdict = |verdict| Comparison::new(mention, Aspect::Drug, verdict);
-        let (active, mut ended): (Vec<_>, Vec<_>) = self.orders_of(drug).partition(|order| order.is_active());
+        // A drip that was stopped is not made current by injections of the same drug.
+        let is_drip = drug.dosing.frequency.as_ref().is_some_and(|it| it.meaning == Frequency::Continuous) && self.orders_of(drug).any(|it| it.dosing.is_continuous());
+        let (active, mut ended): (Vec<_>, Vec<_>) = self.orders_of(drug).filter(|it| !is_drip || it.dosing.is_continuous() || it.dosing.route.is_none()).partition(|order| order.is_active());
         ended.sort_by_key(|order| (order.standing == Standing::Home, std::cmp::Reverse(order.end)));
         let rows = |orders: &[&Order]| orders.iter().map(|order| order.row).collect::<Vec<_>>();
         let is_taken = self.is_taken_now(drug, context);
         if drug.class.is_some() {
             let is_denied = context.mood == Mood::Negated && context.action == Some(Action::Continuing) && context.is_present() && !context.is_conditional && !context.is_home;
             let has_course = active.iter().any(|it| !it.dosing.as_needed && !it.dosing.is_once());
-            let is_over = is_taken && context.cue.is_some() && active.is_empty() && !ended.is_empty() && self.lists_every_drug() && drug.class.is_some_and(|it| it.name() != "anticoagulants");
+            let is_over = is_taken && context.cue.is_some() && active.is_empty() && ended.iter().any(|it| it.standing != Standing::Home) && self.lists_every_drug() && drug.class.is_some_and(|it| it.name() != "anticoagulants");
             return match () {
                 () if is_denied && has_course && self.lists_every_drug() => Some(verdict(Verdict::Contradicted).resting_on(rows(&active))),
                 () if is_over => Some(verdict(Verdict::Stale).resting_on(rows(&ended))),
@@ -137,8 +143,8 @@ impl Facts {
             Verdict::Unknown
         } else {
             // Without a verb, a drug that is given by protocol or was given once may simply be meant again.
-            let is_occasional = context.action != Some(Action::Continuing) && !ended.is_empty() && ended.iter().all(|it| it.is_routine() || it.dosing.is_once());
-            let was_given_today = context.action == Some(Action::Given) && ended.iter().any(|it| self.hours_since(it.end).is_some_and(|hours| hours < 24.0));
+            let is_occasional = context.action != Some(Action::Continuing) && !ended.is_empty() && ended.iter().all(|it| (it.is_routine() && it.standing != Standing::Ended(Ending::Held)) || it.dosing.is_once());
+            let was_given_today = context.action == Some(Action::Given) && (drug.dosing.is_once() || ended.iter().any(|it| self.hours_since(it.end).is_some_and(|hours| hours < 18.0)));
             let was_taken = !ended.is_empty() || note.is_some_and(|_| self.was_taken_in_notes(drug));
             let is_sure = self.lists_every_drug() || context.action == Some(Action::Continuing);
             Verdict::Stale.if_stated(was_taken && is_sure && !is_occasional && !was_given_today)

@@ -101,8 +101,8 @@ impl Facts {
         let reaches_back = !latest.is_timed || stay.is_some_and(|stay| all[0].hours_ago >= stay - ARRIVAL_HOURS);
         let is_recent = latest.hours_ago <= if is_vital { 30.0 } else { stay.unwrap_or(0.0).max(14.0 * 24.0) };
         let is_current = |it: &Result| match (latest.is_timed, context.time) {
-            (false, _) => std::ptr::eq(it, latest),
-            (_, When::Now) if is_vital => it.hours_ago <= latest.hours_ago + SLACK_HOURS / 2.0,
+            (false, time) => std::ptr::eq(it, latest) || time == When::Unstated,
+            (_, When::Now | When::Latest) if is_vital || !self.is_discharge => it.hours_ago <= latest.hours_ago + SLACK_HOURS / 2.0,
             _ => it.days_ago == latest.days_ago || it.hours_ago <= latest.hours_ago + SLACK_HOURS,
         };
         let hour = self.now.map_or(0.0, |now| f64::from(now.hour()));
@@ -138,7 +138,7 @@ impl Result {
         let is_in = |scale: Scale| {
             let charted = scale.in_own_unit(self.value);
             let rounding = (scale.in_own_unit(self.scale.to_first_unit(self.quantity.number + self.quantity.tolerance())) - charted).abs();
-            let tolerance = if scale.converts_like(self.scale) { stated.tolerance() } else { stated.tolerance() + rounding };
+            let tolerance = if scale.converts_like(self.scale) { stated.tolerance() } else { stated.tolerance() * if stated.decimals == 0 { 1.5 } else { 1.0 } + rounding };
             match (stated.bound, self.quantity.bound) {
                 (None, None) => (stated.number - charted).abs() <= tolerance,
                 (Some(one), Some(other)) if one != other => false,
@@ -146,6 +146,10 @@ impl Result {
                 (Some(Bound::Above), _) | (_, Some(Bound::Below)) => charted >= stated.number - tolerance,
             }
         };
+        // In some other unit nearly any number would lie within a bound.
+        if stated.unit.is_none() && (stated.bound.is_some() || self.quantity.bound.is_some()) {
+            return is_in(self.scale);
+        }
         ranges.map_or_else(|| is_in(Scale::PLAIN), |ranges| ranges.scales_for(stated).any(is_in))
     }
 

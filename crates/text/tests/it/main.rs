@@ -1,2 +1,3 @@
 mod measures;
 mod reading;
+mod real_data;

@@ -72,7 +72,7 @@ fn ends_sentence(tokens: &[Token], start: usize, at: usize) -> bool {
         && next.is_word()
         && tokens[start..at - 1].last().is_none_or(|number| number.figures().is_none() && !number.is("°"));
     let is_short_form = topics::is_abbreviation(&previous.plain) && !((previous.is("no") || previous.is("pt")) && next.is_word() && (previous.is("no") || at > start + 1));
-    !is_numbering && (has_wide_gap || !(is_short_form || is_initial || (is_dotted && !next.is_capitalized())))
+    !is_numbering && (has_wide_gap || !(is_short_form || is_initial || (is_dotted && (!next.is_capitalized() || next.text.len() == 1))))
 }
 
 /// How a sentence begins.

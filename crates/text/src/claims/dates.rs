@@ -80,7 +80,7 @@ pub fn read(sentence: &Sentence, at: usize, today: Option<Date>, is_expected: bo
     let past_ordinal = |from: usize| from + usize::from(sentence.starts(&TERMS, at + from, |term| *term == Term::Ordinal).is_some());
     let year_at = |from: usize| {
         let from = from + usize::from(is_sign(from, &[",", "-"]));
-        whole(from).filter(|_| is_year(&tokens[from])).map(|year| (year, from + 1))
+        whole(from).filter(|year| (1900..2250).contains(year)).map(|year| (year, from + 1))
     };
     let in_words = |month: i8, day: i16, end: usize| {
         let year = year_at(end);

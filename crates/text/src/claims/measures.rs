@@ -8,7 +8,7 @@ use notewright_chart::quantity::Quantity;
 use notewright_chart::{MeasureKey, WrittenName};
 
 use crate::cues::Kind;
-use crate::sentence::Sentence;
+use crate::sentence::{Role, Sentence};
 use crate::{Claim, Edge, Judgement, Level, Reader};
 
 /// A name that values may follow.
@@ -36,6 +36,7 @@ pub enum Term {
     Blood,
     Nothing,
     Counted,
+    Salt,
     Change,
     Words(Judgement),
 }
@@ -98,8 +99,12 @@ pub fn find(reader: &Reader, sentence: &mut Sentence) -> Vec<Name> {
 
 /// "Mg" is magnesium, and so is "mg" before a value that magnesium can have. A single letter needs more.
 fn is_meant(sentence: &Sentence, tokens: &Range<usize>, measure: &MeasureKey, written: &WrittenName) -> bool {
+    // "Losartan potassium" is a salt, and "72 hrs" a time.
+    let follows_drug = tokens.start > 0 && sentence.roles[tokens.start - 1] == Role::Claimed(Kind::Drug) && sentence.tokens[tokens.start - 1].is_word();
+    let follows_number = tokens.start > 0 && sentence.tokens[tokens.start - 1].number().is_some() && !sentence.tokens[tokens.start].is_capitalized();
+    let is_also = |wanted: fn(&Term) -> bool| sentence.starts(&TERMS, tokens.start, wanted).is_some();
     if !written.is_short {
-        return true;
+        return !(follows_drug && is_also(|it| matches!(it, Term::Salt)) || follows_number && is_also(|it| matches!(it, Term::Counted)));
     }
     let has_its_case = sentence.line[sentence.bytes(tokens)] == *written.text;
     let is_part_of_a_word = sentence.tokens[tokens.start].is_joined && tokens.start > 0 && !sentence.tokens[tokens.start - 1].is_sign();
@@ -168,6 +173,7 @@ impl Term {
             ["blood"] => Self::Blood,
             ["nothing"] => Self::Nothing,
             ["counted"] => Self::Counted,
+            ["salt"] => Self::Salt,
             ["change"] => Self::Change,
             ["group", list] => Self::Words(plain(measures(list))),
             ["function", list] => Self::Words(Judgement { is_function: true, ..plain(measures(list)) }),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use notewright_chart::lexer::lex;
 use notewright_chart::lexicon::Lexicon;
 
 use crate::context::Effect;
@@ -17,6 +18,7 @@ pub enum Term {
     Reason,
     Same,
     Located,
+    Unplaced,
     Narrowed,
 }
 
@@ -30,6 +32,7 @@ static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
             ["reason"] => Term::Reason,
             ["same"] => Term::Same,
             ["located"] => Term::Located,
+            ["unplaced"] => Term::Unplaced,
             ["narrowed"] => Term::Narrowed,
             _ => return None,
         })
@@ -73,7 +76,8 @@ pub fn settle(sentence: &mut Sentence, is_problem: bool) {
         let follows = |wanted: Term| sentence.ends(&TERMS, tokens.start, |term| *term == wanted).is_some();
         // "No resting tremor" leaves room for a postural one.
         let has_kind = tokens.start > sentence.body && sentence.roles[tokens.start - 1] == Role::Free && sentence.tokens[tokens.start - 1].is_word() && !follows(Term::Same);
-        let narrows = |term: &Term| *term == Term::Narrowed || (*term == Term::Located && (is_denied || !is_finding));
+        let is_unplaced = TERMS.longest(&lex(topic)).is_some_and(|found| found.meanings.contains(&Term::Unplaced));
+        let narrows = |term: &Term| *term == Term::Narrowed || (*term == Term::Located && (is_denied || (!is_finding && !is_unplaced)));
         let is_narrowed = (is_finding && is_denied && has_kind) || clause.chain([tokens.start]).any(|at| sentence.starts(&TERMS, at, narrows).is_some());
         let is_title = tokens.start < sentence.body || is_problem && tokens.start <= sentence.body + 2 || (tokens.start == sentence.body && sentence.tokens.get(tokens.end).is_none_or(|it| it.is(".")));
         let is_modifier = sentence.roles.get(tokens.end) == Some(&Role::Free) && sentence.tokens[tokens.end].is_word() && found.context.time == When::Unstated && sentence.ends_clause(tokens.end + 1);

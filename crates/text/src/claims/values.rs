@@ -6,6 +6,7 @@ use notewright_chart::MeasureKey;
 use notewright_chart::dosing::Dose;
 use notewright_chart::quantity::{Quantity, Unit};
 
+use super::dates;
 use super::measures::{self, Name, TERMS, Term};
 use crate::context::Effect;
 use crate::cues::Kind;
@@ -34,7 +35,10 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
     let (mut at, mut gap_start, mut is_astray) = (name.tokens.end, name.tokens.end, false);
     let mut previous: Option<(usize, Quantity)> = None;
     while at < sentence.len() && !matches!(sentence.roles[at], Role::Claimed(Kind::Word | Kind::Drug | Kind::Value | Kind::Culture)) {
-        let is_free = sentence.roles[at] == Role::Free || ["[", "(", "<", ">"].iter().any(|sign| sentence.is(at, sign));
+        // Straight after a name, "1:16" is a titer and no time of day. The "52" of "8/52" is no value.
+        let is_titer = at == name.tokens.end && sentence.is(at, "1") && sentence.is(at + 1, ":");
+        let is_divisor = sentence.follows(at, "/") && sentence.tokens[at - 2].figures().is_some() && !sentence.is_claimed(at - 2);
+        let is_free = (sentence.roles[at] == Role::Free && !is_divisor) || is_titer || ["[", "(", "<", ">"].iter().any(|sign| sentence.is(at, sign));
         let Some(figure) = read_figure(sentence, at, measure).filter(|_| is_free) else {
             let is_flag = sentence.tokens[at].is_all_capitals() && sentence.tokens[at].text.len() == 1;
             is_astray |= (sentence.roles[at] == Role::Free && !is_flag) || sentence.is_claimed(at);
@@ -75,7 +79,8 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
         let is_change = sentence.ends(&TERMS, at, |term| matches!(term, Term::Change)).is_some() && !sentence.follows(at, "to")
             || (sentence.follows(at, "+") || sentence.follows(at, "-")) && sentence.tokens[at].is_joined && !sentence.tokens[at - 1].is_joined;
         // After "recheck K at" comes a time of day.
-        let is_planned = sentence.follows(at, "at") && sentence.has_cue_ending(name.tokens.start, |it| *it == Effect::Time(When::Latest));
+        let is_clock = sentence.follows(at, "at") || (!is_possible && dates::is_military_time(&sentence.tokens[at]));
+        let is_planned = is_clock && sentence.has_cue_ending(name.tokens.start, |it| *it == Effect::Time(When::Latest));
         let (is_dose, end) = (figure.is_dose, figure.end);
         let index = add(sentence, name.tokens.start, at, figure);
         let usual_time = time_by_layout(sentence, &gap, previous, quantity, end);

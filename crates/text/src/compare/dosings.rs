@@ -38,9 +38,13 @@ impl Facts {
             let is_ongoing = matches!(context.action, None | Some(Action::Continuing | Action::Given | Action::Changed)) && !self.is_after_discharge(context) && !dosing.is_once();
             let are_all_routed = orders.iter().all(|it| route_of(it).is_some_and(is_systemic)) && is_systemic(route.meaning);
             let truths = orders.iter().filter_map(|it| route_text(it)).collect();
-            add(&route.bytes, Aspect::Route, &fitting, &orders, must_fit && is_same_order && is_ongoing && are_all_routed, truths);
-            must_fit &= !fitting.is_empty() || orders.iter().any(|it| route_of(it).is_none());
-            orders.retain(|it| route_of(it).is_none_or(|other| other == route.meaning));
+            let can_tell = must_fit && is_same_order && is_ongoing && are_all_routed;
+            add(&route.bytes, Aspect::Route, &fitting, &orders, can_tell, truths);
+            // Where the route is the slip, the rest is still judged against that order.
+            if !(can_tell && fitting.is_empty() && orders.iter().any(|it| fits_dose(it))) {
+                must_fit &= !fitting.is_empty() || orders.iter().any(|it| route_of(it).is_none());
+                orders.retain(|it| route_of(it).is_none_or(|other| other == route.meaning));
+            }
         }
         let is_daily_total = is_daily_total(drug, &orders);
         if let Some(Written { meaning: dose, bytes }) = &dosing.dose {
@@ -59,7 +63,9 @@ impl Facts {
             let of = |order: &Order| order.dosing.frequency.as_ref().map(|it| it.meaning);
             let fitting: Vec<_> = orders.iter().copied().filter(|it| of(it).is_some_and(|it| it.agrees_with(frequency.meaning))).collect();
             let are_regular = orders.iter().map(|it| of(it)).chain([Some(frequency.meaning)]).all(|it| matches!(it, Some(Frequency::Regular { .. })));
-            let is_free = self.is_after_discharge(context) && dosing.as_needed;
+            // An order as needed gives only the most often that it may be taken.
+            let is_within = |it: &&Order| it.dosing.as_needed && of(it).and_then(|it| it.times_a_day()) > frequency.meaning.times_a_day();
+            let is_free = if dosing.as_needed { self.is_after_discharge(context) } else { context.time == When::Today && orders.iter().any(is_within) };
             let is_total = is_daily_total || dosing.dose.as_ref().is_some_and(|it| it.meaning.per.is_some());
             let truths = orders.iter().filter_map(|it| frequency_text(it)).collect();
             add(&frequency.bytes, Aspect::Frequency, &fitting, &orders, must_fit && are_regular && !is_free && !is_total, truths);

@@ -13,8 +13,8 @@ use notewright_model::{Model, ModelError, Priority};
 use notewright_text::Document;
 pub use notewright_text::{ChartRow, Section};
 
+pub use check::{Checked, Finding, FindingKind, KeepGoing, Omission, WordSurprise};
 use check::{Reading, Review};
-pub use check::{Checked, Finding, FindingKind, Omission, KeepGoing, WordSurprise};
 use complete::Completer;
 pub use complete::{DEFAULT_THRESHOLD, Suggestion, first_word};
 use draft::Drafter;
@@ -63,7 +63,10 @@ impl Assistant {
         if context.len() > SHORT_CONTEXT {
             predictor.predict(&context, &[])?;
         }
-        Ok(OpenNote { known: self.index(note_type, chart), completer: Completer::new(predictor, self.threshold) })
+        Ok(OpenNote {
+            known: self.index(note_type, chart),
+            completer: Completer::new(predictor, self.threshold),
+        })
     }
 
     /// Quick: the model reads the chart only when it is first needed.

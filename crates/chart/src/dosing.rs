@@ -82,7 +82,11 @@ pub enum Frequency {
     Once,
     Continuous,
     /// Times a day, which differ for "every 4-6 hours".
-    Regular { least: f64, most: f64, part_of_day: Option<PartOfDay> },
+    Regular {
+        least: f64,
+        most: f64,
+        part_of_day: Option<PartOfDay>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
@@ -117,17 +121,22 @@ impl Dosing {
         while at < tokens.len() {
             let rest = &tokens[at..];
             let follows_comma = at > 0 && tokens[at - 1].is(",");
-            let dose = Dose::read(rest).filter(|(dose, _)| dose.unit.is_some() || (!follows_comma && is_dose(at)));
+            let dose =
+                Dose::read(rest).filter(|(dose, _)| dose.unit.is_some() || (!follows_comma && is_dose(at)));
             let (step, is_part) = match (TERMS.longest(rest), dose) {
-                (Some(found), _) if dosing.take(found.meanings, &rest[..found.length]) => {
-                    (found.length, !matches!(found.meanings, [Term::Form]) || !(rest[found.length - 1].is("at") || follows_comma))
-                }
+                (Some(found), _) if dosing.take(found.meanings, &rest[..found.length]) => (
+                    found.length,
+                    !matches!(found.meanings, [Term::Form])
+                        || !(rest[found.length - 1].is("at") || follows_comma),
+                ),
                 (_, Some((dose, step))) if dosing.dose.is_none() => {
                     dosing.dose = Some(Written::at(dose, &rest[..step]));
                     (step, true)
                 }
                 // "25 mg, 2 tablets" is no longer a dose of 25 mg.
-                (_, Some((dose, step))) if dose.unit.is_some_and(|unit| unit.dimension == Dimension::Count) => {
+                (_, Some((dose, step)))
+                    if dose.unit.is_some_and(|unit| unit.dimension == Dimension::Count) =>
+                {
                     dosing.dose = dosing.dose.filter(|_| dose.most == 1.0);
                     (step, true)
                 }
@@ -177,7 +186,8 @@ impl Dosing {
 impl Medication {
     /// The meaning of the dose, route and frequency. Each part's bytes are within its own field.
     pub fn dosing(&self) -> Dosing {
-        let read = |field: &Option<String>| Dosing::read(&lex(field.as_deref().unwrap_or_default()), |_| true).0;
+        let read =
+            |field: &Option<String>| Dosing::read(&lex(field.as_deref().unwrap_or_default()), |_| true).0;
         let (dose, route, frequency) = (read(&self.dose), read(&self.route), read(&self.frequency));
         // "PO/IV" allows either, and so states neither.
         let tokens = lex(self.route.as_deref().unwrap_or_default());

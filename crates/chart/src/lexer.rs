@@ -30,9 +30,10 @@ pub fn lex(text: &str) -> Vec<Token<'_>> {
     while let Some(start) = text[end..].find(|it: char| !it.is_whitespace()).map(|offset| end + offset) {
         let rest = &text[start..];
         let is_joined = start == end && start > 0;
-        let (length, shape, plain) = number(rest, is_joined && !text[..start].ends_with(['(', '<', '>', '=']))
-            .or_else(|| word(rest))
-            .unwrap_or_else(|| sign(rest));
+        let (length, shape, plain) =
+            number(rest, is_joined && !text[..start].ends_with(['(', '<', '>', '=']))
+                .or_else(|| word(rest))
+                .unwrap_or_else(|| sign(rest));
         end = start + length;
         tokens.push(Token { text: &text[start..end], plain, start, shape, is_joined });
     }
@@ -99,13 +100,15 @@ fn number(text: &str, follows_directly: bool) -> Option<Cut<'_>> {
     if text[end..].starts_with('.') && digits(end + 1) > 0 {
         end += 1 + digits(end + 1);
     }
-    let plain = if text[..end].contains(',') { text[..end].replace(',', "").into() } else { text[..end].into() };
+    let plain =
+        if text[..end].contains(',') { text[..end].replace(',', "").into() } else { text[..end].into() };
     let value = Cow::<str>::as_ref(&plain).parse().ok().filter(|value: &f64| value.is_finite())?;
     Some((end, Shape::Number(value), plain))
 }
 
 fn word(text: &str) -> Option<Cut<'_>> {
-    let letters = |from: usize| text[from..].find(|it: char| !it.is_alphabetic()).unwrap_or(text.len() - from);
+    let letters =
+        |from: usize| text[from..].find(|it: char| !it.is_alphabetic()).unwrap_or(text.len() - from);
     let mut end = Some(letters(0)).filter(|length| *length > 0)?;
     if end == 1 {
         // Single letters make one word across dots and slashes, as in "p.r.n." and "c/d/i".
@@ -134,18 +137,49 @@ fn word(text: &str) -> Option<Cut<'_>> {
 /// `first` is the first word of `text`, in lower case.
 fn number_word<'a>(text: &'a str, first: &str) -> Option<Cut<'a>> {
     const ONES: [&str; 20] = [
-        "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
-        "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+        "zero",
+        "one",
+        "two",
+        "three",
+        "four",
+        "five",
+        "six",
+        "seven",
+        "eight",
+        "nine",
+        "ten",
+        "eleven",
+        "twelve",
+        "thirteen",
+        "fourteen",
+        "fifteen",
+        "sixteen",
+        "seventeen",
+        "eighteen",
+        "nineteen",
     ];
     const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
     let (mut end, mut value) = (first.len(), ONES.iter().position(|name| *name == first));
     const ORDINALS: [&str; 13] = [
-        "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth",
-        "thirteenth", "fourteenth",
+        "second",
+        "third",
+        "fourth",
+        "fifth",
+        "sixth",
+        "seventh",
+        "eighth",
+        "ninth",
+        "tenth",
+        "eleventh",
+        "twelfth",
+        "thirteenth",
+        "fourteenth",
     ];
     value = value.or_else(|| Some(2 + ORDINALS.iter().position(|name| *name == first)?));
     if let Some(tens) = TENS.iter().position(|name| *name == first) {
-        let next = text[end..].strip_prefix(['-', ' ']).and_then(|rest| rest.split(|it: char| !it.is_alphabetic()).next());
+        let next = text[end..]
+            .strip_prefix(['-', ' '])
+            .and_then(|rest| rest.split(|it: char| !it.is_alphabetic()).next());
         let ones = (1..10).find(|&ones| next.is_some_and(|next| next.eq_ignore_ascii_case(ONES[ones])));
         end += ones.map_or(0, |ones| 1 + ONES[ones].len());
         value = Some(20 + 10 * tens + ones.unwrap_or(0));

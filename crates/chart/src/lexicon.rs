@@ -98,9 +98,16 @@ impl<T> Lexicon<T> {
     fn follow(&self, node: usize, tokens: &[Token], at: usize) -> Option<(usize, usize)> {
         let here = &self.nodes[node];
         let mut best = (!here.meanings.is_empty()).then_some((at, node));
-        let Some(token) = tokens.get(at) else { return best.or(here.plain.get(".").filter(|stop| !self.nodes[**stop].meanings.is_empty()).map(|stop| (at, *stop))) };
+        let Some(token) = tokens.get(at) else {
+            return best.or(here
+                .plain
+                .get(".")
+                .filter(|stop| !self.nodes[**stop].meanings.is_empty())
+                .map(|stop| (at, *stop)));
+        };
         let is_hyphen = at > 0 && token.is("-") && token.is_joined;
-        let is_abbreviations_dot = at > 0 && token.is(".") && token.is_joined && tokens[at - 1].text.len() <= 4;
+        let is_abbreviations_dot =
+            at > 0 && token.is(".") && token.is_joined && tokens[at - 1].text.len() <= 4;
         let steps = [
             here.exact.get(token.text).copied(),
             here.joined.get(&*token.plain).copied().filter(|_| is_part_of_a_word(tokens, at)),
@@ -152,8 +159,13 @@ pub fn entries(table: &'static str) -> Vec<(&'static str, Vec<String>)> {
     // A choice may use those before it.
     choices.reverse();
     let spell_out = |body: String| {
-        let body = choices.iter().fold(body, |body, (name, choice)| body.replace(name, &format!("({choice})")));
-        body.split(", ").flat_map(expand).map(|wording| wording.replace(" ; ", " , ")).filter(|wording| !wording.trim().is_empty()).collect()
+        let body =
+            choices.iter().fold(body, |body, (name, choice)| body.replace(name, &format!("({choice})")));
+        body.split(", ")
+            .flat_map(expand)
+            .map(|wording| wording.replace(" ; ", " , "))
+            .filter(|wording| !wording.trim().is_empty())
+            .collect()
     };
     entries.into_iter().map(|(head, body)| (head, spell_out(body))).collect()
 }
@@ -171,7 +183,10 @@ fn expand(pattern: &str) -> Vec<String> {
             break;
         }
     }
-    options.into_iter().flat_map(|option| expand(&[&pattern[..open], option, &pattern[start..]].concat())).collect()
+    options
+        .into_iter()
+        .flat_map(|option| expand(&[&pattern[..open], option, &pattern[start..]].concat()))
+        .collect()
 }
 
 #[test]

@@ -47,7 +47,8 @@ impl MeasureKey {
         lines().flat_map(|(measure, written, _)| {
             written.into_iter().map(move |name| {
                 let text = name.trim_start_matches(['=', '!']);
-                let name = WrittenName { text, is_short: text != name, needs_its_case: name.starts_with('!') };
+                let name =
+                    WrittenName { text, is_short: text != name, needs_its_case: name.starts_with('!') };
                 (name, MeasureKey(measure.to_owned()))
             })
         })

@@ -80,7 +80,9 @@ pub static HEADINGS: LazyLock<Lexicon<Cue>> =
 /// Whether the tables of cues or of orders have the word.
 pub fn is_clinical_word(word: &str) -> bool {
     let tokens = lex(word);
-    CUES.longest(&tokens).is_some() || Dosing::read(&tokens, |_| false).1 > 0
+    CUES.longest(&tokens).is_some()
+        || crate::claims::is_term(&tokens)
+        || Dosing::read(&tokens, |_| false).1 > 0
 }
 
 impl Entry {

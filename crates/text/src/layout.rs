@@ -25,7 +25,17 @@ pub fn lines(text: &str) -> Vec<Range<usize>> {
         }
         while bytes.len() > LONGEST_LINE {
             let head = &text[bytes.start..text.floor_char_boundary(bytes.start + LONGEST_LINE)];
-            let cut = head.rfind(". ").map(|stop| stop + 2).or_else(|| Some(head.rfind(' ')? + 1));
+            let is_stop = |(stop, _): &(usize, _)| {
+                !head[..*stop]
+                    .rsplit(' ')
+                    .next()
+                    .is_some_and(|word| topics::is_abbreviation(&word.to_lowercase()))
+            };
+            let cut = head
+                .rmatch_indices(". ")
+                .find(is_stop)
+                .map(|(stop, _)| stop + 2)
+                .or_else(|| Some(head.rfind(' ')? + 1));
             let end = bytes.start + cut.unwrap_or(head.len());
             lines.push(bytes.start..end);
             bytes.start = end;
@@ -71,8 +81,17 @@ fn ends_sentence(tokens: &[Token], start: usize, at: usize) -> bool {
         && (!next.is_capitalized() || next.is_all_capitals() && next.text.len() > 3)
         && next.is_word()
         && tokens[start..at - 1].last().is_none_or(|number| number.figures().is_none() && !number.is("°"));
-    let is_short_form = topics::is_abbreviation(&previous.plain) && !((previous.is("no") || previous.is("pt")) && next.is_word() && (previous.is("no") || at > start + 1));
-    !is_numbering && (has_wide_gap || !(is_short_form || is_initial || (is_dotted && (!next.is_capitalized() || next.text.len() == 1))))
+    let is_short_form = topics::is_abbreviation(&previous.plain)
+        && !((previous.is("no") || previous.is("pt"))
+            && next.is_word()
+            && (previous.is("no") || at > start + 1));
+    let is_title = is_short_form && previous.is_capitalized() && !previous.is_all_capitals();
+    !is_numbering
+        && !is_title
+        && (has_wide_gap
+            || !(is_short_form
+                || is_initial
+                || (is_dotted && (!next.is_capitalized() || next.text.len() == 1))))
 }
 
 /// How a sentence begins.
@@ -90,21 +109,40 @@ pub fn opening(tokens: &[Token]) -> Opening {
     let is_numbered = matches!(tokens, [number, stop, rest @ ..]
         if number.figures().is_some() && number.text.len() <= 2 && (stop.is(".") || stop.is(")"))
             && rest.first().is_none_or(|next| !next.is_joined || next.is_word()));
-    let is_bullet = |token: &&Token| token.is_sign() && !["(", "<", ">", "?", "[", "+"].contains(&&*token.plain);
+    let is_bullet =
+        |token: &&Token| token.is_sign() && !["(", "<", ">", "?", "[", "+"].contains(&&*token.plain);
     let start = if is_numbered { 2 } else { tokens.iter().take_while(is_bullet).count() };
     let rest = &tokens[start..];
     let is_separator = |at: usize| {
         let is_clock = rest.get(at + 1).is_some_and(|next| next.is_joined && next.figures().is_some());
-        (rest[at].is(":") && !(is_clock && rest[at - 1].figures().is_some())) || (rest[at].is("-") && !rest[at].is_joined)
+        (rest[at].is(":") && !(is_clock && rest[at - 1].figures().is_some()))
+            || (rest[at].is("-") && !rest[at].is_joined)
     };
     let separator = (1..rest.len().min(MOST_LABEL_TOKENS + 1)).find(|&at| is_separator(at));
     let label = &rest[..separator.unwrap_or(rest.len())];
     // "Vitals (24h):" and "Labs 9/20:" are headed by their first words.
-    let is_whole = |length: usize| label.get(length).is_none_or(|next| separator.is_some() && (next.is("(") || next.figures().is_some()));
-    let headings = HEADINGS.longest(label).filter(|found| is_whole(found.length)).map_or(&[][..], |found| found.meanings);
+    let is_whole = |length: usize| {
+        label.get(length).is_none_or(|next| separator.is_some() && (next.is("(") || next.figures().is_some()))
+    };
+    let headings = HEADINGS
+        .longest(label)
+        .filter(|found| is_whole(found.length))
+        .map_or(&[][..], |found| found.meanings);
     // Any label with the word in it heads allergies.
-    let of_allergies = || label.iter().position(|it| it.is("allergy") || it.is("allergies")).filter(|_| separator.is_some_and(|at| rest[at].is(":")));
-    let headings = of_allergies().and_then(|at| HEADINGS.longest(&label[at..=at])).map_or(headings, |found| found.meanings);
+    let of_allergies = || {
+        label
+            .iter()
+            .position(|it| it.is("allergy") || it.is("allergies"))
+            .filter(|_| separator.is_some_and(|at| rest[at].is(":")))
+    };
+    let headings = of_allergies()
+        .and_then(|at| HEADINGS.longest(&label[at..=at]))
+        .map_or(headings, |found| found.meanings);
     let length = separator.map_or(if headings.is_empty() { 0 } else { label.len() }, |at| at + 1);
-    Opening { start, body: start + length, is_problem: tokens.first().is_some_and(|first| first.is("#")), headings }
+    Opening {
+        start,
+        body: start + length,
+        is_problem: tokens.first().is_some_and(|first| first.is("#")),
+        headings,
+    }
 }

@@ -24,23 +24,38 @@ pub struct Mention {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Claim {
     Age(Age),
-    Sex { sex: Sex, is_pronoun: bool },
+    Sex {
+        sex: Sex,
+        is_pronoun: bool,
+    },
     Drug(Drug),
     /// A dose of no drug that the reader knows.
     Amount,
-    NoAllergy { of_drugs_only: bool },
-    Value { measure: MeasureKey, quantity: Quantity },
+    NoAllergy {
+        of_drugs_only: bool,
+    },
+    Value {
+        measure: MeasureKey,
+        quantity: Quantity,
+    },
     /// A measure that is named, and what is said of it in words.
     Judgement(Judgement),
     Culture(Culture),
-    Susceptibility { drug: Vec<String>, result: Sensitivity, organism: Option<Organism> },
+    Susceptibility {
+        drug: Vec<String>,
+        result: Sensitivity,
+        organism: Option<Organism>,
+    },
     Side(Side),
     Day(Day),
     Date,
     /// The admission or a procedure, which its context may date.
     Event(&'static str),
     /// A state that excludes the others of its topic; a finding has the state "there".
-    State { topic: &'static str, state: &'static str },
+    State {
+        topic: &'static str,
+        state: &'static str,
+    },
     Name(NameKind),
     Number,
 }

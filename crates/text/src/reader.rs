@@ -92,12 +92,16 @@ impl Reader {
 
     /// For a note that was written on another day.
     pub(crate) fn read_as_of(&self, today: Option<Date>, old: &Document, text: &str) -> Document {
-        let known: HashMap<&str, &Arc<Line>> = old.lines.iter().map(|(_, line)| (line.text.as_str(), line)).collect();
+        let known: HashMap<&str, &Arc<Line>> =
+            old.lines.iter().map(|(_, line)| (line.text.as_str(), line)).collect();
         let mut scope = Scope::default();
         let read = |bytes: Range<usize>| {
             let (is_open, text) = (bytes.end == text.len(), &text[bytes.clone()]);
             let kept = known.get(text).filter(|line| line.before == scope && line.is_open == is_open);
-            let line = kept.map_or_else(|| Arc::new(self.line(text, scope.clone(), is_open, today, &mut |_, _| ())), |&line| line.clone());
+            let line = kept.map_or_else(
+                || Arc::new(self.line(text, scope.clone(), is_open, today, &mut |_, _| ())),
+                |&line| line.clone(),
+            );
             scope = line.after.clone();
             (bytes.start, line)
         };
@@ -136,10 +140,24 @@ impl Reader {
             let (is_first, is_last) = (range.start == 0, range.end == tokens.len());
             let tokens: &[Token] = &tokens[range];
             let opening = layout::opening(tokens);
-            let own = scope.enter(&opening, is_first, is_first && is_last && opening.body == tokens.len(), &mut inline);
-            let headings: Vec<&Cue> = scope.section.iter().chain(&scope.list).chain(&inline).chain(&own).copied().collect();
+            let own = scope.enter(
+                &opening,
+                is_first,
+                is_first && is_last && opening.body == tokens.len(),
+                &mut inline,
+            );
+            let headings: Vec<&Cue> =
+                scope.section.iter().chain(&scope.list).chain(&inline).chain(&own).copied().collect();
             let mut sentence = Sentence::new(text, tokens, opening.body, is_open && is_last);
-            claims::read(self, &mut sentence, &opening, &headings, today, &mut scope.table, &mut scope.others);
+            claims::read(
+                self,
+                &mut sentence,
+                &opening,
+                &headings,
+                today,
+                &mut scope.table,
+                &mut scope.others,
+            );
             inspect(&sentence, &headings);
             let bytes = sentence.bytes(&(0..tokens.len()));
             for found in sentence.found {
@@ -159,8 +177,15 @@ impl Reader {
 
 impl Scope {
     /// Takes in a sentence's label, and returns what holds for that sentence alone.
-    fn enter(&mut self, opening: &Opening, is_first: bool, is_alone: bool, inline: &mut Vec<&'static Cue>) -> Vec<&'static Cue> {
-        let (sections, lists): (Vec<_>, Vec<_>) = opening.headings.iter().partition(|cue| cue.reach == Reach::Section);
+    fn enter(
+        &mut self,
+        opening: &Opening,
+        is_first: bool,
+        is_alone: bool,
+        inline: &mut Vec<&'static Cue>,
+    ) -> Vec<&'static Cue> {
+        let (sections, lists): (Vec<_>, Vec<_>) =
+            opening.headings.iter().partition(|cue| cue.reach == Reach::Section);
         let has_label = opening.body > opening.start;
         // Under "Discharge medications", "New:" and "Stop:" are still of the discharge.
         let is_subheading = lists.iter().any(|cue| cue.touches(Kind::Drug));
@@ -187,6 +212,8 @@ impl Scope {
 impl Document {
     /// Each with its line, and the byte that the line starts at.
     pub fn mentions(&self) -> impl DoubleEndedIterator<Item = (usize, &Line, &Mention)> {
-        self.lines.iter().flat_map(|(start, line)| line.mentions.iter().map(move |mention| (*start, &**line, mention)))
+        self.lines
+            .iter()
+            .flat_map(|(start, line)| line.mentions.iter().map(move |mention| (*start, &**line, mention)))
     }
 }

@@ -185,15 +185,40 @@ impl<'a> Sentence<'a> {
             let is_clock = words.iter().any(|it| [":", "at", "@"].contains(&&*it.plain));
             let number = words.iter().find_map(Token::number).filter(|_| !is_clock).map(|it| it as u32);
             let cues = || entries.iter().filter_map(Entry::cue);
-            self.cues.extend(cues().map(|cue| PlacedCue { cue: Cow::Borrowed(cue), tokens: tokens.clone(), number }));
+            self.cues.extend(cues().map(|cue| PlacedCue {
+                cue: Cow::Borrowed(cue),
+                tokens: tokens.clone(),
+                number,
+            }));
             // "Did not" is listed for drugs, and must not hide its "not" from the other kinds.
             let is_open = |kind: &Kind| !cues().any(|cue| cue.touches(*kind));
             if tokens.len() > 1 && cues().count() == entries.len() {
-                for (at, found) in tokens.clone().filter_map(|at| Some((at, CUES.longest(&words[at - tokens.start..words.len() - usize::from(at == tokens.start)])?))) {
-                    let hidden = found.meanings.iter().filter_map(Entry::cue).filter(|cue| matches!(cue.effects[..], [Effect::Mood(Mood::Negated) | Effect::Time(When::Now) | Effect::Says(Says::Normal | Says::Resolved)]));
-                    let inner = hidden.map(|cue| Cue { kinds: cue.kinds.iter().copied().filter(is_open).collect(), ..cue.clone() });
+                for (at, found) in tokens.clone().filter_map(|at| {
+                    Some((
+                        at,
+                        CUES.longest(
+                            &words[at - tokens.start..words.len() - usize::from(at == tokens.start)],
+                        )?,
+                    ))
+                }) {
+                    let hidden = found.meanings.iter().filter_map(Entry::cue).filter(|cue| {
+                        matches!(
+                            cue.effects[..],
+                            [Effect::Mood(Mood::Negated)
+                                | Effect::Time(When::Now)
+                                | Effect::Says(Says::Normal | Says::Resolved)]
+                        )
+                    });
+                    let inner = hidden.map(|cue| Cue {
+                        kinds: cue.kinds.iter().copied().filter(is_open).collect(),
+                        ..cue.clone()
+                    });
                     let inner = inner.filter(|cue| !cue.kinds.is_empty());
-                    self.cues.extend(inner.map(|cue| PlacedCue { cue: Cow::Owned(cue), tokens: at..at + found.length, number: None }));
+                    self.cues.extend(inner.map(|cue| PlacedCue {
+                        cue: Cow::Owned(cue),
+                        tokens: at..at + found.length,
+                        number: None,
+                    }));
                 }
             }
         }
@@ -207,14 +232,20 @@ impl<'a> Sentence<'a> {
         }
         // A dash between spaces parts two thoughts.
         for at in 1..self.len().saturating_sub(1) {
-            if self.is(at, "-") && !self.is_claimed(at) && !self.tokens[at].is_joined && !self.tokens[at + 1].is_joined {
+            if self.is(at, "-")
+                && !self.is_claimed(at)
+                && !self.tokens[at].is_joined
+                && !self.tokens[at + 1].is_joined
+            {
                 self.roles[at] = Role::Comma;
             }
         }
     }
 
     pub fn has_cue_among(&self, tokens: Range<usize>, fits: impl Fn(&Effect) -> bool) -> bool {
-        self.cues.iter().any(|placed| tokens.contains(&placed.tokens.start) && placed.cue.effects.iter().any(&fits))
+        self.cues
+            .iter()
+            .any(|placed| tokens.contains(&placed.tokens.start) && placed.cue.effects.iter().any(&fits))
     }
 
     /// Whether a cue that ends at `end` has an effect that `fits`.

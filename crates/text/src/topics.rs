@@ -25,7 +25,8 @@ pub enum Topic {
     Passing,
 }
 
-static TABLE: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| entries(include_str!("../data/topics.txt")));
+static TABLE: LazyLock<Vec<(&str, Vec<String>)>> =
+    LazyLock::new(|| entries(include_str!("../data/topics.txt")));
 
 impl Topic {
     /// `title` is words in lower case, with a space between them.
@@ -34,7 +35,10 @@ impl Topic {
             Some(whole) => whole == title,
             None => rule.split(" + ").all(|words| title_has(title, words)),
         };
-        let listed = TABLE.iter().filter(|(_, rules)| rules.iter().any(fits)).find_map(|(topic, _)| topic.parse().ok());
+        let listed = TABLE
+            .iter()
+            .filter(|(_, rules)| rules.iter().any(fits))
+            .find_map(|(topic, _)| topic.parse().ok());
         let is_system = title.split(' ').all(|word| is_listed("system", word));
         listed.unwrap_or(if is_system { Self::Lasting } else { Self::Passing })
     }
@@ -62,5 +66,7 @@ pub(crate) fn is_after_a_verb(word: &str) -> bool {
 }
 
 fn is_listed(list: &str, word: &str) -> bool {
-    TABLE.iter().any(|(name, words)| *name == list && words.iter().any(|words| words.split(' ').any(|it| it == word)))
+    TABLE
+        .iter()
+        .any(|(name, words)| *name == list && words.iter().any(|words| words.split(' ').any(|it| it == word)))
 }

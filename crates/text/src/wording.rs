@@ -8,7 +8,14 @@ pub struct Wording(String);
 impl Wording {
     pub fn of(text: &str) -> Self {
         let tokens = lex(text);
-        Self(tokens.iter().filter(|it| !it.is_sign()).flat_map(|word| [" ", &word.plain]).chain([" "]).collect())
+        Self(
+            tokens
+                .iter()
+                .filter(|it| !it.is_sign())
+                .flat_map(|word| [" ", &word.plain])
+                .chain([" "])
+                .collect(),
+        )
     }
 
     /// No phrase runs from one text into the next.

@@ -13,8 +13,13 @@ pub fn find(review: &Review) -> Vec<Finding> {
     for statement in &review.statements {
         for fact in &statement.comparisons {
             // A drug that was ordered in spite of the allergy is worth one word, not one at each mention.
-            let ordered = statement.mention.drug().filter(|drug| review.known.facts.orders_of(drug).any(|it| it.is_active()));
-            let is_repeat = fact.aspect == Aspect::Tolerance && fact.is_wrong() && ordered.is_some_and(|it| !warned_of.insert(&it.ingredients));
+            let ordered = statement
+                .mention
+                .drug()
+                .filter(|drug| review.known.facts.orders_of(drug).any(|it| it.is_active()));
+            let is_repeat = fact.aspect == Aspect::Tolerance
+                && fact.is_wrong()
+                && ordered.is_some_and(|it| !warned_of.insert(&it.ingredients));
             if fact.is_wrong() && !is_repeat {
                 findings.extend(finding(review, statement, fact));
             } else if fact.aspect == Aspect::Allergies && fact.verdict == Verdict::Unknown {
@@ -31,14 +36,21 @@ fn finding(review: &Review, statement: &Statement, fact: &Comparison) -> Option<
     let differs = |what: &str| format!("This {what} differs from the chart, which has {charted}.");
     let written = statement.written();
     let (kind, message) = match (fact.aspect, fact.verdict) {
-        (Aspect::Drug, Verdict::Stale) => return Some(Finding { evidence, ..stopped(review, statement, fact) }),
+        (Aspect::Drug, Verdict::Stale) => {
+            return Some(Finding { evidence, ..stopped(review, statement, fact) });
+        }
         (Aspect::Drug, _) => (FindingKind::Drug, differs("drug")),
         (Aspect::Age, _) => (FindingKind::Age, differs("age")),
-        (Aspect::Sex, _) => (FindingKind::Sex, format!("\"{written}\" differs from the chart, which has {charted}.")),
+        (Aspect::Sex, _) => {
+            (FindingKind::Sex, format!("\"{written}\" differs from the chart, which has {charted}."))
+        }
         (Aspect::Dose, _) => (FindingKind::Dose, differs("dose")),
         (Aspect::Route, _) => (FindingKind::Schedule, differs("route")),
         (Aspect::Frequency, _) => (FindingKind::Schedule, differs("frequency")),
-        (Aspect::Tolerance, _) => (FindingKind::Allergy, format!("The chart lists an allergy that speaks against {written}: {charted}.")),
+        (Aspect::Tolerance, _) => (
+            FindingKind::Allergy,
+            format!("The chart lists an allergy that speaks against {written}: {charted}."),
+        ),
         (Aspect::Allergies, _) => {
             let listed: Vec<_> = evidence.iter().map(|row| row.text.as_str()).collect();
             (FindingKind::Allergy, format!("This differs from the chart, which lists {}.", listed.join(", ")))
@@ -46,46 +58,79 @@ fn finding(review: &Review, statement: &Statement, fact: &Comparison) -> Option<
         (Aspect::Value, Verdict::Stale) if fact.truths.is_empty() => {
             (FindingKind::Stale, format!("This value is of another time. The chart has {charted}."))
         }
-        (Aspect::Value, Verdict::Stale) => (FindingKind::Stale, format!("This is an earlier value. The chart has {charted}.")),
-        (Aspect::Value, _) if fact.rows.first().is_some_and(|row| row.0 == Section::Vitals) => (FindingKind::Vital, differs("value")),
+        (Aspect::Value, Verdict::Stale) => {
+            (FindingKind::Stale, format!("This is an earlier value. The chart has {charted}."))
+        }
+        (Aspect::Value, _) if fact.rows.first().is_some_and(|row| row.0 == Section::Vitals) => {
+            (FindingKind::Vital, differs("value"))
+        }
         (Aspect::Value, _) => (FindingKind::Lab, differs("value")),
         (Aspect::Words, _) => {
             let results: Vec<_> = evidence.iter().map(|row| row.text.as_str()).collect();
-            (FindingKind::Words, format!("The chart's numbers do not bear this out: {}.", results.join("; before that ")))
+            (
+                FindingKind::Words,
+                format!("The chart's numbers do not bear this out: {}.", results.join("; before that ")),
+            )
         }
         (Aspect::Culture, _) => (FindingKind::Culture, differs("result")),
-        (Aspect::Day, _) if let Some(day) = fact.truths.first() => (FindingKind::Day, format!("By the chart this is day {day} ({charted}).")),
+        (Aspect::Day, _) if let Some(day) = fact.truths.first() => {
+            (FindingKind::Day, format!("By the chart this is day {day} ({charted})."))
+        }
         (Aspect::Day, _) => (FindingKind::Day, differs("count")),
         (Aspect::Date, _) => (FindingKind::Day, differs("date")),
         (Aspect::Side, _) => (FindingKind::Side, differs("side")),
         (Aspect::Unit | Aspect::State | Aspect::Name | Aspect::Number, _) => return None,
     };
     // Of two orders, or "his" and "him", only the writer knows which was meant.
-    let needs_choice = fact.truths.len() > 1 && matches!(fact.aspect, Aspect::Dose | Aspect::Route | Aspect::Frequency);
-    Some(Finding { evidence, suggestions: fact.truths.clone(), needs_choice, ..statement.finding(&fact.span, kind, message) })
+    let needs_choice =
+        fact.truths.len() > 1 && matches!(fact.aspect, Aspect::Dose | Aspect::Route | Aspect::Frequency);
+    Some(Finding {
+        evidence,
+        suggestions: fact.truths.clone(),
+        needs_choice,
+        ..statement.finding(&fact.span, kind, message)
+    })
 }
 
 /// The fix takes the verb and the dose with it, where they are this drug's alone.
 fn stopped(review: &Review, statement: &Statement, fact: &Comparison) -> Finding {
     let Statement { line, mention, .. } = statement;
     let state = match fact.rows.first() {
-        Some(&(Section::PastOrders, index)) => ending_word(review.known.facts.chart.past_orders[index].status),
+        Some(&(Section::PastOrders, index)) => {
+            ending_word(review.known.facts.chart.past_orders[index].status)
+        }
         _ => "not ordered",
     };
     let name = statement.written();
-    let has_further_dose = line.mentions.iter().any(|it| it.statement.start == mention.span.start && it.span != mention.span && it.drug().is_some());
+    let has_further_dose = line
+        .mentions
+        .iter()
+        .any(|it| it.statement.start == mention.span.start && it.span != mention.span && it.drug().is_some());
     let is_own = |cue: &&std::ops::Range<usize>| {
         let opens_clause = !line.text[..cue.start].trim_end().ends_with(char::is_alphanumeric);
-        let is_shared = line.mentions.iter().any(|it| it.drug().is_some() && it.context.cue == mention.context.cue && it.span != mention.span);
-        cue.end <= mention.statement.start && line.text[cue.end..mention.statement.start].trim().is_empty() && opens_clause && !is_shared
+        let is_shared = line.mentions.iter().any(|it| {
+            it.drug().is_some() && it.context.cue == mention.context.cue && it.span != mention.span
+        });
+        cue.end <= mention.statement.start
+            && line.text[cue.end..mention.statement.start].trim().is_empty()
+            && opens_clause
+            && !is_shared
     };
     let (bytes, fix) = match mention.context.cue.as_ref().filter(is_own) {
-        Some(cue) => (cue.start..mention.statement.end, format!("{} {state}", cased_like(&line.text[cue.start..line.text.ceil_char_boundary(cue.start + 1)], name))),
+        Some(cue) => (
+            cue.start..mention.statement.end,
+            format!(
+                "{} {state}",
+                cased_like(&line.text[cue.start..line.text.ceil_char_boundary(cue.start + 1)], name)
+            ),
+        ),
         None if has_further_dose => (mention.span.clone(), format!("{name} ({state})")),
         None => (mention.statement.clone(), format!("{name} ({state})")),
     };
     let message = match state {
-        "not ordered" => format!("This differs from the chart: {name} is not on the current medication list."),
+        "not ordered" => {
+            format!("This differs from the chart: {name} is not on the current medication list.")
+        }
         _ => format!("This differs from the chart, where {name} is {state}."),
     };
     Finding { suggestions: vec![fix], ..statement.finding(&bytes, FindingKind::Stopped, message) }
@@ -94,20 +139,41 @@ fn stopped(review: &Review, statement: &Statement, fact: &Comparison) -> Finding
 /// A note may know of an allergy that the chart lacks. It is a slip where it stands in the place of the chart's.
 fn other_allergen(review: &Review, statement: &Statement) -> Option<Finding> {
     let (facts, context) = (&review.known.facts, &statement.mention.context);
-    let is_listing = statement.mention.drug().is_some_and(|it| it.class.is_none_or(DrugClass::shares_allergy)) && context.action == Some(Action::Allergen) && context.is_fact();
+    let is_listing =
+        statement.mention.drug().is_some_and(|it| it.class.is_none_or(DrugClass::shares_allergy))
+            && context.action == Some(Action::Allergen)
+            && context.is_fact();
     // A side effect or a test dose is no claim about the list.
-    let is_of_allergy = context.cue.as_ref().is_none_or(|cue| statement.line.text[cue.clone()].to_lowercase().contains("allerg"));
-    if !is_listing || !is_of_allergy || statement.comparisons.iter().any(|it| it.verdict == Verdict::Supported) {
+    let is_of_allergy = context
+        .cue
+        .as_ref()
+        .is_none_or(|cue| statement.line.text[cue.clone()].to_lowercase().contains("allerg"));
+    if !is_listing
+        || !is_of_allergy
+        || statement.comparisons.iter().any(|it| it.verdict == Verdict::Supported)
+    {
         return None;
     }
-    let in_sentence = review.statements.iter().filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);
-    let named: Vec<_> = in_sentence.flat_map(|it| &it.comparisons).filter(|it| it.verdict == Verdict::Supported).flat_map(|it| &it.rows).collect();
-    let has_none = facts.chart.allergies.iter().any(|it| it == NO_KNOWN_ALLERGIES).then_some((Section::Allergies, 0));
+    let in_sentence = review
+        .statements
+        .iter()
+        .filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);
+    let named: Vec<_> = in_sentence
+        .flat_map(|it| &it.comparisons)
+        .filter(|it| it.verdict == Verdict::Supported)
+        .flat_map(|it| &it.rows)
+        .collect();
+    let has_none =
+        facts.chart.allergies.iter().any(|it| it == NO_KNOWN_ALLERGIES).then_some((Section::Allergies, 0));
     let missing: Vec<_> = facts.drug_allergies().filter(|row| !named.contains(&row)).collect();
     let evidence = review.rows(missing.iter().copied().chain(has_none));
     let listed: Vec<_> = evidence.iter().map(|row| row.text.as_str()).collect();
     let message = format!("This differs from the chart, which lists {}.", listed.join(", "));
-    let names = listed.iter().take(missing.len().min(3)).map(|it| it.split('(').next().unwrap_or(it).trim().to_owned()).collect();
+    let names = listed
+        .iter()
+        .take(missing.len().min(3))
+        .map(|it| it.split('(').next().unwrap_or(it).trim().to_owned())
+        .collect();
     let finding = statement.finding(&statement.mention.span, FindingKind::Allergy, message);
     (!evidence.is_empty()).then(|| Finding { suggestions: names, needs_choice: true, evidence, ..finding })
 }

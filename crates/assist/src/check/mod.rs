@@ -96,8 +96,11 @@ pub struct Statement<'a> {
 
 impl<'a> Review<'a> {
     pub fn new(known: &'a Known, text: &'a str, document: &'a Document) -> Self {
-        let compare = |(start, line, mention): (usize, &'a Line, &'a Mention)| {
-            Statement { start, line, mention, comparisons: known.facts.compare(&line.text, mention) }
+        let compare = |(start, line, mention): (usize, &'a Line, &'a Mention)| Statement {
+            start,
+            line,
+            mention,
+            comparisons: known.facts.compare(&line.text, mention),
         };
         Self { known, text, statements: document.mentions().map(compare).collect() }
     }
@@ -105,20 +108,31 @@ impl<'a> Review<'a> {
     /// What the rules find, without the model.
     pub fn by_rules(&self) -> Checked {
         let mut findings = Vec::new();
-        for finding in [differences::find, wrong_drug::by_rule, contradictions::find].into_iter().flat_map(|find| find(self)) {
+        for finding in [differences::find, wrong_drug::by_rule, contradictions::find]
+            .into_iter()
+            .flat_map(|find| find(self))
+        {
             insert(&mut findings, finding);
         }
         Checked { findings, omissions: omissions::find(self) }
     }
 
     /// None if it was ended early.
-    pub fn with_model(&self, reading: &mut Reading, least_margin: f32, keep_going: KeepGoing) -> Result<Option<Checked>, ModelError> {
+    pub fn with_model(
+        &self,
+        reading: &mut Reading,
+        least_margin: f32,
+        keep_going: KeepGoing,
+    ) -> Result<Option<Checked>, ModelError> {
         let mut checked = self.by_rules();
-        let is_marked = |bytes: &Range<usize>| checked.findings.iter().any(|it| it.bytes.start < bytes.end && bytes.start < it.bytes.end);
+        let is_marked = |bytes: &Range<usize>| {
+            checked.findings.iter().any(|it| it.bytes.start < bytes.end && bytes.start < it.bytes.end)
+        };
         let drugs: Vec<_> = wrong_drug::suspects(self).filter(|it| !is_marked(&it.span())).collect();
         let words = unlikely::suspects(self);
         let mut add = |finding: Option<Finding>| {
-            if let Some(finding) = finding.filter(|it| it.margin.is_none_or(|margin| margin >= least_margin)) {
+            if let Some(finding) = finding.filter(|it| it.margin.is_none_or(|margin| margin >= least_margin))
+            {
                 insert(&mut checked.findings, finding);
             }
         };
@@ -126,7 +140,8 @@ impl<'a> Review<'a> {
         let mut judged = 0;
         // The model reads the note once, and tries replacements as it passes each doubtful word.
         for drug in drugs.into_iter().map(Some).chain([None]) {
-            let before_drug = words.partition_point(|word| drug.is_none_or(|drug| word.start < drug.span().start));
+            let before_drug =
+                words.partition_point(|word| drug.is_none_or(|drug| word.start < drug.span().start));
             while judged < before_drug {
                 if !keep_going() {
                     return Ok(None);
@@ -196,6 +211,15 @@ impl FindingKind {
 impl Finding {
     fn new(bytes: Range<usize>, kind: FindingKind, message: String) -> Self {
         let (evidence, suggestions) = (Vec::new(), Vec::new());
-        Self { claim: bytes.clone(), bytes, kind, message, evidence, suggestions, needs_choice: false, margin: None }
+        Self {
+            claim: bytes.clone(),
+            bytes,
+            kind,
+            message,
+            evidence,
+            suggestions,
+            needs_choice: false,
+            margin: None,
+        }
     }
 }

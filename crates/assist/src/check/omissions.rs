@@ -9,7 +9,10 @@ const MOST_OMISSIONS: usize = 5;
 
 pub fn find(review: &Review) -> Vec<Omission> {
     let facts = &review.known.facts;
-    let untold = facts.news().into_iter().filter(|news| !review.statements.iter().any(|it| facts.tells_of(it.mention, news)));
+    let untold = facts
+        .news()
+        .into_iter()
+        .filter(|news| !review.statements.iter().any(|it| facts.tells_of(it.mention, news)));
     let omission = |news: notewright_text::News| {
         let (kind, what) = match news.kind {
             NewsKind::Critical => ("result", "A critical result"),
@@ -18,7 +21,12 @@ pub fn find(review: &Review) -> Vec<Omission> {
             NewsKind::Stopped => ("stopped", "An order that has ended"),
             NewsKind::Started => ("started", "A new order"),
         };
-        Omission { kind, message: format!("{what} is not mentioned: {}", news.sentence), text: news.sentence, evidence: review.rows(news.rows) }
+        Omission {
+            kind,
+            message: format!("{what} is not mentioned: {}", news.sentence),
+            text: news.sentence,
+            evidence: review.rows(news.rows),
+        }
     };
     untold.take(MOST_OMISSIONS).map(omission).collect()
 }

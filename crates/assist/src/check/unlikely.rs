@@ -43,26 +43,42 @@ pub fn suspects(review: &Review) -> Vec<Range<usize>> {
     suspects.map(|pair| pair[1].bytes()).collect()
 }
 
-pub fn judge(review: &Review, reading: &mut Reading, bytes: Range<usize>) -> Result<Option<Finding>, ModelError> {
+pub fn judge(
+    review: &Review,
+    reading: &mut Reading,
+    bytes: Range<usize>,
+) -> Result<Option<Finding>, ModelError> {
     let Some(surprise) = reading.word(bytes.clone()).filter(|surprise| surprise.nats >= SURPRISING) else {
         return Ok(None);
     };
     let (before, word) = (&review.text[..bytes.start], &review.text[bytes.clone()]);
     // That "the" would fit says nothing against a word, and neither does a rare word's common start.
-    let is_word = |text: &&str| text.len() > 3 && text.chars().all(char::is_alphabetic) && !word.starts_with(*text);
-    let predicted = surprise.predictions.iter().filter_map(|(text, probability)| Some((text.strip_prefix(' ').filter(is_word)?, *probability)));
+    let is_word =
+        |text: &&str| text.len() > 3 && text.chars().all(char::is_alphabetic) && !word.starts_with(*text);
+    let predicted = surprise
+        .predictions
+        .iter()
+        .filter_map(|(text, probability)| Some((text.strip_prefix(' ').filter(is_word)?, *probability)));
     let predicted: Vec<_> = predicted.collect();
     if predicted.first().is_none_or(|(_, likeliest)| *likeliest < EXPECTED) {
         return Ok(None);
     }
     let cursor = Cursor::new(review.known, &before[before.rfind('\n').unwrap_or(0)..], &Document::default());
-    let replacements: Vec<_> = predicted.iter().map(|(text, _)| *text).filter(|text| cursor.allows(text)).take(3).collect();
+    let replacements: Vec<_> =
+        predicted.iter().map(|(text, _)| *text).filter(|text| cursor.allows(text)).take(3).collect();
     // If the expected word comes next, this one only stands before it.
     let next = review.text[bytes.end..review.end_of_words(bytes.end, 1)].trim();
-    if replacements.first().is_none_or(|expected| *expected != predicted[0].0 || expected.eq_ignore_ascii_case(next)) {
+    if replacements
+        .first()
+        .is_none_or(|expected| *expected != predicted[0].0 || expected.eq_ignore_ascii_case(next))
+    {
         return Ok(None);
     }
-    let nats = reading.try_out(bytes.clone(), &[word, replacements[0]], review.end_of_words(bytes.end, FOLLOWING_WORDS))?;
+    let nats = reading.try_out(
+        bytes.clone(),
+        &[word, replacements[0]],
+        review.end_of_words(bytes.end, FOLLOWING_WORDS),
+    )?;
     Ok(Some(Finding {
         suggestions: replacements.into_iter().map(str::to_owned).collect(),
         needs_choice: true,

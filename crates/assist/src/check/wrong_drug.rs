@@ -46,8 +46,13 @@ fn off_the_chart<'a>(review: &'a Review) -> impl Iterator<Item = (&'a Statement<
     let has_orders = facts.orders.iter().any(Order::is_active);
     review.statements.iter().filter_map(move |statement| {
         let (drug, context) = (statement.mention.drug()?, &statement.mention.context);
-        let is_own = context.is_fact() && context.time != When::Remote && !matches!(context.action, Some(Action::Allergen | Action::Tested));
-        let is_unknown = statement.comparisons.iter().all(|it| it.aspect != Aspect::Tolerance) && drug.class.is_none() && !drug.is_further_dose && facts.orders_of(drug).next().is_none();
+        let is_own = context.is_fact()
+            && context.time != When::Remote
+            && !matches!(context.action, Some(Action::Allergen | Action::Tested));
+        let is_unknown = statement.comparisons.iter().all(|it| it.aspect != Aspect::Tolerance)
+            && drug.class.is_none()
+            && !drug.is_further_dose
+            && facts.orders_of(drug).next().is_none();
         (has_orders && is_own && is_unknown && facts.note_naming(drug).is_none()).then_some((statement, drug))
     })
 }
@@ -59,27 +64,64 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
         let is_taken = facts.is_taken_now(drug, context);
         let may_be_meant = |order: &&Order| match order.standing {
             _ if order.ingredients.is_empty() => false,
-            Standing::Active => !context.is_home || facts.chart.home_medications.is_empty() || context.action == Some(Action::Continuing),
-            Standing::Home => context.is_home || context.is_discharge || matches!(context.action, Some(Action::Holding | Action::Resuming | Action::Stopping)),
+            Standing::Active => {
+                !context.is_home
+                    || facts.chart.home_medications.is_empty()
+                    || context.action == Some(Action::Continuing)
+            }
+            Standing::Home => {
+                context.is_home
+                    || context.is_discharge
+                    || matches!(context.action, Some(Action::Holding | Action::Resuming | Action::Stopping))
+            }
             Standing::Ended(_) => !is_taken && context.action != Some(Action::Starting),
         };
         let is_near = |other: &Statement| other.span().start.abs_diff(statement.span().start) <= NEAR_BYTES;
-        let in_sentence = review.statements.iter().filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);
-        let is_among_ordered = in_sentence.filter(|it| it.mention.context.action == context.action).filter_map(|it| it.mention.drug()).any(|it| facts.orders_of(it).any(Order::is_active));
+        let in_sentence = review
+            .statements
+            .iter()
+            .filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);
+        let is_among_ordered = in_sentence
+            .filter(|it| it.mention.context.action == context.action)
+            .filter_map(|it| it.mention.drug())
+            .any(|it| facts.orders_of(it).any(Order::is_active));
         let evidence_for = |order: &Order| {
-            let is_alike = names_of(order).any(|name| are_alike(written, &name) && (written.eq_ignore_ascii_case(&drug.ingredients[0]) == (name == order.ingredients[0]))) || are_alike(&drug.ingredients[0], &order.ingredients[0]) || drug.ingredients[0].get(..3) == order.ingredients[0].get(..3);
-            let is_kin = DrugClass::of_ingredient(&drug.ingredients[0]).is_some_and(|class| class.has(&order.ingredients[0]));
-            let has_schedule = (drug.dosing.frequency.is_some() && order.dosing.frequency.is_some()) || (drug.dosing.as_needed && order.dosing.as_needed) || is_among_ordered;
-            let are_drips = drug.dosing.is_continuous() && order.dosing.is_continuous() && !is_named(review, order, |_| true);
-            let same_dosing = if order.has_dosing_of(drug) { 1 + u8::from(has_schedule) } else { 2 * u8::from(are_drips) };
-            let has_other_dose = drug.dosing.dose.is_some() && order.dosing.dose.is_some() && same_dosing == 0 && !order.dosing.is_continuous();
-            (2 * u8::from(is_alike) + u8::from(is_kin && !is_alike) + same_dosing + u8::from(!is_named(review, order, is_near))).saturating_sub(u8::from(has_other_dose))
+            let is_alike = names_of(order).any(|name| {
+                are_alike(written, &name)
+                    && (written.eq_ignore_ascii_case(&drug.ingredients[0]) == (name == order.ingredients[0]))
+            }) || are_alike(&drug.ingredients[0], &order.ingredients[0])
+                || drug.ingredients[0].get(..3) == order.ingredients[0].get(..3);
+            let is_kin = DrugClass::of_ingredient(&drug.ingredients[0])
+                .is_some_and(|class| class.has(&order.ingredients[0]));
+            let has_schedule = (drug.dosing.frequency.is_some() && order.dosing.frequency.is_some())
+                || (drug.dosing.as_needed && order.dosing.as_needed)
+                || is_among_ordered;
+            let are_drips = drug.dosing.is_continuous()
+                && order.dosing.is_continuous()
+                && !is_named(review, order, |_| true);
+            let same_dosing =
+                if order.has_dosing_of(drug) { 1 + u8::from(has_schedule) } else { 2 * u8::from(are_drips) };
+            let has_other_dose = drug.dosing.dose.is_some()
+                && order.dosing.dose.is_some()
+                && same_dosing == 0
+                && !order.dosing.is_continuous();
+            (2 * u8::from(is_alike)
+                + u8::from(is_kin && !is_alike)
+                + same_dosing
+                + u8::from(!is_named(review, order, is_near)))
+            .saturating_sub(u8::from(has_other_dose))
         };
-        let mut candidates: Vec<_> = facts.orders.iter().filter(may_be_meant).map(|order| (evidence_for(order), order)).collect();
+        let mut candidates: Vec<_> =
+            facts.orders.iter().filter(may_be_meant).map(|order| (evidence_for(order), order)).collect();
         candidates.sort_by_key(|(evidence, _)| u8::MAX - evidence);
-        let is_routine = DrugClass::named("routine orders").is_some_and(|class| class.has(&drug.ingredients[0]));
+        let is_routine =
+            DrugClass::named("routine orders").is_some_and(|class| class.has(&drug.ingredients[0]));
         let needed = match context.action {
-            Some(Action::Continuing) if is_taken && !is_routine && !(context.is_home || context.is_discharge) => 0,
+            Some(Action::Continuing)
+                if is_taken && !is_routine && !(context.is_home || context.is_discharge) =>
+            {
+                0
+            }
             Some(Action::Given) if is_taken && !is_routine && !facts.chart.past_orders.is_empty() => 0,
             Some(Action::Starting | Action::Discussed | Action::Stopping) => 4,
             None if context.is_discharge => 4,
@@ -90,8 +132,17 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
             return None;
         }
         let named = candidates.iter().filter(|(evidence, _)| *evidence >= 2).map(|(_, order)| {
-            let name = names_of(order).max_by(|one, other| likeness(written, one).total_cmp(&likeness(written, other)));
-            (*order, cased_like(written, &name.filter(|name| are_alike(written, name)).unwrap_or_else(|| order.ingredients.join("-"))))
+            let name = names_of(order)
+                .max_by(|one, other| likeness(written, one).total_cmp(&likeness(written, other)));
+            (
+                *order,
+                cased_like(
+                    written,
+                    &name
+                        .filter(|name| are_alike(written, name))
+                        .unwrap_or_else(|| order.ingredients.join("-")),
+                ),
+            )
         });
         Some(finding(review, statement, named.collect()))
     };
@@ -103,13 +154,24 @@ pub fn suspects<'a>(review: &'a Review) -> impl Iterator<Item = &'a Statement<'a
     let facts = &review.known.facts;
     let is_given = |(statement, drug): &(&Statement, &Drug)| {
         let context = &statement.mention.context;
-        let is_other = matches!(context.action, Some(Action::Starting | Action::Stopping | Action::Holding | Action::Resuming)) || context.is_home;
-        if facts.lists_every_drug() { facts.is_taken_now(drug, context) && context.action.is_some() } else { !is_other }
+        let is_other = matches!(
+            context.action,
+            Some(Action::Starting | Action::Stopping | Action::Holding | Action::Resuming)
+        ) || context.is_home;
+        if facts.lists_every_drug() {
+            facts.is_taken_now(drug, context) && context.action.is_some()
+        } else {
+            !is_other
+        }
     };
     off_the_chart(review).filter(is_given).map(|(statement, _)| statement)
 }
 
-pub fn by_likelihood(review: &Review, reading: &mut Reading, statement: &Statement) -> Result<Option<Finding>, ModelError> {
+pub fn by_likelihood(
+    review: &Review,
+    reading: &mut Reading,
+    statement: &Statement,
+) -> Result<Option<Finding>, ModelError> {
     let mut candidates = candidates(review, statement.written());
     let end = statement.span().end;
     rank(reading, statement, &mut candidates, end)?;
@@ -118,8 +180,11 @@ pub fn by_likelihood(review: &Review, reading: &mut Reading, statement: &Stateme
     let Some(best) = candidates.iter().map(|it| it.nats + it.handicap).reduce(f32::min) else {
         return Ok(None);
     };
-    let ingredients = |it: &Statement<'_>| it.mention.drug().filter(|drug| !drug.is_further_dose).map(|drug| drug.ingredients.clone());
-    let is_named_again = review.statements.iter().filter(|it| ingredients(it) == ingredients(statement)).count() > 1;
+    let ingredients = |it: &Statement<'_>| {
+        it.mention.drug().filter(|drug| !drug.is_further_dose).map(|drug| drug.ingredients.clone())
+    };
+    let is_named_again =
+        review.statements.iter().filter(|it| ingredients(it) == ingredients(statement)).count() > 1;
     let margin = as_written - best - THRESHOLD - NAMED_AGAIN * f32::from(is_named_again);
     let named = candidates.into_iter().map(|it| (it.order, it.name)).collect();
     Ok(Some(Finding { margin: Some(margin), ..finding(review, statement, named) }))
@@ -143,12 +208,20 @@ fn finding(review: &Review, statement: &Statement, mut meant: Vec<(&Order, Strin
 }
 
 fn is_named(review: &Review, order: &Order, counts: impl Fn(&Statement) -> bool) -> bool {
-    review.statements.iter().filter(|it| counts(it)).filter_map(|it| it.mention.drug()).any(|drug| drug.class.is_none() && order.is_of(drug))
+    review
+        .statements
+        .iter()
+        .filter(|it| counts(it))
+        .filter_map(|it| it.mention.drug())
+        .any(|drug| drug.class.is_none() && order.is_of(drug))
 }
 
 /// Its generic name first, and then its brands.
 fn names_of(order: &Order) -> impl Iterator<Item = String> {
-    [order.ingredients.join("-")].into_iter().chain(DrugNames::other_names(&order.ingredients).map(str::to_owned)).take(NAMES_PER_ORDER)
+    [order.ingredients.join("-")]
+        .into_iter()
+        .chain(DrugNames::other_names(&order.ingredients).map(str::to_owned))
+        .take(NAMES_PER_ORDER)
 }
 
 /// Whether one name is easily misread or misheard as the other.
@@ -157,7 +230,9 @@ fn are_alike(one: &str, other: &str) -> bool {
 }
 
 fn likeness(one: &str, other: &str) -> f64 {
-    let by_sound = |name: &str| name.to_lowercase().replace("ph", "f").replace(['z', 'x'], "s").replace('y', "i").replace('k', "c");
+    let by_sound = |name: &str| {
+        name.to_lowercase().replace("ph", "f").replace(['z', 'x'], "s").replace('y', "i").replace('k', "c")
+    };
     let (one, other) = (by_sound(one), by_sound(other));
     strsim::jaro_winkler(&one, &other).max(strsim::sorensen_dice(&one, &other) + 0.2)
 }
@@ -170,7 +245,10 @@ fn candidates<'a>(review: &'a Review, written: &str) -> Vec<Candidate<'a>> {
         for (rank, name) in names_of(order).enumerate() {
             let is_favoured = name.starts_with(char::is_uppercase) && written.starts_with(char::is_uppercase);
             let favour = BRAND_FOR_A_CAPITAL * f32::from(is_favoured);
-            ranked.push((rank, Candidate { order, name: cased_like(written, &name), handicap, favour, nats: 0.0 }));
+            ranked.push((
+                rank,
+                Candidate { order, name: cased_like(written, &name), handicap, favour, nats: 0.0 },
+            ));
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
@@ -180,8 +258,14 @@ fn candidates<'a>(review: &'a Review, written: &str) -> Vec<Candidate<'a>> {
 }
 
 /// Scores the candidates with the text up to `end`, and puts the best first. Returns the score as written.
-fn rank(reading: &mut Reading, statement: &Statement, candidates: &mut [Candidate], end: usize) -> Result<f32, ModelError> {
-    let names: Vec<_> = [statement.written()].into_iter().chain(candidates.iter().map(|it| it.name.as_str())).collect();
+fn rank(
+    reading: &mut Reading,
+    statement: &Statement,
+    candidates: &mut [Candidate],
+    end: usize,
+) -> Result<f32, ModelError> {
+    let names: Vec<_> =
+        [statement.written()].into_iter().chain(candidates.iter().map(|it| it.name.as_str())).collect();
     let surprises = reading.try_out(statement.span(), &names, end)?;
     candidates.iter_mut().zip(&surprises[1..]).for_each(|(candidate, &nats)| candidate.nats = nats);
     let cost = |candidate: &Candidate| candidate.nats + candidate.handicap - candidate.favour;

@@ -38,7 +38,12 @@ pub struct Completer {
 
 impl Completer {
     pub fn new(predictor: Predictor, threshold: f32) -> Self {
-        Self { forecaster: Forecaster::new(predictor), habit: Habit::default(), threshold, document: Document::default() }
+        Self {
+            forecaster: Forecaster::new(predictor),
+            habit: Habit::default(),
+            threshold,
+            document: Document::default(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -63,7 +68,8 @@ impl Completer {
         let answer = cursor.answer().map(|(text, _)| text);
         if let Some(rest) = number_after.filter(|rest| !rest.starts_with(char::is_numeric)) {
             // Within a value, only the chart can say what is missing.
-            let missing = answer.as_deref().and_then(|answer| answer.strip_suffix(rest)).filter(|it| !it.is_empty());
+            let missing =
+                answer.as_deref().and_then(|answer| answer.strip_suffix(rest)).filter(|it| !it.is_empty());
             return Ok(missing.map(|text| Suggestion { text: text.to_owned(), confidence: 1.0 }));
         }
         let passed_over = self.habit.passed_over();
@@ -78,7 +84,8 @@ impl Completer {
         // The model's wording of the same fact is nearer to the writer's own.
         let has_answer = |best: &Suggestion, answer: &str| {
             let figures = answer.split(' ').next().unwrap_or(answer);
-            best.text.starts_with(answer) || (best.text.starts_with(figures) && best.text.len() > figures.len() + 2)
+            best.text.starts_with(answer)
+                || (best.text.starts_with(figures) && best.text.len() > figures.len() + 2)
         };
         if let Some(answer) = answer.filter(|answer| !choice::repeats(answer, after))
             && !after.trim_start_matches(' ').starts_with(char::is_numeric)

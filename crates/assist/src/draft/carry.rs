@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use notewright_text::{Action, Aspect, Claim, Comparison, Line, Mention, Mood, Section, Verdict, When, sections};
+use notewright_text::{
+    Action, Aspect, Claim, Comparison, Line, Mention, Mood, Section, Verdict, When, sections,
+};
 
 use super::{Origin, Piece};
 use crate::known::Known;
@@ -67,36 +69,76 @@ fn facts_in(known: &Known, text: &str) -> Vec<(Range<usize>, Origin)> {
 }
 
 /// None for what is carried as it is.
-fn origin_of(known: &Known, line: &Line, mention: &Mention, fact: &Comparison) -> Option<(Range<usize>, Origin)> {
+fn origin_of(
+    known: &Known,
+    line: &Line,
+    mention: &Mention,
+    fact: &Comparison,
+) -> Option<(Range<usize>, Origin)> {
     let context = &mention.context;
-    let is_lasting = context.is_conditional || context.mood != Mood::Affirmed || context.is_anothers || context.time == When::Remote;
+    let is_lasting = context.is_conditional
+        || context.mood != Mood::Affirmed
+        || context.is_anothers
+        || context.time == When::Remote;
     let is_blank = match (fact.verdict, fact.aspect) {
         (Verdict::Supported, Aspect::Drug | Aspect::Value | Aspect::Dose | Aspect::Allergies) => {
             return Some((fact.span.clone(), Origin::Chart(known.row(*fact.rows.first()?))));
         }
         (Verdict::Supported, _) | (_, Aspect::Unit) => false,
         (Verdict::Stale | Verdict::Contradicted, _) => true,
-        (_, Aspect::Drug) => !is_lasting && !matches!(context.action, Some(Action::Stopping | Action::Holding | Action::Discussed | Action::Tested)),
-        (_, Aspect::Value | Aspect::Dose | Aspect::Route | Aspect::Frequency | Aspect::Day | Aspect::Age | Aspect::Culture) => !is_lasting,
-        (_, Aspect::Words) => !is_lasting && matches!(&mention.claim, Claim::Judgement(it) if it.is_adjective || context.says.is_some()),
+        (_, Aspect::Drug) => {
+            !is_lasting
+                && !matches!(
+                    context.action,
+                    Some(Action::Stopping | Action::Holding | Action::Discussed | Action::Tested)
+                )
+        }
+        (
+            _,
+            Aspect::Value
+            | Aspect::Dose
+            | Aspect::Route
+            | Aspect::Frequency
+            | Aspect::Day
+            | Aspect::Age
+            | Aspect::Culture,
+        ) => !is_lasting,
+        (_, Aspect::Words) => {
+            !is_lasting
+                && matches!(&mention.claim, Claim::Judgement(it) if it.is_adjective || context.says.is_some())
+        }
         (_, Aspect::Number) => mention.claim == Claim::Number && may_be_a_value(line, mention),
         _ => false,
     };
     // Without its drug, a sentence's dose and reasons would only mislead.
     let sentence = line.text[mention.sentence.clone()].trim_end_matches('.');
-    let label = sentence[..mention.span.start - mention.sentence.start].rfind(':').map_or(0, |colon| colon + 1);
-    let lead = sentence[label..].find(char::is_alphabetic).map_or(label, |letter| label + letter).min(mention.span.start - mention.sentence.start);
+    let label =
+        sentence[..mention.span.start - mention.sentence.start].rfind(':').map_or(0, |colon| colon + 1);
+    let lead = sentence[label..]
+        .find(char::is_alphabetic)
+        .map_or(label, |letter| label + letter)
+        .min(mention.span.start - mention.sentence.start);
     let is_drug = matches!(fact.aspect, Aspect::Drug | Aspect::Tolerance);
-    let bytes = if is_drug { mention.sentence.start + lead..(mention.sentence.start + sentence.len()).max(fact.span.end) } else { fact.span.clone() };
+    let bytes = if is_drug {
+        mention.sentence.start + lead..(mention.sentence.start + sentence.len()).max(fact.span.end)
+    } else {
+        fact.span.clone()
+    };
     is_blank.then_some((bytes, Origin::Blank))
 }
 
 /// No table of wordings is complete, so a number that may be a value counts as one.
 fn may_be_a_value(line: &Line, number: &Mention) -> bool {
     let (written, rest) = (&line.text[number.span.clone()], &line.text[number.span.end..]);
-    let is_after_a_measure = line.mentions.iter().any(|it| it.sentence == number.sentence && it.span.start < number.span.start && !it.measures().is_empty());
-    let is_pressure = |digits: &str| digits.bytes().take_while(u8::is_ascii_digit).count() >= 2 && written.len() >= 2;
-    let has_shape = rest.starts_with('%') || rest.strip_prefix('/').is_some_and(is_pressure)
-        || line.text[..number.span.start].strip_suffix('/').is_some_and(|head| is_pressure(&head.chars().rev().take(2).collect::<String>()));
+    let is_after_a_measure = line.mentions.iter().any(|it| {
+        it.sentence == number.sentence && it.span.start < number.span.start && !it.measures().is_empty()
+    });
+    let is_pressure =
+        |digits: &str| digits.bytes().take_while(u8::is_ascii_digit).count() >= 2 && written.len() >= 2;
+    let has_shape = rest.starts_with('%')
+        || rest.strip_prefix('/').is_some_and(is_pressure)
+        || line.text[..number.span.start]
+            .strip_suffix('/')
+            .is_some_and(|head| is_pressure(&head.chars().rev().take(2).collect::<String>()));
     has_shape || ((is_after_a_measure || written.contains('.')) && !notewright_text::is_count(rest))
 }

@@ -60,7 +60,9 @@ pub fn join(parts: impl IntoIterator<Item = Vec<Piece>>, separator: &str) -> Vec
 fn latest_result(chart: &Chart, key: &MeasureKey) -> Option<(ChartRow, String)> {
     [(Section::Vitals, &chart.vitals), (Section::Labs, &chart.labs)].into_iter().find_map(
         |(section, results)| {
-            let index = results.iter().rposition(|it| MeasureKey::of_chart_name(&it.name) == *key && !it.is_impossible())?;
+            let index = results
+                .iter()
+                .rposition(|it| MeasureKey::of_chart_name(&it.name) == *key && !it.is_impossible())?;
             Some((ChartRow::new(chart, section, index), results[index].value.clone()))
         },
     )
@@ -131,9 +133,15 @@ impl List {
                 _ => one.measures().iter().any(|measure| other.measures().contains(measure)),
             };
             wording.has(&item.text)
-                || own.mentions().any(|(_, _, one)| document.mentions().any(|(_, _, other)| is_same(one, other)))
+                || own
+                    .mentions()
+                    .any(|(_, _, one)| document.mentions().any(|(_, _, other)| is_same(one, other)))
         };
-        self.items(&known.facts.chart).into_iter().filter(|item| !is_named(item)).map(|item| vec![item]).collect()
+        self.items(&known.facts.chart)
+            .into_iter()
+            .filter(|item| !is_named(item))
+            .map(|item| vec![item])
+            .collect()
     }
 }
 
@@ -169,9 +177,11 @@ fn of_the_last_day(results: &[Measurement]) -> Vec<usize> {
     let day = |result: &Measurement| result.time.map(|time| time.date());
     let last_day = results.last().and_then(day);
     let mut seen = HashSet::new();
-    let latest = (0..results.len())
-        .rev()
-        .filter(|&index| day(&results[index]) == last_day && seen.insert(&results[index].name) && !results[index].is_impossible());
+    let latest = (0..results.len()).rev().filter(|&index| {
+        day(&results[index]) == last_day
+            && seen.insert(&results[index].name)
+            && !results[index].is_impossible()
+    });
     let mut latest: Vec<_> = latest.collect();
     latest.reverse();
     latest

@@ -17,7 +17,8 @@ const MOST_PROBLEMS: usize = 4;
 /// Empty if the chart has no age to give, or `text` has given it already.
 pub fn write(known: &Known, reading: &mut Reading, text: &str) -> Result<Vec<Piece>, ModelError> {
     let chart = &known.facts.chart;
-    let is_given = known.facts.reader.read(text).mentions().any(|(_, _, it)| matches!(it.claim, Claim::Age(_)));
+    let is_given =
+        known.facts.reader.read(text).mentions().any(|(_, _, it)| matches!(it.claim, Claim::Age(_)));
     let (age, forms) = match chart.spoken_age().filter(|_| !is_given) {
         None | Some(Age::Years(0)) => return Ok(Vec::new()),
         Some(Age::Years(years)) => (years, &AGE_FORMS[..]),

@@ -80,8 +80,7 @@ impl Drafter<'_> {
     ) -> Result<Stop, ModelError> {
         let typed = sections(before);
         let typed_titles: Vec<_> = typed.iter().map(|section| section.title.as_str()).collect();
-        let mut headings =
-            outline::remaining(self.outlines, self.note_type, self.known, &typed_titles);
+        let mut headings = outline::remaining(self.outlines, self.note_type, self.known, &typed_titles);
         let all_titles =
             typed_titles.iter().copied().chain(headings.iter().map(|heading| heading.title.as_str()));
         let mut page = Page {
@@ -150,8 +149,8 @@ impl Drafter<'_> {
         let is_on_own_line = text.ends_with('\n');
         let topic = Topic::of(title);
         let mut list = |list: List| {
-            let is_new =
-                !page.written.contains(&list) && (List::of(topic) == Some(list) || !page.headed.contains(&list));
+            let is_new = !page.written.contains(&list)
+                && (List::of(topic) == Some(list) || !page.headed.contains(&list));
             page.written.push(list);
             if is_new { list.write(self.chart, is_on_own_line) } else { Vec::new() }
         };
@@ -163,7 +162,9 @@ impl Drafter<'_> {
             Topic::Problems => {
                 vec![Some(list(List::Problems)).filter(|it| !it.is_empty()).unwrap_or_else(carried)]
             }
-            Topic::Medications | Topic::Allergies | Topic::Labs | Topic::Vitals => List::of(topic).map(list).into_iter().collect(),
+            Topic::Medications | Topic::Allergies | Topic::Labs | Topic::Vitals => {
+                List::of(topic).map(list).into_iter().collect()
+            }
             Topic::Examination => vec![list(List::Vitals), or_blank(carried())],
             Topic::Objective => vec![list(List::Vitals), or_blank(carried()), list(List::Labs)],
             Topic::Assessment => vec![
@@ -185,7 +186,8 @@ impl Drafter<'_> {
             title,
             &text[text.trim_end().len() - typed.trim_end().len()..],
         );
-        let is_carried = matches!(topic, Topic::Examination | Topic::Objective | Topic::Assessment | Topic::Lasting);
+        let is_carried =
+            matches!(topic, Topic::Examination | Topic::Objective | Topic::Assessment | Topic::Lasting);
         if is_carried && !carried.is_empty() {
             return carried;
         }
@@ -195,8 +197,7 @@ impl Drafter<'_> {
         if let Some(value) = self.expected_value(text) {
             return [value, vec![Piece::structure(" "), Piece::blank()]].concat();
         }
-        let unlisted =
-            List::of(topic).map(|list| list.unlisted(self.known, typed)).unwrap_or_default();
+        let unlisted = List::of(topic).map(|list| list.unlisted(self.known, typed)).unwrap_or_default();
         if !unlisted.is_empty() && (is_finished || text.trim_end().ends_with([',', ';'])) {
             return [vec![space], join(unlisted, if text.ends_with('\n') { "\n" } else { "; " })].concat();
         }
@@ -205,7 +206,9 @@ impl Drafter<'_> {
 
     fn expected_value(&self, text: &str) -> Option<Vec<Piece>> {
         // A list has a form of its own in a draft.
-        let (rest, row) = Cursor::new(self.known, text, &Document::default()).answer().filter(|(_, row)| row.0 != Section::Allergies)?;
+        let (rest, row) = Cursor::new(self.known, text, &Document::default())
+            .answer()
+            .filter(|(_, row)| row.0 != Section::Allergies)?;
         let sex = self.chart.sex.filter(|_| row.0 == Section::Patient && rest.ends_with("old"));
         let sex = sex.map(|sex| format!(" {}", sex_word(sex))).unwrap_or_default();
         Some(vec![Piece::from_chart(rest + &sex, self.known.row(row))])

@@ -94,12 +94,7 @@ fn most_typical(outlines: &[Vec<Heading>]) -> Option<Vec<Heading>> {
 }
 
 /// The headings after those that are `typed`, none of them twice.
-pub fn remaining(
-    outlines: &Outlines,
-    note_type: &str,
-    known: &Known,
-    typed: &[&str],
-) -> Vec<Heading> {
+pub fn remaining(outlines: &Outlines, note_type: &str, known: &Known, typed: &[&str]) -> Vec<Heading> {
     let note_type = type_key(note_type);
     let last_note = known.facts.chart.notes.iter().rev().find(|note| type_key(&note.note_type) == note_type);
     let own = last_note
@@ -111,14 +106,13 @@ pub fn remaining(
     let start = Cursor::new(known, "", &Document::default());
     let is_current = |label: &str| {
         let document = known.facts.reader.read(label);
-        let mut drugs = document.mentions().filter_map(|(_, _, it)| it.drug()).filter(|it| it.class.is_none());
+        let mut drugs =
+            document.mentions().filter_map(|(_, _, it)| it.drug()).filter(|it| it.class.is_none());
         drugs.all(|drug| known.facts.orders_of(drug).any(|order| order.is_active()))
     };
     let mut seen: BTreeSet<String> = typed.iter().map(|&title| title.to_owned()).collect();
     headings.retain(|it| {
-        is_current(&it.label)
-            && start.allows(&it.label.to_uppercase())
-            && seen.insert(it.title.clone())
+        is_current(&it.label) && start.allows(&it.label.to_uppercase()) && seen.insert(it.title.clone())
     });
     headings.truncate(MOST_HEADINGS);
     headings

@@ -23,9 +23,15 @@ impl Cursor<'_> {
             _ => Some(mention.span.clone()),
         };
         let frequency = |mention: &Mention| Some(mention.drug()?.dosing.frequency.as_ref()?.bytes.clone());
-        let organism = |it: &Mention| matches!(&it.claim, Claim::Culture(culture) if culture.follows_verb).then(|| it.span.clone());
+        let organism = |it: &Mention| {
+            matches!(&it.claim, Claim::Culture(culture) if culture.follows_verb).then(|| it.span.clone())
+        };
         let is_after_a_comma = self.before.trim_end().ends_with(',');
-        let answer = if is_after_a_comma { None } else { self.answer_for("0", Aspect::Dose, number).or_else(|| self.introduced_age()) };
+        let answer = if is_after_a_comma {
+            None
+        } else {
+            self.answer_for("0", Aspect::Dose, number).or_else(|| self.introduced_age())
+        };
         answer.or_else(|| {
             self.before.ends_with(' ').then_some(())?;
             (self.answer_for("daily", Aspect::Frequency, frequency))
@@ -35,28 +41,43 @@ impl Cursor<'_> {
     }
 
     /// `place` gives the bytes of a mention that the answer would fill.
-    fn answer_for(&self, stand_in: &str, aspect: Aspect, place: impl Fn(&Mention) -> Option<Range<usize>>) -> Option<(String, Row)> {
+    fn answer_for(
+        &self,
+        stand_in: &str,
+        aspect: Aspect,
+        place: impl Fn(&Mention) -> Option<Range<usize>>,
+    ) -> Option<(String, Row)> {
         let (mention, begun) = self.stand_in(stand_in, place)?;
         let (answer, row) = self.known.facts.answer(&mention, aspect)?;
         Some((answer.strip_prefix(begun).filter(|rest| !rest.is_empty())?.to_owned(), row))
     }
 
     /// The mention that `text` becomes part of, and what was typed of its place.
-    fn stand_in(&self, text: &str, place: impl Fn(&Mention) -> Option<Range<usize>>) -> Option<(Mention, &str)> {
+    fn stand_in(
+        &self,
+        text: &str,
+        place: impl Fn(&Mention) -> Option<Range<usize>>,
+    ) -> Option<(Mention, &str)> {
         let document = self.with(text);
         let (start, line) = document.lines.last()?;
         let typed = self.before.len().checked_sub(*start)?;
-        line.mentions.iter().find_map(|it| Some((it.clone(), &self.before[start + place(it).filter(|it| it.contains(&typed))?.start..])))
+        line.mentions.iter().find_map(|it| {
+            Some((it.clone(), &self.before[start + place(it).filter(|it| it.contains(&typed))?.start..]))
+        })
     }
 
     /// After "The patient is a", where the note has not given the age yet.
     fn introduced_age(&self) -> Option<(String, Row)> {
         let article = self.before.trim_end_matches(char::is_numeric).strip_suffix(' ')?.rsplit(' ').next()?;
         // Notes do say "a 82-year-old", but "an" before any other age leads to something else.
-        (article == "a" || (article == "an" && matches!(self.known.facts.chart.age?, 8 | 11 | 18 | 80..=89))).then_some(())?;
-        let is_introduced = |mention: &Mention| matches!(mention.claim, Claim::Age(Age::Exact { is_introduced: true, .. }));
-        let (rest, row) = self.answer_for(&format!("0{YEARS}"), Aspect::Age, |it| is_introduced(it).then(|| it.span.clone()))?;
-        let mut ages = self.document.mentions().filter(|(_, _, it)| matches!(it.claim, Claim::Age(Age::Exact { .. })));
+        (article == "a" || (article == "an" && matches!(self.known.facts.chart.age?, 8 | 11 | 18 | 80..=89)))
+            .then_some(())?;
+        let is_introduced =
+            |mention: &Mention| matches!(mention.claim, Claim::Age(Age::Exact { is_introduced: true, .. }));
+        let (rest, row) = self
+            .answer_for(&format!("0{YEARS}"), Aspect::Age, |it| is_introduced(it).then(|| it.span.clone()))?;
+        let mut ages =
+            self.document.mentions().filter(|(_, _, it)| matches!(it.claim, Claim::Age(Age::Exact { .. })));
         ages.all(|(start, _, it)| start + it.span.end == self.before.len()).then(|| (rest + YEARS, row))
     }
 
@@ -69,11 +90,16 @@ impl Cursor<'_> {
         let (_, line) = self.document.lines.last()?;
         let last = self.before.trim_end().rsplit(' ').next()?;
         let is_led_up_to = last.ends_with([':', ',']) || last == "to" || last == "and";
-        let listed = line.mentions.iter().filter(|it| is_listed(it)).flat_map(|it| facts.compare(&line.text, it));
-        let listed: Vec<_> = listed.filter(|it| it.verdict == Verdict::Supported).flat_map(|it| it.rows).collect();
+        let listed =
+            line.mentions.iter().filter(|it| is_listed(it)).flat_map(|it| facts.compare(&line.text, it));
+        let listed: Vec<_> =
+            listed.filter(|it| it.verdict == Verdict::Supported).flat_map(|it| it.rows).collect();
         let rows = (0..facts.chart.allergies.len()).map(|index| (Section::Allergies, index));
-        let rest: Vec<_> = rows.filter(|row| !listed.contains(row) && !self.note().has(&facts.chart.allergies[row.1])).collect();
-        let text = rest.iter().map(|row| facts.chart.allergies[row.1].as_str()).collect::<Vec<_>>().join(", ");
+        let rest: Vec<_> = rows
+            .filter(|row| !listed.contains(row) && !self.note().has(&facts.chart.allergies[row.1]))
+            .collect();
+        let text =
+            rest.iter().map(|row| facts.chart.allergies[row.1].as_str()).collect::<Vec<_>>().join(", ");
         Some((text, *rest.first()?)).filter(|(text, _)| is_led_up_to && text.len() <= LONGEST_LIST)
     }
 }

@@ -9,7 +9,9 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use notewright_chart::lexer::lex;
-use notewright_text::{Action, Aspect, Claim, Comparison, Document, Line, Mention, Mood, Verdict, When, Wording};
+use notewright_text::{
+    Action, Aspect, Claim, Comparison, Document, Line, Mention, Mood, Verdict, When, Wording,
+};
 
 use crate::known::Known;
 
@@ -51,11 +53,14 @@ impl<'a> Cursor<'a> {
 
     pub fn allows(&self, addition: &str) -> bool {
         let document = self.with(addition);
-        let touched = document.lines.iter().filter(|(start, line)| start + line.text.len() >= self.before.len());
+        let touched =
+            document.lines.iter().filter(|(start, line)| start + line.text.len() >= self.before.len());
         touched.into_iter().all(|(start, line)| {
             let typed = self.before.len().saturating_sub(*start);
             let in_reach = line.mentions.iter().filter(|mention| mention.sentence.end >= typed);
-            in_reach.into_iter().all(|mention| self.allows_mention(&Added { line, mention, typed, start: *start }, addition))
+            in_reach
+                .into_iter()
+                .all(|mention| self.allows_mention(&Added { line, mention, typed, start: *start }, addition))
                 && !self.denies_a_problem(line, typed)
                 && !self.ends_allergies_early(&document, line, typed, addition)
         })
@@ -68,11 +73,17 @@ impl<'a> Cursor<'a> {
     fn allows_mention(&self, added: &Added, addition: &str) -> bool {
         self.known.facts.compare(&added.line.text, added.mention).iter().all(|fact| match fact.verdict {
             Verdict::Supported if let Claim::Side(side) = &added.mention.claim => {
-                fact.span.end <= added.typed || self.only_finishes_a_word(added, fact, addition) || self.sides_given(added, side).iter().all(|it| *it == side.is_left)
+                fact.span.end <= added.typed
+                    || self.only_finishes_a_word(added, fact, addition)
+                    || self.sides_given(added, side).iter().all(|it| *it == side.is_left)
             }
             Verdict::Supported => true,
             // Added words must not make a lie of what was typed, as "today" would of yesterday's value.
-            _ if fact.span.end <= added.typed => !fact.is_wrong() || self.was_wrong(added.start, fact) || self.only_finishes_a_word(added, fact, addition),
+            _ if fact.span.end <= added.typed => {
+                !fact.is_wrong()
+                    || self.was_wrong(added.start, fact)
+                    || self.only_finishes_a_word(added, fact, addition)
+            }
             _ if self.only_finishes_a_word(added, fact, addition) => true,
             Verdict::Unknown => self.is_said_already(added, fact),
             Verdict::Stale | Verdict::Contradicted => false,
@@ -83,11 +94,17 @@ impl<'a> Cursor<'a> {
         let wrong = self.wrong.get_or_init(|| {
             let last = self.document.lines.last().into_iter();
             let facts = last.flat_map(|(start, line)| {
-                line.mentions.iter().flat_map(|mention| self.known.facts.compare(&line.text, mention)).map(move |it| (*start, it))
+                line.mentions
+                    .iter()
+                    .flat_map(|mention| self.known.facts.compare(&line.text, mention))
+                    .map(move |it| (*start, it))
             });
             // A number at the cursor may not be finished.
             let is_whole = |end: usize| end < self.before.len() || !self.before.ends_with(char::is_numeric);
-            facts.filter(|(start, it)| it.is_wrong() && is_whole(start + it.span.end)).map(|(start, it)| (start + it.span.start..start + it.span.end, it.aspect)).collect()
+            facts
+                .filter(|(start, it)| it.is_wrong() && is_whole(start + it.span.end))
+                .map(|(start, it)| (start + it.span.start..start + it.span.end, it.aspect))
+                .collect()
         });
         wrong.contains(&(line_start + fact.span.start..line_start + fact.span.end, fact.aspect))
     }
@@ -100,8 +117,11 @@ impl<'a> Cursor<'a> {
             && addition.chars().all(char::is_alphabetic)
             && match (&added.mention.claim, fact.aspect) {
                 (_, Aspect::Sex) => !fact.is_wrong(),
-                (Claim::Drug(drug), Aspect::Drug | Aspect::Tolerance | Aspect::Allergies) if drug.class.is_none() => {
-                    let typed = added.line.text.get(added.mention.span.start..added.typed).unwrap_or_default();
+                (Claim::Drug(drug), Aspect::Drug | Aspect::Tolerance | Aspect::Allergies)
+                    if drug.class.is_none() =>
+                {
+                    let typed =
+                        added.line.text.get(added.mention.span.start..added.typed).unwrap_or_default();
                     self.is_only_reading(typed, &drug.ingredients, added.mention.span.len())
                 }
                 _ => true,
@@ -122,22 +142,31 @@ impl<'a> Cursor<'a> {
     fn denies_a_problem(&self, line: &Line, typed: usize) -> bool {
         let start = line.text[..typed.min(line.text.len())].trim_end_matches(char::is_alphabetic).len();
         let words = lex(&line.text[start..]);
-        words.iter().filter(|word| word.text.len() >= SHORTEST_DIAGNOSIS && self.known.problems.has(word.text)).any(|word| {
-            let context = self.known.facts.reader.context_of(line, start + word.start..start + word.end());
-            context.mood == Mood::Negated && context.time == When::Remote && !context.is_anothers
-        })
+        words
+            .iter()
+            .filter(|word| word.text.len() >= SHORTEST_DIAGNOSIS && self.known.problems.has(word.text))
+            .any(|word| {
+                let context =
+                    self.known.facts.reader.context_of(line, start + word.start..start + word.end());
+                context.mood == Mood::Negated && context.time == When::Remote && !context.is_anothers
+            })
     }
 
     /// A full stop or a new line says that a list of allergies is complete.
     fn ends_allergies_early(&self, document: &Document, line: &Line, typed: usize, addition: &str) -> bool {
-        let is_allergen = |mention: &Mention| mention.context.action == Some(Action::Allergen) && mention.context.is_fact();
+        let is_allergen =
+            |mention: &Mention| mention.context.action == Some(Action::Allergen) && mention.context.is_fact();
         let is_closed = |mention: &Mention| {
-            mention.sentence.end >= typed && (addition.contains('\n') || mention.sentence.end > typed && line.text[..mention.sentence.end].ends_with('.'))
+            mention.sentence.end >= typed
+                && (addition.contains('\n')
+                    || mention.sentence.end > typed && line.text[..mention.sentence.end].ends_with('.'))
         };
         let facts = &self.known.facts;
         line.mentions.iter().any(|it| is_allergen(it) && is_closed(it)) && {
             let listed = document.mentions().filter(|(_, _, it)| is_allergen(it));
-            let listed = listed.flat_map(|(_, line, it)| facts.compare(&line.text, it)).filter(|it| it.verdict == Verdict::Supported);
+            let listed = listed
+                .flat_map(|(_, line, it)| facts.compare(&line.text, it))
+                .filter(|it| it.verdict == Verdict::Supported);
             let rows: Vec<_> = listed.flat_map(|it| it.rows).collect();
             facts.drug_allergies().any(|row| !rows.contains(&row))
         }

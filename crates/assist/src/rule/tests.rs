@@ -51,7 +51,9 @@ fn known(chart: &Chart) -> Known {
 fn check(chart: &Chart, allowed: &[&str], refused: &[&str]) {
     let known = known(chart);
     let allows = |case: &&&str| {
-        case.split_once('|').is_some_and(|(before, addition)| Cursor::new(&known, before, &Document::default()).allows(addition))
+        case.split_once('|').is_some_and(|(before, addition)| {
+            Cursor::new(&known, before, &Document::default()).allows(addition)
+        })
     };
     let wrongly_refused: Vec<_> = allowed.iter().filter(|case| !allows(case)).collect();
     let wrongly_allowed: Vec<_> = refused.iter().filter(allows).collect();

@@ -13,7 +13,14 @@ fn chart() -> Chart {
     let order = |text: &str, start: &str| {
         let parts: Vec<_> = text.split('|').map(|part| Some(part.to_owned())).collect();
         let [name, dose, route, frequency] = <[_; 4]>::try_from(parts).unwrap();
-        Medication { name: name.unwrap(), dose, route, frequency, start: time(start), ..Medication::default() }
+        Medication {
+            name: name.unwrap(),
+            dose,
+            route,
+            frequency,
+            start: time(start),
+            ..Medication::default()
+        }
     };
     let results = |name: &str, unit: &str, values: &[&str]| -> Vec<_> {
         let result = |(value, day): (&&str, &str)| Measurement {
@@ -66,7 +73,11 @@ fn chart() -> Chart {
             time: time("02T14"),
             susceptibilities: vec![tested("CEFTRIAXONE", Sensitivity::Resistant)],
         }],
-        notes: vec![Note { text: "Urosepsis. Code status: DNR.".into(), time: time("03T10"), ..Note::default() }],
+        notes: vec![Note {
+            text: "Urosepsis. Code status: DNR.".into(),
+            time: time("03T10"),
+            ..Note::default()
+        }],
         ..Chart::default()
     }
 }

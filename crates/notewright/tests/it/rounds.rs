@@ -44,7 +44,10 @@ fn a_first_fix_leaves_nothing_to_find_in_its_place() {
             let mended = [&text[..finding.bytes.start], fix, &text[finding.bytes.end..]].concat();
             let place = finding.bytes.start..finding.bytes.start + fix.len();
             let left = reviewer.check_by_rules(&mended).findings;
-            assert!(left.iter().all(|it| it.bytes.end <= place.start || place.end <= it.bytes.start), "{mended}");
+            assert!(
+                left.iter().all(|it| it.bytes.end <= place.start || place.end <= it.bytes.start),
+                "{mended}"
+            );
             fixed += 1;
         }
     }

@@ -25,7 +25,9 @@ enum Term {
     Link,
     Lead,
     Joiner,
-    NoAllergy { of_drugs_only: bool },
+    NoAllergy {
+        of_drugs_only: bool,
+    },
     Begun,
     None,
     Narrowed,
@@ -69,7 +71,10 @@ pub fn find(reader: &Reader, sentence: &mut Sentence, opening: &Opening, heading
         let mut end = name.end;
         // "Dilaudid (hydromorphone) 2 mg" names one drug.
         if let Some((other, ..)) = named.next_if(|(other, same, _)| {
-            *same == ingredients && other.start == end + 1 && sentence.is(end, "(") && sentence.is(other.end, ")")
+            *same == ingredients
+                && other.start == end + 1
+                && sentence.is(end, "(")
+                && sentence.is(other.end, ")")
         }) {
             end = other.end + 1;
         }
@@ -81,10 +86,21 @@ pub fn find(reader: &Reader, sentence: &mut Sentence, opening: &Opening, heading
             dosing.route = dosing.route.or(before.route);
             dosing.as_needed |= before.as_needed;
         }
-        let has_verb = sentence.tokens.get(tokens.end).is_some_and(|it| it.is_word() && !sentence.is_claimed(tokens.end) && !["for", "per", "via"].contains(&&*it.plain));
+        let has_verb = sentence.tokens.get(tokens.end).is_some_and(|it| {
+            it.is_word() && !sentence.is_claimed(tokens.end) && !["for", "per", "via"].contains(&&*it.plain)
+        });
         // Nobody orders "16.2" of a drug: that is its level.
-        let is_level = dosing.dose.as_ref().is_some_and(|it| it.meaning.unit.is_none() && it.meaning.most > 3.0 && (it.meaning.most * 8.0).fract() != 0.0 && dosing.frequency.is_none() && it.meaning.per.is_none() && it.meaning.most != 8.6);
-        let is_item = (tokens.start == opening.body || tokens.start == opening.start) && !has_verb && !sentence.is(tokens.end, ":");
+        let is_level = dosing.dose.as_ref().is_some_and(|it| {
+            it.meaning.unit.is_none()
+                && it.meaning.most > 3.0
+                && (it.meaning.most * 8.0).fract() != 0.0
+                && dosing.frequency.is_none()
+                && it.meaning.per.is_none()
+                && it.meaning.most != 8.6
+        });
+        let is_item = (tokens.start == opening.body || tokens.start == opening.start)
+            && !has_verb
+            && !sentence.is(tokens.end, ":");
         let variant = variant_among(&sentence.tokens[tokens.clone()]);
         let reactions = reactions_after(sentence, tokens.end);
         let drug = Drug { ingredients, class, variant, dosing, is_further_dose: false, is_item, reactions };
@@ -103,33 +119,51 @@ fn names(reader: &Reader, sentence: &Sentence) -> Vec<Named> {
     let mut named: Vec<Named> = Vec::new();
     for drug in reader.drugs.mentions(&sentence.line[bytes.clone()]) {
         let tokens = sentence.tokens_in(&(bytes.start + drug.bytes.start..bytes.start + drug.bytes.end));
-        let is_free = !tokens.clone().any(|at| sentence.is_claimed(at)) && named.last().is_none_or(|last| last.0.end <= tokens.start);
+        let is_free = !tokens.clone().any(|at| sentence.is_claimed(at))
+            && named.last().is_none_or(|last| last.0.end <= tokens.start);
         // "Vanc trough" is a test, and "L PCN" a nephrostomy.
-        let is_other = measures::is_named_at(sentence, &tokens) || super::sides::is_part_after_side(sentence, tokens.start) || sentence.starts(&TERMS, tokens.start, |it| matches!(it, Term::Class(_))) == Some(tokens.end);
+        let is_other = measures::is_named_at(sentence, &tokens)
+            || super::sides::is_part_after_side(sentence, tokens.start)
+            || sentence.starts(&TERMS, tokens.start, |it| matches!(it, Term::Class(_))) == Some(tokens.end);
         if is_free && !is_other && !tokens.is_empty() {
             named.push((tokens, drug.ingredients, None));
         }
     }
-    let is_new = |named: &[Named], tokens: &Range<usize>| !named.iter().any(|(it, ..)| it.start < tokens.end && tokens.start < it.end);
+    let is_new = |named: &[Named], tokens: &Range<usize>| {
+        !named.iter().any(|(it, ..)| it.start < tokens.end && tokens.start < it.end)
+    };
     for (tokens, terms) in sentence.scan(&TERMS) {
         let meaning = terms.iter().find_map(|term| match term {
             Term::Short(meanings) => {
-                let charted = meanings.split(' ').find(|it| reader.charted_drugs.iter().any(|drug| drug == it))?;
+                let charted =
+                    meanings.split(' ').find(|it| reader.charted_drugs.iter().any(|drug| drug == it))?;
                 Some((reader.drugs.ingredients_of_order(charted), None))
             }
             Term::Class(class) => Some((Vec::new(), Some(*class))),
             _ => None,
         });
         let is_label = tokens.end <= sentence.body;
-        if let Some((ingredients, class)) = meaning.filter(|(_, class)| is_new(&named, &tokens) && !(is_label && class.is_some())) {
+        if let Some((ingredients, class)) =
+            meaning.filter(|(_, class)| is_new(&named, &tokens) && !(is_label && class.is_some()))
+        {
             named.push((tokens, ingredients, class));
         }
     }
     for (at, token) in sentence.tokens.iter().enumerate() {
         let has_dose = || Dose::read(sentence.unclaimed(at + 1)).is_some();
-        let is_word = || sentence.look_up(&CUES, at).is_some() || measures::is_named_at(sentence, &(at..at + 1));
-        if token.is_word() && token.plain.len() >= SHORTEST_STUMP && has_dose() && is_new(&named, &(at..at + 1)) && !sentence.is_claimed(at) && !is_word() {
-            let mut meanings = reader.charted_drugs.iter().filter(|drug| drug.starts_with(&*token.plain) && !drug.contains(' '));
+        let is_word =
+            || sentence.look_up(&CUES, at).is_some() || measures::is_named_at(sentence, &(at..at + 1));
+        if token.is_word()
+            && token.plain.len() >= SHORTEST_STUMP
+            && has_dose()
+            && is_new(&named, &(at..at + 1))
+            && !sentence.is_claimed(at)
+            && !is_word()
+        {
+            let mut meanings = reader
+                .charted_drugs
+                .iter()
+                .filter(|drug| drug.starts_with(&*token.plain) && !drug.contains(' '));
             if let Some(drug) = meanings.next().filter(|first| meanings.all(|other| other == *first)) {
                 named.push((at..at + 1, vec![drug.clone()], None));
             }
@@ -142,10 +176,15 @@ fn read_dosing(sentence: &Sentence, start: usize, is_combination: bool) -> (Dosi
     let tokens = sentence.unclaimed(start);
     let is_dose = |at: usize| {
         let next = start + at + 1;
-        let is_fraction = sentence.is(next, "/") && sentence.tokens.get(next + 1).is_some_and(|it| it.figures().is_some());
-        let is_clock = sentence.is(next, ":") || dates::is_military_time(&tokens[at]) && at > 0 && (tokens[at - 1].is("at") || tokens[at - 1].is("@"));
-        let is_counted = measures::is_counted(sentence, next) && !sentence.is(next, "x") && !sentence.is(next, "+");
-        !is_fraction && !is_clock && !is_counted && !sentence.is(next, "%") && !dates::is_year(&tokens[at]) 
+        let is_fraction =
+            sentence.is(next, "/") && sentence.tokens.get(next + 1).is_some_and(|it| it.figures().is_some());
+        let is_clock = sentence.is(next, ":")
+            || dates::is_military_time(&tokens[at])
+                && at > 0
+                && (tokens[at - 1].is("at") || tokens[at - 1].is("@"));
+        let is_counted =
+            measures::is_counted(sentence, next) && !sentence.is(next, "x") && !sentence.is(next, "+");
+        !is_fraction && !is_clock && !is_counted && !sentence.is(next, "%") && !dates::is_year(&tokens[at])
     };
     let (mut dosing, length) = Dosing::read(tokens, is_dose);
     // The "5-325" of a combination is two strengths, and "100 mg/5 mL" none.
@@ -163,12 +202,19 @@ fn dosing_before(sentence: &Sentence, name: usize, opening: &Opening) -> Option<
             let (route, more) = Dosing::read(&tokens[length + 1..], |_| false);
             (dosing.route, length) = (dosing.route.or(route.route), length + 1 + more);
         }
-        let starts_there = [dosing.dose.as_ref().map(|it| &it.bytes), dosing.route.as_ref().map(|it| &it.bytes)]
-            .into_iter()
-            .flatten()
-            .any(|bytes| bytes.start == tokens[0].start);
+        let starts_there =
+            [dosing.dose.as_ref().map(|it| &it.bytes), dosing.route.as_ref().map(|it| &it.bytes)]
+                .into_iter()
+                .flatten()
+                .any(|bytes| bytes.start == tokens[0].start);
         // "Half of a 25 mg tablet" gives a strength, and "a total of 50 mg" a sum.
-        (is_whole && !sentence.follows(start, "a") && !sentence.follows(start.saturating_sub(1), "total") && length == tokens.len() && starts_there && dosing.frequency.is_none()).then_some((start, dosing))
+        (is_whole
+            && !sentence.follows(start, "a")
+            && !sentence.follows(start.saturating_sub(1), "total")
+            && length == tokens.len()
+            && starts_there
+            && dosing.frequency.is_none())
+        .then_some((start, dosing))
     })
 }
 
@@ -191,22 +237,34 @@ fn add_joined_doses(sentence: &mut Sentence, mut end: usize) {
 /// "Reduced from 100 mg to 50 mg", "(home dose 20 mg)" and "dose is 25 BID".
 pub fn find_further_doses(sentence: &mut Sentence) {
     for first in 0..sentence.found.len() {
-        let is_drug = matches!(&sentence.found[first].claims[..], [(_, Claim::Drug(drug))] if drug.class.is_none());
+        let is_drug =
+            matches!(&sentence.found[first].claims[..], [(_, Claim::Drug(drug))] if drug.class.is_none());
         let (mut at, mut is_led) = (sentence.found[first].tokens.end, false);
-        while is_drug && at < sentence.len() && matches!(sentence.roles[at], Role::Free | Role::Soft | Role::Comma | Role::Pause) {
+        while is_drug
+            && at < sentence.len()
+            && matches!(sentence.roles[at], Role::Free | Role::Soft | Role::Comma | Role::Pause)
+        {
             let token = &sentence.tokens[at];
             let (dosing, length) = read_dosing(sentence, at, false);
             let has_unit = dosing.dose.as_ref().is_some_and(|it| it.meaning.unit.is_some());
             let has_dose = token.number().is_some() && dosing.dose.is_some() && (has_unit || is_led);
             let is_aside = sentence.depths[at] > sentence.depths[sentence.found[first].tokens.start];
-            let has_schedule = sentence.roles[at] == Role::Free && dosing.frequency.is_some() && (is_aside || is_led);
-            if (has_dose || has_schedule) && sentence.roles.get(at + length) != Some(&Role::Claimed(Kind::Drug)) {
-                let is_former = sentence.follows(at, "from") || sentence.follows(at, "was") || sentence.is(at + length, "→");
-                let is_amount = sentence.has_cue_ending(at, |it| matches!(it, Effect::Edge(_) | Effect::Mood(_)));
+            let has_schedule =
+                sentence.roles[at] == Role::Free && dosing.frequency.is_some() && (is_aside || is_led);
+            if (has_dose || has_schedule)
+                && sentence.roles.get(at + length) != Some(&Role::Claimed(Kind::Drug))
+            {
+                let is_former = sentence.follows(at, "from")
+                    || sentence.follows(at, "was")
+                    || sentence.is(at + length, "→");
+                let is_amount =
+                    sentence.has_cue_ending(at, |it| matches!(it, Effect::Edge(_) | Effect::Mood(_)));
                 let time = if is_amount { Some(When::Remote) } else { is_former.then_some(When::Earlier) };
                 add_further(sentence, first, at..at + length, dosing, time);
                 (at, is_led) = (at + length, false);
-            } else if matches!(sentence.roles[at], Role::Free | Role::Pause) && sentence.starts(&TERMS, at, |it| *it == Term::Link).is_none() {
+            } else if matches!(sentence.roles[at], Role::Free | Role::Pause)
+                && sentence.starts(&TERMS, at, |it| *it == Term::Link).is_none()
+            {
                 break;
             } else {
                 is_led = sentence.starts(&TERMS, at, |it| *it == Term::Lead).is_some();
@@ -216,7 +274,13 @@ pub fn find_further_doses(sentence: &mut Sentence) {
     }
 }
 
-fn add_further(sentence: &mut Sentence, first: usize, tokens: Range<usize>, dosing: Dosing, time: Option<When>) {
+fn add_further(
+    sentence: &mut Sentence,
+    first: usize,
+    tokens: Range<usize>,
+    dosing: Dosing,
+    time: Option<When>,
+) {
     let (span, Claim::Drug(drug)) = sentence.found[first].claims[0].clone() else { return };
     let claim = Claim::Drug(Drug { dosing, is_further_dose: true, reactions: Vec::new(), ..drug });
     let found = sentence.add(tokens, Kind::Drug, claim);
@@ -231,10 +295,14 @@ fn find_denials(sentence: &mut Sentence, headings: &[&Cue]) {
         let of_drugs_only = terms.iter().find_map(|term| match term {
             Term::NoAllergy { of_drugs_only } => Some(*of_drugs_only),
             Term::Begun if sentence.is_unfinished(tokens.end) => Some(false),
-            Term::None if is_listed && tokens.start == sentence.body && sentence.ends_clause(tokens.end) => Some(false),
+            Term::None if is_listed && tokens.start == sentence.body && sentence.ends_clause(tokens.end) => {
+                Some(false)
+            }
             _ => None,
         });
-        let is_narrowed = [tokens.end, sentence.body].into_iter().any(|at| sentence.starts(&TERMS, at, |term| *term == Term::Narrowed).is_some());
+        let is_narrowed = [tokens.end, sentence.body]
+            .into_iter()
+            .any(|at| sentence.starts(&TERMS, at, |term| *term == Term::Narrowed).is_some());
         if let Some(of_drugs_only) = of_drugs_only.filter(|_| !is_narrowed) {
             sentence.add(tokens, Kind::Person, Claim::NoAllergy { of_drugs_only });
         }

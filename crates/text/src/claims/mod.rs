@@ -13,6 +13,7 @@ mod states;
 mod values;
 
 use jiff::civil::Date;
+use notewright_chart::lexer::Token;
 
 pub use cultures::{Reported, read_reported};
 pub use days::{ADMISSION, events_in, is_minor_procedure};
@@ -60,4 +61,11 @@ pub fn read(
     values::settle_series(sentence);
     states::settle(sentence, opening.start > 0);
     names::find(sentence);
+}
+
+/// Whether a table of claims lists these words.
+pub fn is_term(tokens: &[Token]) -> bool {
+    cultures::TERMS.longest(tokens).is_some()
+        || measures::TERMS.longest(tokens).is_some()
+        || days::TERMS.longest(tokens).is_some()
 }

@@ -38,8 +38,9 @@ enum Term {
 }
 
 const TABLE: &str = include_str!("../../data/people.txt");
-static TERMS: LazyLock<Lexicon<Term>> =
-    LazyLock::new(|| Lexicon::from_table(TABLE.split("\ncounterparts:").next().unwrap_or(TABLE), Term::named));
+static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
+    Lexicon::from_table(TABLE.split("\ncounterparts:").next().unwrap_or(TABLE), Term::named)
+});
 
 pub const YEAR: f64 = 365.25;
 /// A number outside these that stands without a unit is more likely a count or a score.
@@ -71,7 +72,11 @@ pub fn find_ages(sentence: &mut Sentence) {
     while at < sentence.len() {
         let found = sentence.look_up(&TERMS, at);
         let tokens = at..at + found.as_ref().map_or(1, |found| found.length);
-        at = found.iter().flat_map(|found| found.meanings).find_map(|term| add_age(sentence, tokens.clone(), term)).unwrap_or(at + 1);
+        at = found
+            .iter()
+            .flat_map(|found| found.meanings)
+            .find_map(|term| add_age(sentence, tokens.clone(), term))
+            .unwrap_or(at + 1);
     }
 }
 
@@ -91,29 +96,74 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
     let count = sentence.tokens[at].number().filter(|count| count.fract() == 0.0 && *count < 1000.0)?;
     let is = |at: usize, wanted: fn(&Term) -> bool| sentence.starts(&TERMS, at, wanted).is_some();
     let follows = |at: usize, wanted: fn(&Term) -> bool| sentence.ends(&TERMS, at, wanted).is_some();
-    let is_inside = at > 0 && sentence.tokens[at].is_joined && at == tokens.start && !["(", "#", ":", "-"].iter().any(|it| sentence.follows(at, it));
+    let is_inside = at > 0
+        && sentence.tokens[at].is_joined
+        && at == tokens.start
+        && !["(", "#", ":", "-"].iter().any(|it| sentence.follows(at, it));
     let stands_alone = sentence.ends_clause(tokens.end)
-        || ["and", "with", "who", "now", "today", "presents", "presenting"].iter().any(|it| sentence.is(tokens.end, it))
+        || ["and", "with", "who", "now", "today", "presents", "presenting"]
+            .iter()
+            .any(|it| sentence.is(tokens.end, it))
             && sentence.tokens.get(tokens.end + 1).is_none_or(|it| it.number().is_none());
-    let article = tokens.start - usize::from(sentence.follows(tokens.start, "a") || sentence.follows(tokens.start, "an"));
-    let is_introduced = follows(article, |it| *it == Term::Introduction) || (sentence.follows(article, "is") && is(sentence.body, |it| matches!(it, Term::Title(_))));
+    let article = tokens.start
+        - usize::from(sentence.follows(tokens.start, "a") || sentence.follows(tokens.start, "an"));
+    let is_introduced = follows(article, |it| *it == Term::Introduction)
+        || (sentence.follows(article, "is") && is(sentence.body, |it| matches!(it, Term::Title(_))));
     let is_meant = match term {
-        Term::AgeBeforeNoun if sentence.is_unfinished(tokens.end) && is_introduced && article < tokens.start => true,
-        Term::Age(days) if *days < YEAR => (tokens.end..tokens.end + 3).any(|at| is(at, |it| matches!(it, Term::Noun(_) | Term::Letter(_) | Term::Stage(_)))) || sentence.follows(at, "is") || is_introduced,
+        Term::AgeBeforeNoun
+            if sentence.is_unfinished(tokens.end) && is_introduced && article < tokens.start =>
+        {
+            true
+        }
+        Term::Age(days) if *days < YEAR => {
+            (tokens.end..tokens.end + 3)
+                .any(|at| is(at, |it| matches!(it, Term::Noun(_) | Term::Letter(_) | Term::Stage(_))))
+                || sentence.follows(at, "is")
+                || is_introduced
+        }
         Term::Age(_) | Term::AgeWithSex => true,
-        Term::AgeLabelled => tokens.start <= sentence.body || sentence.tokens[tokens.start - 1].is_sign() || sentence.tokens[tokens.start].is_capitalized() || follows(tokens.start, |it| matches!(it, Term::Noun(_))) || sentence.follows(tokens.start, "patient"),
+        Term::AgeLabelled => {
+            tokens.start <= sentence.body
+                || sentence.tokens[tokens.start - 1].is_sign()
+                || sentence.tokens[tokens.start].is_capitalized()
+                || follows(tokens.start, |it| matches!(it, Term::Noun(_)))
+                || sentence.follows(tokens.start, "patient")
+        }
         Term::AgeAlone => stands_alone && (BARE_AGES.contains(&count) || sentence.is_unfinished(tokens.end)),
         Term::AgeBeforeNoun if is(tokens.end, |it| matches!(it, Term::Letter(_) | Term::Noun(_))) => {
             // "46F with", but not "T 99 F", "a 16F Foley" or "walked 50 m".
             let is_bare = tokens.len() == 1;
-            let opens = at <= sentence.body || is_introduced || ["a", "an", "is", "this", ":", ",", "-"].iter().any(|it| sentence.follows(at, it)) || sentence.tokens[tokens.end].is_joined && (sentence.tokens[tokens.end].is_all_capitals() || is(tokens.end + 1, |it| *it == Term::Story));
-            let is_measured = at > 0 && !is_introduced && (at.saturating_sub(3)..at).any(|start| measures::is_named_at(sentence, &(start..start + 1)));
-            !is_bare || (opens && !is_measured && BARE_AGES.contains(&count) && !sentence.is(tokens.end, "cm") && !is(tokens.end + 1, |it| *it == Term::Tube) && !sentence.follows(at, "to"))
+            let opens = at <= sentence.body
+                || is_introduced
+                || ["a", "an", "is", "this", ":", ",", "-"].iter().any(|it| sentence.follows(at, it))
+                || sentence.tokens[tokens.end].is_joined
+                    && (sentence.tokens[tokens.end].is_all_capitals()
+                        || is(tokens.end + 1, |it| *it == Term::Story));
+            let is_measured = at > 0
+                && !is_introduced
+                && (at.saturating_sub(3)..at)
+                    .any(|start| measures::is_named_at(sentence, &(start..start + 1)));
+            !is_bare
+                || (opens
+                    && !is_measured
+                    && BARE_AGES.contains(&count)
+                    && !sentence.is(tokens.end, "cm")
+                    && !is(tokens.end + 1, |it| *it == Term::Tube)
+                    && !sentence.follows(at, "to"))
         }
         // "The patient, 64," and "Ms. Lee (64)".
         Term::AgeBeforeNoun => {
-            let is_person = |at: usize| is(at, |it| matches!(it, Term::Noun(_))) || sentence.is(at, "patient") || follows(at - usize::from(sentence.follows(at, ".")), |it| matches!(it, Term::Title(_)));
-            tokens.len() == 1 && at >= 2 && (sentence.follows(at, ",") || sentence.follows(at, "(")) && is_person(at - 2) && stands_alone && BARE_AGES.contains(&count)
+            let is_person = |at: usize| {
+                is(at, |it| matches!(it, Term::Noun(_)))
+                    || sentence.is(at, "patient")
+                    || follows(at - usize::from(sentence.follows(at, ".")), |it| matches!(it, Term::Title(_)))
+            };
+            tokens.len() == 1
+                && at >= 2
+                && (sentence.follows(at, ",") || sentence.follows(at, "("))
+                && is_person(at - 2)
+                && stands_alone
+                && BARE_AGES.contains(&count)
         }
         _ => false,
     };
@@ -121,20 +171,31 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
         return None;
     }
     let days_each = if let Term::Age(days) = term { *days } else { YEAR };
-    let unit = (at + 1..tokens.end).find(|&at| sentence.tokens[at].is_word()).filter(|_| matches!(term, Term::Age(_)));
+    let unit = (at + 1..tokens.end)
+        .find(|&at| sentence.tokens[at].is_word())
+        .filter(|_| matches!(term, Term::Age(_)));
     let unit = unit.map(|at| sentence.tokens[at].bytes());
     let age = Age::Exact { count: count as u32, days_each, unit, is_introduced };
-    let noun = (tokens.end..sentence.len().min(tokens.end + 3)).take_while(|&at| sentence.tokens[at].is_word() && !["with", "who", "and"].contains(&&*sentence.tokens[at].plain));
+    let noun = (tokens.end..sentence.len().min(tokens.end + 3)).take_while(|&at| {
+        sentence.tokens[at].is_word() && !["with", "who", "and"].contains(&&*sentence.tokens[at].plain)
+    });
     let describes_another = noun.into_iter().any(|at| {
-        (is(at, |it| matches!(it, Term::Other(Some(_)))) && !sentence.is(at + 1, "of") && !is(at, |it| matches!(it, Term::Stage(_))) && !is_introduced)
+        (is(at, |it| matches!(it, Term::Other(Some(_))))
+            && !sentence.is(at + 1, "of")
+            && !is(at, |it| matches!(it, Term::Stage(_)))
+            && !is_introduced)
             || (at == tokens.end && is(at, |it| *it == Term::Thing))
     });
-    let is_apposed = [",", "("].iter().any(|it| sentence.follows(article, it)) && follows(article - 1, |it| matches!(it, Term::Other(_)));
-    let has_other_subject = is_apposed || (sentence.follows(tokens.start, "is") && follows(tokens.start - 1, |it| *it == Term::Thing));
+    let is_apposed = [",", "("].iter().any(|it| sentence.follows(article, it))
+        && follows(article - 1, |it| matches!(it, Term::Other(_)));
+    let has_other_subject = is_apposed
+        || (sentence.follows(tokens.start, "is") && follows(tokens.start - 1, |it| *it == Term::Thing));
     let is_elsewhere = !is_introduced && follows(tokens.start, |it| *it == Term::Elsewhere);
     let (span, end) = (sentence.tokens[at].bytes(), tokens.end);
     let fused = (*term == Term::AgeWithSex).then(|| &sentence.tokens[end - 1]);
-    let fused = fused.map(|word| (word.end() - 1..word.end(), if word.plain.ends_with('f') { Sex::Female } else { Sex::Male }));
+    let fused = fused.map(|word| {
+        (word.end() - 1..word.end(), if word.plain.ends_with('f') { Sex::Female } else { Sex::Male })
+    });
     let found = sentence.add(at..end, Kind::Person, Claim::Age(age));
     found.claims[0].0 = span;
     found.claims.extend(fused.map(|(span, sex)| (span, Claim::Sex { sex, is_pronoun: false })));
@@ -144,46 +205,98 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
 }
 
 pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
-    let ages: Vec<_> = sentence.found.iter().filter(|it| it.kind == Kind::Person && matches!(it.claims[0].1, Claim::Age(_))).map(|it| (it.tokens.clone(), it.effects.clone())).collect();
+    let ages: Vec<_> = sentence
+        .found
+        .iter()
+        .filter(|it| it.kind == Kind::Person && matches!(it.claims[0].1, Claim::Age(_)))
+        .map(|it| (it.tokens.clone(), it.effects.clone()))
+        .collect();
     let mut described = Vec::new();
     let mut terms = sentence.scan(&TERMS);
     // "She is" and "her age is" begin with a pronoun.
-    let pronouns = terms.iter().filter(|(tokens, meanings)| tokens.len() > 1 && meanings[0] != Term::Nothing).map(|(tokens, _)| tokens.start);
-    let pronouns = pronouns.filter_map(|at| Some((at..at + 1, TERMS.longest(&sentence.tokens[at..=at])?.meanings)));
-    terms.extend(pronouns.filter(|(_, meanings)| meanings.iter().any(|it| matches!(it, Term::Pronoun(_)))).collect::<Vec<_>>());
+    let pronouns = terms
+        .iter()
+        .filter(|(tokens, meanings)| tokens.len() > 1 && meanings[0] != Term::Nothing)
+        .map(|(tokens, _)| tokens.start);
+    let pronouns =
+        pronouns.filter_map(|at| Some((at..at + 1, TERMS.longest(&sentence.tokens[at..=at])?.meanings)));
+    terms.extend(
+        pronouns
+            .filter(|(_, meanings)| meanings.iter().any(|it| matches!(it, Term::Pronoun(_))))
+            .collect::<Vec<_>>(),
+    );
     terms.sort_by_key(|(tokens, _)| tokens.start);
     for (index, (tokens, meanings)) in terms.iter().enumerate() {
-        let is_phrase = |mut gap: Range<usize>| gap.len() <= MOST_ADJECTIVES && gap.all(|at| !["with", "who", "whose", "that", "was", "has", "of", "by", "to", "for", "presents", "(", ":", "his", "her", "because", "point", "time"].contains(&&*sentence.tokens[at].plain));
+        let is_phrase = |mut gap: Range<usize>| {
+            gap.len() <= MOST_ADJECTIVES
+                && gap.all(|at| {
+                    ![
+                        "with", "who", "whose", "that", "was", "has", "of", "by", "to", "for", "presents",
+                        "(", ":", "his", "her", "because", "point", "time",
+                    ]
+                    .contains(&&*sentence.tokens[at].plain)
+                })
+        };
         let age = ages.iter().find(|(age, _)| {
-            !described.contains(&age.start) && (age.end <= tokens.start && is_phrase(age.end..tokens.start) || (tokens.end..tokens.end + 4).contains(&age.start))
+            !described.contains(&age.start)
+                && (age.end <= tokens.start && is_phrase(age.end..tokens.start)
+                    || (tokens.end..tokens.end + 4).contains(&age.start))
         });
-        let introduction = terms[..index].iter().rev().find(|(it, terms)| terms.contains(&Term::Introduction) && is_phrase(it.end..tokens.start));
+        let introduction = terms[..index]
+            .iter()
+            .rev()
+            .find(|(it, terms)| terms.contains(&Term::Introduction) && is_phrase(it.end..tokens.start));
         let is_labelled = sentence.ends(&TERMS, tokens.start, |it| *it == Term::Label).is_some();
         let is_described = age.is_some() || introduction.is_some() || is_labelled;
-        let is_beside_age = age.is_some_and(|(age, _)| tokens.start <= age.end + 1 || sentence.tokens[tokens.start].is_all_capitals());
+        let is_beside_age = age.is_some_and(|(age, _)| {
+            tokens.start <= age.end + 1 || sentence.tokens[tokens.start].is_all_capitals()
+        });
         for term in *meanings {
             let (claim, mut effects) = match term {
                 Term::Letter(_) if !is_beside_age && !is_labelled => continue,
-                Term::Role(_) if introduction.is_none() && age.is_none_or(|(age, _)| age.end != tokens.start) => continue,
-                Term::Stage(_) if introduction.is_none() && !sentence.is(tokens.start, "elderly") && !(tokens.start == sentence.body && sentence.starts(&TERMS, tokens.end, |it| matches!(it, Term::Noun(_))).is_some()) => continue,
+                Term::Role(_)
+                    if introduction.is_none() && age.is_none_or(|(age, _)| age.end != tokens.start) =>
+                {
+                    continue;
+                }
+                Term::Stage(_)
+                    if introduction.is_none()
+                        && !sentence.is(tokens.start, "elderly")
+                        && !(tokens.start == sentence.body
+                            && sentence
+                                .starts(&TERMS, tokens.end, |it| matches!(it, Term::Noun(_)))
+                                .is_some()) =>
+                {
+                    continue;
+                }
                 Term::Stage(years) => (Claim::Age(Age::Stage(years.clone())), Vec::new()),
                 Term::Pronoun(sex) => {
                     let is_anothers = others.0[*sex as usize] > 0;
                     others.0[*sex as usize] = if is_anothers { Others::SENTENCES } else { 0 };
-                    (Claim::Sex { sex: *sex, is_pronoun: true }, vec![Effect::Anothers(is_anothers), Effect::Time(When::Now)])
+                    (
+                        Claim::Sex { sex: *sex, is_pronoun: true },
+                        vec![Effect::Anothers(is_anothers), Effect::Time(When::Now)],
+                    )
                 }
                 Term::Noun(sex) | Term::Letter(sex) | Term::Role(sex) | Term::Title(sex) => {
                     let is_title = matches!(term, Term::Title(_));
                     described.extend(age.filter(|_| !is_title).map(|(age, _)| age.start));
                     // A title is the patient's where it opens the sentence.
                     let is_patient = if is_title { tokens.start <= sentence.body } else { is_described };
-                    let effects = age.filter(|_| !is_title).map_or(vec![Effect::Time(When::Now)], |(_, effects)| effects.clone());
+                    let effects = age
+                        .filter(|_| !is_title)
+                        .map_or(vec![Effect::Time(When::Now)], |(_, effects)| effects.clone());
                     if !is_patient {
                         others.meet(Some(*sex));
                     }
-                    (Claim::Sex { sex: *sex, is_pronoun: false }, if is_patient { effects } else { vec![Effect::Time(When::Sometime)] })
+                    (
+                        Claim::Sex { sex: *sex, is_pronoun: false },
+                        if is_patient { effects } else { vec![Effect::Time(When::Sometime)] },
+                    )
                 }
-                Term::Other(sex) if age.is_none_or(|(_, effects)| effects.contains(&Effect::Anothers(true))) => {
+                Term::Other(sex)
+                    if age.is_none_or(|(_, effects)| effects.contains(&Effect::Anothers(true))) =>
+                {
                     others.meet(*sex);
                     continue;
                 }
@@ -191,7 +304,8 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
             };
             effects.retain(|effect| *effect != Effect::Anothers(false) || matches!(term, Term::Pronoun(_)));
             let word = &sentence.tokens[tokens.start];
-            let span = if matches!(term, Term::Letter(_)) { word.end() - 1..word.end() } else { word.bytes() };
+            let span =
+                if matches!(term, Term::Letter(_)) { word.end() - 1..word.end() } else { word.bytes() };
             let found = sentence.note(tokens.clone(), Kind::Person, claim);
             (found.claims[0].0, found.effects) = (span, effects);
             break;
@@ -200,13 +314,20 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
     // "She is 85" after a word on her mother.
     for index in 0..sentence.found.len() {
         let start = sentence.found[index].tokens.start;
-        let subject = sentence.found.iter().find(|it| it.kind == Kind::Person && it.tokens.end + 1 == start && sentence.follows(start, "is"));
+        let subject = sentence.found.iter().find(|it| {
+            it.kind == Kind::Person && it.tokens.end + 1 == start && sentence.follows(start, "is")
+        });
         if subject.is_some_and(|it| it.effects.contains(&Effect::Anothers(true))) {
             sentence.found[index].effects.push(Effect::Anothers(true));
         }
     }
     others.0 = others.0.map(|left| left.saturating_sub(1));
-    let is_named = |at: usize| sentence.tokens[at].is_capitalized() && is_personal_name(sentence.tokens[at].text) && !(at.saturating_sub(3)..at).any(|at| sentence.starts(&TERMS, at, |it| matches!(it, Term::Title(_))).is_some());
+    let is_named = |at: usize| {
+        sentence.tokens[at].is_capitalized()
+            && is_personal_name(sentence.tokens[at].text)
+            && !(at.saturating_sub(3)..at)
+                .any(|at| sentence.starts(&TERMS, at, |it| matches!(it, Term::Title(_))).is_some())
+    };
     if (1..sentence.len()).any(is_named) {
         others.meet(None);
     }
@@ -214,8 +335,13 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
 
 /// The words for the other sex that could stand for `word`, which is in lower case.
 pub fn counterparts(word: &str, sex: Sex) -> Vec<&'static str> {
-    static PAIRS: LazyLock<Vec<String>> =
-        LazyLock::new(|| entries(TABLE).into_iter().filter(|(head, _)| *head == "counterparts").flat_map(|(_, pairs)| pairs).collect());
+    static PAIRS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        entries(TABLE)
+            .into_iter()
+            .filter(|(head, _)| *head == "counterparts")
+            .flat_map(|(_, pairs)| pairs)
+            .collect()
+    });
     let pairs = PAIRS.iter().filter_map(|pair| pair.split_once(' '));
     let pairs = pairs.map(|(female, male)| if sex == Sex::Female { (female, male) } else { (male, female) });
     pairs.filter(|(own, _)| *own == word).map(|(_, other)| other).collect()

@@ -101,13 +101,21 @@ impl Facts {
             Some((index, start, note.time.map(|time| time.date())))
         });
         let notes: Vec<_> = notes.collect();
-        let earlier: Vec<_> =
-            notes.iter().map(|&(index, text, date)| (index, reader.read_as_of(date, &Document::default(), text))).collect();
-        let lists = chart.problems.iter().chain(chart.microbiology.iter().map(|it| &it.result)).chain(&chart.allergies);
+        let earlier: Vec<_> = notes
+            .iter()
+            .map(|&(index, text, date)| (index, reader.read_as_of(date, &Document::default(), text)))
+            .collect();
+        let lists = chart
+            .problems
+            .iter()
+            .chain(chart.microbiology.iter().map(|it| &it.result))
+            .chain(&chart.allergies);
         let now = chart.now();
         Self {
             orders: orders::index(chart, &reader),
-            history: Wording::of_texts(lists.map(String::as_str).chain(notes.iter().map(|(_, text, _)| *text))),
+            history: Wording::of_texts(
+                lists.map(String::as_str).chain(notes.iter().map(|(_, text, _)| *text)),
+            ),
             now,
             is_discharge: title_has(&note_type.to_lowercase(), "discharge transfer"),
             results: results::index(chart, now),
@@ -173,7 +181,9 @@ impl Facts {
 
     /// Each with the place of its note on the chart.
     pub fn earlier_mentions(&self) -> impl Iterator<Item = (usize, &Mention)> {
-        self.earlier.iter().flat_map(|(note, document)| document.mentions().map(move |(_, _, mention)| (*note, mention)))
+        self.earlier
+            .iter()
+            .flat_map(|(note, document)| document.mentions().map(move |(_, _, mention)| (*note, mention)))
     }
 }
 

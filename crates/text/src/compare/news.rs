@@ -34,14 +34,22 @@ enum Subject {
 /// A change of so many least steps is sharp.
 const SHARP_STEPS: f64 = 2.5;
 /// Those whose sharp change matters by itself. The others move with them, or with every fluid bolus.
-const WATCHED: [&str; 9] = ["sodium", "potassium", "creatinine", "hemoglobin", "platelets", "wbc", "lactate", "inr", "bilirubin"];
+const WATCHED: [&str; 9] =
+    ["sodium", "potassium", "creatinine", "hemoglobin", "platelets", "wbc", "lactate", "inr", "bilirubin"];
 
 impl Facts {
     /// In the order of their weight.
     pub fn news(&self) -> Vec<News> {
-        let since = self.hours_since(self.chart.notes.iter().filter_map(|note| note.time).max()).unwrap_or(24.0).clamp(12.0, 72.0);
-        let results = self.results.iter().filter_map(|(measure, results)| self.news_of_results(measure, results, since));
-        let mut all: Vec<_> = results.chain(self.news_of_cultures()).chain(self.news_of_orders(since)).collect();
+        let since = self
+            .hours_since(self.chart.notes.iter().filter_map(|note| note.time).max())
+            .unwrap_or(24.0)
+            .clamp(12.0, 72.0);
+        let results = self
+            .results
+            .iter()
+            .filter_map(|(measure, results)| self.news_of_results(measure, results, since));
+        let mut all: Vec<_> =
+            results.chain(self.news_of_cultures()).chain(self.news_of_orders(since)).collect();
         all.sort_by(|one, other| (one.kind, &one.sentence).cmp(&(other.kind, &other.sentence)));
         all.dedup_by(|one, other| one.sentence == other.sentence);
         all
@@ -50,25 +58,43 @@ impl Facts {
     /// Whether the mention speaks of the same thing at all.
     pub fn tells_of(&self, mention: &Mention, news: &News) -> bool {
         match (&news.subject, &mention.claim) {
-            (Subject::Measure(measure), _) => mention.measures().iter().any(|it| it == measure || it.as_str().ends_with(measure.as_str())),
-            (Subject::Organism(organism), Claim::Culture(culture)) => culture.organism.is_some_and(|it| it.may_be(*organism)),
-            (Subject::Order(order), Claim::Drug(drug)) => self.orders[*order].is_of(drug) && (drug.class.is_none() || news.kind == NewsKind::Stopped),
+            (Subject::Measure(measure), _) => {
+                mention.measures().iter().any(|it| it == measure || it.as_str().ends_with(measure.as_str()))
+            }
+            (Subject::Organism(organism), Claim::Culture(culture)) => {
+                culture.organism.is_some_and(|it| it.may_be(*organism))
+            }
+            (Subject::Order(order), Claim::Drug(drug)) => {
+                self.orders[*order].is_of(drug) && (drug.class.is_none() || news.kind == NewsKind::Stopped)
+            }
             _ => false,
         }
     }
 
     fn news_of_results(&self, measure: &MeasureKey, results: &[Result], since: f64) -> Option<News> {
-        let (ranges, latest) = (measure.ranges()?, results.last().filter(|it| it.is_timed && it.hours_ago <= since)?);
-        let previous = results.iter().rev().find(|it| it.hours_ago > since.min(latest.hours_ago + 12.0) && it.hours_ago <= since + 72.0);
+        let (ranges, latest) =
+            (measure.ranges()?, results.last().filter(|it| it.is_timed && it.hours_ago <= since)?);
+        let previous = results
+            .iter()
+            .rev()
+            .find(|it| it.hours_ago > since.min(latest.hours_ago + 12.0) && it.hours_ago <= since + 72.0);
         let excess = |it: &Result| (it.value - ranges.normal.end()).max(ranges.normal.start() - it.value);
-        let is_critical = (latest.value <= *ranges.safe.start() || latest.value >= *ranges.safe.end()) && latest.quantity.bound.is_none();
+        let is_critical = (latest.value <= *ranges.safe.start() || latest.value >= *ranges.safe.end())
+            && latest.quantity.bound.is_none();
         let is_sharp = previous.is_some_and(|previous| {
             let step = ranges.step_at(previous.value.min(latest.value));
-            (latest.value - previous.value).abs() >= SHARP_STEPS * step && excess(latest) > excess(previous).max(step / 2.0)
+            (latest.value - previous.value).abs() >= SHARP_STEPS * step
+                && excess(latest) > excess(previous).max(step / 2.0)
         });
-        let kind = if is_critical { NewsKind::Critical } else { (is_sharp && WATCHED.contains(&measure.as_str())).then_some(NewsKind::Changed)? };
+        let kind = if is_critical {
+            NewsKind::Critical
+        } else {
+            (is_sharp && WATCHED.contains(&measure.as_str())).then_some(NewsKind::Changed)?
+        };
         let charted = if latest.row.0 == Section::Labs { &self.chart.labs } else { &self.chart.vitals };
-        let from = previous.filter(|it| it.scale.converts_like(latest.scale) && it.text != latest.text).map(|it| format!(", from {}", it.text));
+        let from = previous
+            .filter(|it| it.scale.converts_like(latest.scale) && it.text != latest.text)
+            .map(|it| format!(", from {}", it.text));
         Some(News {
             kind,
             sentence: format!("{}{}.", charted[latest.row.1], from.unwrap_or_default()),
@@ -79,12 +105,21 @@ impl Facts {
 
     /// A culture is dated by its collection, so it is new if no earlier note has named its organism.
     fn news_of_cultures(&self) -> impl Iterator<Item = News> {
-        let grown = self.cultures.iter().filter(|it| it.said.growth == Growth::Positive && (it.said.specimen != Some("screen") || it.said.found.iter().any(|it| it.is_target)));
+        let grown = self.cultures.iter().filter(|it| {
+            it.said.growth == Growth::Positive
+                && (it.said.specimen != Some("screen") || it.said.found.iter().any(|it| it.is_target))
+        });
         grown.filter_map(|report| {
             let culture = &self.chart.microbiology[report.row.1];
             self.hours_since(culture.time).filter(|hours| *hours <= 5.0 * 24.0)?;
-            let organism = *report.said.found.first().filter(|it| it.name != "yeast" || report.said.specimen == Some("blood"))?;
-            let name = self.organism_among(&[report]).unwrap_or_else(|| culture.result.trim_end_matches('.').to_owned());
+            let organism = *report
+                .said
+                .found
+                .first()
+                .filter(|it| it.name != "yeast" || report.said.specimen == Some("blood"))?;
+            let name = self
+                .organism_among(&[report])
+                .unwrap_or_else(|| culture.result.trim_end_matches('.').to_owned());
             let specimen = super::cased_like("Aa", &culture.specimen.to_lowercase());
             let news = News {
                 kind: NewsKind::Culture,
@@ -92,28 +127,51 @@ impl Facts {
                 rows: vec![report.row],
                 subject: Subject::Organism(organism),
             };
-            (!self.earlier_mentions().any(|(_, it)| it.context.is_fact() && self.tells_of(it, &news))).then_some(news)
+            (!self.earlier_mentions().any(|(_, it)| it.context.is_fact() && self.tells_of(it, &news)))
+                .then_some(news)
         })
     }
 
     fn news_of_orders(&self, since: f64) -> impl Iterator<Item = News> {
         let is_recent = move |time| self.hours_since(time).is_some_and(|hours| hours <= since);
-        let is_lasting = |order: &Order| !order.ingredients.is_empty() && !order.is_routine() && !order.dosing.as_needed && order.dosing.frequency.is_some() && !order.dosing.is_once();
+        let is_lasting = |order: &Order| {
+            !order.ingredients.is_empty()
+                && !order.is_routine()
+                && !order.dosing.as_needed
+                && order.dosing.frequency.is_some()
+                && !order.dosing.is_once()
+        };
         let has_notes = self.chart.notes.iter().any(|note| note.time.is_some());
-        self.orders.iter().enumerate().filter(move |(_, order)| has_notes && is_lasting(order)).filter_map(move |(index, order)| {
-            let mut same = self.orders.iter().filter(|it| it.ingredients == order.ingredients && it.standing != Standing::Home);
-            let name = super::cased_like("Aa", &order.ingredients.join("-"));
-            let (kind, sentence) = match order.standing {
-                Standing::Active if same.all(|it| is_recent(it.medication.start) || !it.is_active() && !is_recent(it.end)) => {
-                    let details = order.medication.to_string();
-                    (NewsKind::Started, format!("{name}{} started.", &details[order.medication.name.len()..]))
-                }
-                Standing::Ended(ending) if is_recent(order.end) && (ending == Ending::Held || !is_recent(order.medication.start)) && same.all(|it| !it.is_active()) => {
-                    (NewsKind::Stopped, format!("{name} {}.", ending_word(ending)))
-                }
-                _ => return None,
-            };
-            Some(News { kind, sentence, rows: vec![order.row], subject: Subject::Order(index) })
-        })
+        self.orders.iter().enumerate().filter(move |(_, order)| has_notes && is_lasting(order)).filter_map(
+            move |(index, order)| {
+                let mut same = self
+                    .orders
+                    .iter()
+                    .filter(|it| it.ingredients == order.ingredients && it.standing != Standing::Home);
+                let name = super::cased_like("Aa", &order.ingredients.join("-"));
+                let (kind, sentence) = match order.standing {
+                    Standing::Active
+                        if same.all(|it| {
+                            is_recent(it.medication.start) || !it.is_active() && !is_recent(it.end)
+                        }) =>
+                    {
+                        let details = order.medication.to_string();
+                        (
+                            NewsKind::Started,
+                            format!("{name}{} started.", &details[order.medication.name.len()..]),
+                        )
+                    }
+                    Standing::Ended(ending)
+                        if is_recent(order.end)
+                            && (ending == Ending::Held || !is_recent(order.medication.start))
+                            && same.all(|it| !it.is_active()) =>
+                    {
+                        (NewsKind::Stopped, format!("{name} {}.", ending_word(ending)))
+                    }
+                    _ => return None,
+                };
+                Some(News { kind, sentence, rows: vec![order.row], subject: Subject::Order(index) })
+            },
+        )
     }
 }

@@ -43,9 +43,13 @@ pub fn index(chart: &Chart, now: Option<DateTime>) -> HashMap<MeasureKey, Vec<Re
     let mut keys = HashMap::new();
     for (section, list) in [(Section::Labs, &chart.labs), (Section::Vitals, &chart.vitals)] {
         for (place, measurement) in list.iter().enumerate() {
-            let key = keys.entry(&measurement.name).or_insert_with(|| MeasureKey::of_chart_name(&measurement.name));
+            let key =
+                keys.entry(&measurement.name).or_insert_with(|| MeasureKey::of_chart_name(&measurement.name));
             let Some(quantity) = measurement.quantity() else { continue };
-            let Some(scale) = key.ranges().map_or(Some(Scale::PLAIN), |ranges| ranges.scale_of(&quantity)) else { continue };
+            let Some(scale) = key.ranges().map_or(Some(Scale::PLAIN), |ranges| ranges.scale_of(&quantity))
+            else {
+                continue;
+            };
             let times = now.zip(measurement.time);
             let result = Result {
                 row: (section, place),
@@ -93,36 +97,53 @@ impl Facts {
         let all = self.results_of(measure);
         let Some(latest) = all.last() else { return Pool { results: Vec::new(), is_complete: false } };
         let stay = self.hours_since(self.chart.admitted);
-        let is_vital = latest.row.0 == Section::Vitals && !["weight", "height", "bmi"].contains(&measure.as_str());
+        let is_vital =
+            latest.row.0 == Section::Vitals && !["weight", "height", "bmi"].contains(&measure.as_str());
         let among = |is_in: &dyn Fn(&Result) -> bool, is_complete: bool| {
             let results: Vec<_> = all.iter().filter(|it| is_in(it)).collect();
             Pool { is_complete: is_complete && !results.is_empty(), results }
         };
-        let reaches_back = !latest.is_timed || stay.is_some_and(|stay| all[0].hours_ago >= stay - ARRIVAL_HOURS);
-        let is_recent = latest.hours_ago <= if is_vital { 30.0 } else { stay.unwrap_or(0.0).max(14.0 * 24.0) };
+        let reaches_back =
+            !latest.is_timed || stay.is_some_and(|stay| all[0].hours_ago >= stay - ARRIVAL_HOURS);
+        let is_recent =
+            latest.hours_ago <= if is_vital { 30.0 } else { stay.unwrap_or(0.0).max(14.0 * 24.0) };
         let is_current = |it: &Result| match (latest.is_timed, context.time) {
             (false, time) => std::ptr::eq(it, latest) || time == When::Unstated,
-            (_, When::Now | When::Latest) if is_vital || !self.is_discharge => it.hours_ago <= latest.hours_ago + SLACK_HOURS / 2.0,
+            (_, When::Now | When::Latest) if is_vital || !self.is_discharge => {
+                it.hours_ago <= latest.hours_ago + SLACK_HOURS / 2.0
+            }
             _ => it.days_ago == latest.days_ago || it.hours_ago <= latest.hours_ago + SLACK_HOURS,
         };
         let hour = self.now.map_or(0.0, |now| f64::from(now.hour()));
         match context.time {
-            When::Unstated if context.is_past_tense => among(&|_| true, reaches_back || (is_recent && !self.is_discharge)),
+            When::Unstated if context.is_past_tense => {
+                among(&|_| true, reaches_back || (is_recent && !self.is_discharge))
+            }
             When::Unstated | When::Now => among(&is_current, is_recent),
             When::Latest => among(&is_current, true),
-            When::Today => among(&|it| is_current(it) && (it.days_ago == 0 || it.hours_ago <= 2.0 * SLACK_HOURS), true),
+            When::Today => {
+                among(&|it| is_current(it) && (it.days_ago == 0 || it.hours_ago <= 2.0 * SLACK_HOURS), true)
+            }
             When::Overnight => among(&|it| it.hours_ago <= hour + SLACK_HOURS + 1.0, true),
             When::Within(hours) => among(&|it| it.hours_ago <= f64::from(hours.max(24)) + SLACK_HOURS, true),
             When::DaysAgo(days) => {
                 let start = hour + 24.0 * f64::from(days);
-                let is_that_day = |it: &Result| it.is_timed && (start - 24.0 - 2.0..=start + 3.0).contains(&it.hours_ago);
-                among(&is_that_day, all.iter().any(|it| it.days_ago == days.cast_signed()) && all[0].hours_ago >= start - 2.0 * SLACK_HOURS)
+                let is_that_day =
+                    |it: &Result| it.is_timed && (start - 24.0 - 2.0..=start + 3.0).contains(&it.hours_ago);
+                among(
+                    &is_that_day,
+                    all.iter().any(|it| it.days_ago == days.cast_signed())
+                        && all[0].hours_ago >= start - 2.0 * SLACK_HOURS,
+                )
             }
             When::Admission => match stay {
                 Some(stay) => among(&|it| (it.hours_ago - stay).abs() <= 24.0, reaches_back),
                 None => among(&|_| true, false),
             },
-            When::Earlier => among(&|_| true, all.len() > 1 && (reaches_back || (all[0].days_ago > latest.days_ago && !self.is_discharge))),
+            When::Earlier => among(
+                &|_| true,
+                all.len() > 1 && (reaches_back || (all[0].days_ago > latest.days_ago && !self.is_discharge)),
+            ),
             When::Sometime => among(&|_| true, reaches_back),
             When::Remote | When::Future => among(&|_| false, false),
         }
@@ -132,13 +153,22 @@ impl Facts {
 impl Result {
     /// Whether `stated` is this, perhaps rounded or in another unit.
     pub fn is(&self, stated: &Quantity, ranges: Option<&Ranges>) -> bool {
-        if stated.is_titer != self.quantity.is_titer || stated.lower.zip(self.quantity.lower).is_some_and(|(one, other)| (one - other).abs() > 0.5) {
+        if stated.is_titer != self.quantity.is_titer
+            || stated.lower.zip(self.quantity.lower).is_some_and(|(one, other)| (one - other).abs() > 0.5)
+        {
             return false;
         }
         let is_in = |scale: Scale| {
             let charted = scale.in_own_unit(self.value);
-            let rounding = (scale.in_own_unit(self.scale.to_first_unit(self.quantity.number + self.quantity.tolerance())) - charted).abs();
-            let tolerance = if scale.converts_like(self.scale) { stated.tolerance() } else { stated.tolerance() * if stated.decimals == 0 { 1.5 } else { 1.0 } + rounding };
+            let rounding = (scale
+                .in_own_unit(self.scale.to_first_unit(self.quantity.number + self.quantity.tolerance()))
+                - charted)
+                .abs();
+            let tolerance = if scale.converts_like(self.scale) {
+                stated.tolerance()
+            } else {
+                stated.tolerance() * if stated.decimals == 0 { 1.5 } else { 1.0 } + rounding
+            };
             match (stated.bound, self.quantity.bound) {
                 (None, None) => (stated.number - charted).abs() <= tolerance,
                 (Some(one), Some(other)) if one != other => false,
@@ -160,13 +190,20 @@ impl Result {
             // The chart's own unit, unless the note is plainly in another.
             off + if scale.converts_like(self.scale) { 0.0 } else { 0.4 }
         };
-        let scale = ranges.and_then(|ranges| ranges.scales_for(stated).min_by(|one, other| distance(one).total_cmp(&distance(other))));
+        let scale = ranges.and_then(|ranges| {
+            ranges.scales_for(stated).min_by(|one, other| distance(one).total_cmp(&distance(other)))
+        });
         match scale.filter(|scale| !scale.converts_like(self.scale)) {
             None => self.text.clone(),
             Some(scale) => {
                 let number = scale.in_own_unit(self.value);
                 let bound = self.text.trim_end_matches(|it| it != '<' && it != '>');
-                format!("{bound}{number:.*}", usize::from(stated.decimals).max(usize::from(number < 10.0 || (stated.decimals == 0 && scale.unit.name().len() == 1))))
+                format!(
+                    "{bound}{number:.*}",
+                    usize::from(stated.decimals).max(usize::from(
+                        number < 10.0 || (stated.decimals == 0 && scale.unit.name().len() == 1)
+                    ))
+                )
             }
         }
     }

@@ -14,7 +14,8 @@ pub struct Charted {
 
 pub fn index(chart: &Chart, reader: &Reader, earlier: &[(usize, Document)]) -> Vec<Charted> {
     let problems = chart.problems.iter().enumerate().map(|(at, text)| ((Section::Problems, at), text));
-    let procedures = chart.procedures.iter().enumerate().map(|(at, it)| ((Section::Procedures, at), &it.name));
+    let procedures =
+        chart.procedures.iter().enumerate().map(|(at, it)| ((Section::Procedures, at), &it.name));
     let mut all = Vec::new();
     let mut add = |row: Row, mention: &Mention, is_amputated: bool| {
         if let Claim::Side(side) = &mention.claim {
@@ -25,7 +26,9 @@ pub fn index(chart: &Chart, reader: &Reader, earlier: &[(usize, Document)]) -> V
         reader.read(text).mentions().for_each(|(_, _, mention)| add(row, mention, names_amputation(text)));
     }
     for (note, document) in earlier {
-        let ill = document.mentions().filter(|(_, _, it)| it.names_an_ill_side() || (it.context.is_affected.is_none() && it.context.is_fact()));
+        let ill = document.mentions().filter(|(_, _, it)| {
+            it.names_an_ill_side() || (it.context.is_affected.is_none() && it.context.is_fact())
+        });
         ill.for_each(|(_, _, mention)| add((Section::Notes, *note), mention, false));
     }
     all
@@ -44,16 +47,41 @@ impl Facts {
     /// None for "bilateral", unless a limb is missing.
     pub(super) fn compare_side(&self, line: &str, mention: &Mention, side: &Side) -> Option<Comparison> {
         let verdict = |verdict| Comparison::new(mention, Aspect::Side, verdict);
-        let amputated = || self.sides.iter().filter(|it| it.is_amputated && it.side.part.is_some_and(|it| it.region == "stump"));
-        let Some(is_left) = side.is_left else { return amputated().next().map(|_| verdict(Verdict::Unknown)) };
+        let amputated = || {
+            self.sides
+                .iter()
+                .filter(|it| it.is_amputated && it.side.part.is_some_and(|it| it.region == "stump"))
+        };
+        let Some(is_left) = side.is_left else {
+            return amputated().next().map(|_| verdict(Verdict::Unknown));
+        };
         let context = &mention.context;
         let is_stated = context.is_fact() || context.time == When::Future && !context.is_anothers;
         let is_ill = side.part.is_some_and(|it| it.is_ailment) || context.is_affected == Some(true);
-        if let Some(missing) = amputated().find(|it| it.side.is_left == Some(is_left) && side.part.is_some_and(|it| ["foot", "ankle"].contains(&it.region))) {
-            return Some(verdict(Verdict::Contradicted.if_stated(is_stated && !is_ill && context.is_present() && !self.is_discharge)).resting_on([missing.row]));
+        if let Some(missing) = amputated().find(|it| {
+            it.side.is_left == Some(is_left)
+                && side.part.is_some_and(|it| ["foot", "ankle"].contains(&it.region))
+        }) {
+            return Some(
+                verdict(
+                    Verdict::Contradicted
+                        .if_stated(is_stated && !is_ill && context.is_present() && !self.is_discharge),
+                )
+                .resting_on([missing.row]),
+            );
         }
-        let is_same = |it: &&Charted| side.part.zip(it.side.part).map_or(side.word.is_some() && side.word == it.side.word, |(one, other)| one.region == other.region);
-        let is_on_limb = |it: &&Charted| side.part.zip(it.side.part).is_some_and(|(one, other)| one.limb == other.limb && (one.region == one.limb || other.region == other.limb));
+        let is_same = |it: &&Charted| {
+            side.part
+                .zip(it.side.part)
+                .map_or(side.word.is_some() && side.word == it.side.word, |(one, other)| {
+                    one.region == other.region
+                })
+        };
+        let is_on_limb = |it: &&Charted| {
+            side.part.zip(it.side.part).is_some_and(|(one, other)| {
+                one.limb == other.limb && (one.region == one.limb || other.region == other.limb)
+            })
+        };
         let is_listed = |it: &&Charted| it.row.0 != Section::Notes;
         let layers: [Vec<_>; 4] = [
             self.sides.iter().filter(is_same).filter(is_listed).collect(),
@@ -62,9 +90,14 @@ impl Facts {
             self.sides.iter().filter(is_on_limb).collect(),
         ];
         let agrees = |it: &&&Charted| it.side.is_left.is_none_or(|other| other == is_left);
-        let Some((depth, layer)) = layers.iter().enumerate().find(|(_, layer)| !layer.is_empty()) else { return Some(verdict(Verdict::Unknown)) };
+        let Some((depth, layer)) = layers.iter().enumerate().find(|(_, layer)| !layer.is_empty()) else {
+            return Some(verdict(Verdict::Unknown));
+        };
         if let Some(found) = layer.iter().chain(&layers[2]).find(agrees) {
-            return Some(verdict(Verdict::Supported.if_stated(is_same(found) && layer.iter().all(|it| agrees(&it)))).resting_on([found.row]));
+            return Some(
+                verdict(Verdict::Supported.if_stated(is_same(found) && layer.iter().all(|it| agrees(&it))))
+                    .resting_on([found.row]),
+            );
         }
         // The sound side is examined too, and old matters are not all on the list.
         let can_tell = is_ill || (depth % 2 == 0 && context.is_affected.is_none());
@@ -76,6 +109,10 @@ impl Facts {
             _ => cased_like(&written[..1], if is_left { "r" } else { "l" }) + &written[1..],
         };
         let has_counterpart = !["rml", "od", "os"].contains(&&*written.to_lowercase());
-        Some(verdict(Verdict::Contradicted.if_stated(is_stated && can_tell && !is_old)).resting_on(layer.iter().map(|it| it.row)).offering(has_counterpart.then_some(truth)))
+        Some(
+            verdict(Verdict::Contradicted.if_stated(is_stated && can_tell && !is_old))
+                .resting_on(layer.iter().map(|it| it.row))
+                .offering(has_counterpart.then_some(truth)),
+        )
     }
 }

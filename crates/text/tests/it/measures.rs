@@ -10,7 +10,9 @@ fn measure_after(text: &str, chart_name: &str) -> Option<MeasureKey> {
     let document = reader.read(&format!("{text} 4"));
     let (start, _, last) = document.mentions().next_back()?;
     match &last.claim {
-        Claim::Value { measure, .. } if start + last.span.start > text.len() && last.context.is_present() => Some(measure.clone()),
+        Claim::Value { measure, .. } if start + last.span.start > text.len() && last.context.is_present() => {
+            Some(measure.clone())
+        }
         _ => None,
     }
 }

@@ -12,8 +12,14 @@ fn mentions(document: &Document) -> Vec<(usize, Mention)> {
 
 fn facts() -> Facts {
     let time = "2031-03-04T06:00".parse().ok();
-    let result = |name: &str, value: &str| Measurement { name: name.into(), value: value.into(), time, ..Measurement::default() };
-    let furosemide = Medication { name: "Furosemide".into(), dose: Some("40 mg".into()), ..Medication::default() };
+    let result = |name: &str, value: &str| Measurement {
+        name: name.into(),
+        value: value.into(),
+        time,
+        ..Measurement::default()
+    };
+    let furosemide =
+        Medication { name: "Furosemide".into(), dose: Some("40 mg".into()), ..Medication::default() };
     let chart = Chart {
         age: Some(72),
         admitted: time,
@@ -57,6 +63,7 @@ fn an_edit_reads_only_its_own_line_again() {
     let reader = Reader::new(DrugNames::built_in());
     let old = reader.read("Meds:\nLasix 40 mg\nvanc 1 g\n\nK 4.1");
     let new = reader.reread(&old, "Meds:\nLasix 80 mg\nvanc 1 g\n\nK 4.1");
-    let kept: Vec<_> = old.lines.iter().zip(&new.lines).map(|(old, new)| std::sync::Arc::ptr_eq(&old.1, &new.1)).collect();
+    let kept: Vec<_> =
+        old.lines.iter().zip(&new.lines).map(|(old, new)| std::sync::Arc::ptr_eq(&old.1, &new.1)).collect();
     assert_eq!(kept, [true, false, true, true, true]);
 }

@@ -16,6 +16,8 @@ pub struct Context {
     pub action: Option<Action>,
     /// Of a drug: it is the one taken at home.
     pub is_home: bool,
+    /// It was found at another hospital or in a clinic.
+    pub is_elsewhere: bool,
     /// Of a drug: it is the one to take after leaving.
     pub is_discharge: bool,
     pub says: Option<Says>,
@@ -114,6 +116,7 @@ pub(crate) enum Effect {
     Edge(Edge),
     Action(Action),
     Home,
+    Elsewhere,
     Discharge,
     Says(Says),
     Affected(bool),
@@ -144,6 +147,7 @@ impl Context {
             Effect::Edge(edge) => self.edge = Some(edge),
             Effect::Action(action) => (self.action, self.cue) = (Some(action), cue.cloned()),
             Effect::Home => self.is_home = true,
+            Effect::Elsewhere => self.is_elsewhere = true,
             Effect::Discharge => self.is_discharge = true,
             // In "remains elevated" the weightier word decides.
             Effect::Says(Says::Persisting) if self.says.is_some() => {}
@@ -174,6 +178,7 @@ impl Effect {
             "present" => Self::PastTense(false),
             "conditional" => Self::Conditional,
             "home" => Self::Home,
+            "elsewhere" => Self::Elsewhere,
             "discharge" => Self::Discharge,
             "sound" => Self::Affected(false),
             "affected" => Self::Affected(true),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use notewright_chart::lexer::Token;
 
 use crate::cues::{Cue, HEADINGS};
-use crate::topics;
+use crate::words::is_listed;
 
 /// A longer line is read in parts, which bounds a keystroke's work.
 const LONGEST_LINE: usize = 2000;
@@ -29,7 +29,7 @@ pub fn lines(text: &str) -> Vec<Range<usize>> {
                 !head[..*stop]
                     .rsplit(' ')
                     .next()
-                    .is_some_and(|word| topics::is_abbreviation(&word.to_lowercase()))
+                    .is_some_and(|word| is_listed("abbreviation", &word.to_lowercase()))
             };
             let cut = head
                 .rmatch_indices(". ")
@@ -49,7 +49,7 @@ fn goes_on(line: &str, next: &str) -> bool {
     let last = line.trim_end().rsplit(' ').next().unwrap_or_default();
     next.starts_with(char::is_alphanumeric)
         && line.len() > 50
-        && (topics::is_connective(last) || (last.ends_with(',') && next.starts_with(char::is_lowercase)))
+        && (is_listed("connective", last) || (last.ends_with(',') && next.starts_with(char::is_lowercase)))
 }
 
 /// The tokens of each sentence, with its full stop.
@@ -81,7 +81,7 @@ fn ends_sentence(tokens: &[Token], start: usize, at: usize) -> bool {
         && (!next.is_capitalized() || next.is_all_capitals() && next.text.len() > 3)
         && next.is_word()
         && tokens[start..at - 1].last().is_none_or(|number| number.figures().is_none() && !number.is("°"));
-    let is_short_form = topics::is_abbreviation(&previous.plain)
+    let is_short_form = is_listed("abbreviation", &previous.plain)
         && !((previous.is("no") || previous.is("pt"))
             && next.is_word()
             && (previous.is("no") || at > start + 1));

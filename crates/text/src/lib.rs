@@ -16,6 +16,7 @@ mod sections;
 mod sentence;
 mod topics;
 mod wording;
+mod words;
 
 pub use chart_row::{ChartRow, Row, Section, ending_word, sex_word};
 pub use claims::is_count;
@@ -30,3 +31,4 @@ pub use reader::{Document, Line, Reader};
 pub use sections::{NoteSection, sections};
 pub use topics::{Topic, title_has};
 pub use wording::Wording;
+pub use words::{speaks_of_allergy, start_of_subject};

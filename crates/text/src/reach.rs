@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::context::{Action, Effect};
 use crate::cues::{Cue, Direction, Kind, Reach};
 use crate::sentence::{PlacedCue, Role, Sentence};
-use crate::{Claim, Context, When, topics};
+use crate::words::is_listed;
+use crate::{Claim, Context, When};
 
 /// A claim as the cues see it.
 #[derive(Clone)]
@@ -91,8 +92,7 @@ impl Sentence<'_> {
     }
 
     fn is_weak(&self, placed: &PlacedCue) -> bool {
-        placed.tokens.len() == 1
-            && ["on", "for", "to", "use", "take"].contains(&&*self.tokens[placed.tokens.start].plain)
+        placed.tokens.len() == 1 && is_listed("weak", &self.tokens[placed.tokens.start].plain)
     }
 
     /// Whether only soft words part the context's cue from `placed`.
@@ -180,7 +180,7 @@ impl Sentence<'_> {
     fn ends_a_verb(&self, end: usize) -> bool {
         let is_adverb =
             |it: &PlacedCue| it.tokens.start == end && it.cue.is_of_time() && it.cue.touches(Kind::Drug);
-        self.tokens.get(end).is_none_or(|next| !next.is_word() || topics::is_after_a_verb(&next.plain))
+        self.tokens.get(end).is_none_or(|next| !next.is_word() || is_listed("preposition", &next.plain))
             || self.cues.iter().any(is_adverb)
     }
 
@@ -201,9 +201,7 @@ impl Sentence<'_> {
         // In "Cr 1.5 from peak 2.1" and "is now 1.3", the words before the cue lead on to the next value.
         let leads_on = kind == Kind::Value
             && leads_to(Reach::One)
-            && (self.tokens[gap.clone()]
-                .iter()
-                .any(|it| ["from", "is", "was", "to", "then"].contains(&&*it.plain))
+            && (self.tokens[gap.clone()].iter().any(|it| is_listed("onward", &it.plain))
                 || self.found.iter().any(|it| Some(it.tokens.start) == after && it.follows.is_some())
                     && self.tokens[tokens.end..after.unwrap_or(0)]
                         .iter()
@@ -232,7 +230,7 @@ impl Sentence<'_> {
         let next = self.found.iter().filter(|it| it.kind == kind && it.tokens.start >= tokens.end);
         let next = next.min_by_key(|it| it.tokens.start);
         let opens = (self.body.min(tokens.start)..tokens.start).all(|at| self.roles[at] == Role::Soft);
-        let is_of_the_past = matches!(cue.effects[..], [Effect::Time(When::Admission | When::Remote)]);
+        let is_of_the_past = matches!(cue.effects[..], [Effect::Time(When::Admission | When::Remote), ..]);
         match next {
             Some(next) if next.follows.is_some() => Reach::One,
             _ if opens || is_of_the_past => Reach::Sentence,

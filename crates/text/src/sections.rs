@@ -1,8 +1,7 @@
 //! A note's headings, and the text under each.
 
+use crate::words::is_listed;
 use std::ops::Range;
-
-use crate::topics::is_verb;
 
 const MOST_HEADING_WORDS: usize = 6;
 
@@ -47,7 +46,7 @@ fn label(line: &str) -> Option<&str> {
     let label = if stands_alone { whole } else { &line[..line.find(':')? + 1] };
     let name = label.trim_start_matches(['#', ' ']).trim_end_matches(':');
     let is_plain = name.chars().all(|sign| sign.is_alphabetic() || " /&-(),'".contains(sign));
-    let is_prose = name.split(' ').any(is_verb);
+    let is_prose = name.split(' ').any(|word| is_listed("verb", word));
     let is_short = name.split_whitespace().count() <= MOST_HEADING_WORDS;
     (name.starts_with(char::is_uppercase) && is_plain && is_short && !is_prose).then_some(label)
 }

@@ -1,9 +1,11 @@
-//! What a section is about, and the words that tell a heading from prose.
+//! What a section is about.
 
 use std::sync::LazyLock;
 
 use notewright_chart::lexicon::entries;
 use strum::EnumString;
+
+use crate::words::is_listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -47,26 +49,4 @@ impl Topic {
 /// Whether a title has one of `words`, which are in lower case and separated by spaces.
 pub fn title_has(title: &str, words: &str) -> bool {
     title.split(' ').any(|word| words.split(' ').any(|listed| listed == word))
-}
-
-pub(crate) fn is_verb(word: &str) -> bool {
-    is_listed("verb", word)
-}
-
-pub(crate) fn is_abbreviation(word: &str) -> bool {
-    is_listed("abbreviation", word)
-}
-
-pub(crate) fn is_connective(word: &str) -> bool {
-    is_listed("connective", word)
-}
-
-pub(crate) fn is_after_a_verb(word: &str) -> bool {
-    is_listed("preposition", word)
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    TABLE
-        .iter()
-        .any(|(name, words)| *name == list && words.iter().any(|words| words.split(' ').any(|it| it == word)))
 }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use notewright_chart::{DrugClass, NO_KNOWN_ALLERGIES};
-use notewright_text::{Action, Aspect, Comparison, Section, Verdict, cased_like, ending_word};
+use notewright_text::{Action, Aspect, Comparison, Section, Verdict, speaks_of_allergy};
 
-use super::{Finding, FindingKind, Review, Statement};
+use super::{Finding, FindingKind, Review, Statement, stopped};
 
 pub fn find(review: &Review) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -37,7 +37,7 @@ fn finding(review: &Review, statement: &Statement, fact: &Comparison) -> Option<
     let written = statement.written();
     let (kind, message) = match (fact.aspect, fact.verdict) {
         (Aspect::Drug, Verdict::Stale) => {
-            return Some(Finding { evidence, ..stopped(review, statement, fact) });
+            return Some(Finding { evidence, ..stopped::finding(review, statement, fact) });
         }
         (Aspect::Drug, _) => (FindingKind::Drug, differs("drug")),
         (Aspect::Age, _) => (FindingKind::Age, differs("age")),
@@ -82,58 +82,14 @@ fn finding(review: &Review, statement: &Statement, fact: &Comparison) -> Option<
         (Aspect::Unit | Aspect::State | Aspect::Name | Aspect::Number, _) => return None,
     };
     // Of two orders, or "his" and "him", only the writer knows which was meant.
-    let needs_choice =
-        fact.truths.len() > 1 && matches!(fact.aspect, Aspect::Dose | Aspect::Route | Aspect::Frequency);
+    let needs_choice = fact.truths.len() > 1
+        && matches!(fact.aspect, Aspect::Dose | Aspect::Route | Aspect::Frequency | Aspect::Sex);
     Some(Finding {
         evidence,
         suggestions: fact.truths.clone(),
         needs_choice,
         ..statement.finding(&fact.span, kind, message)
     })
-}
-
-/// The fix takes the verb and the dose with it, where they are this drug's alone.
-fn stopped(review: &Review, statement: &Statement, fact: &Comparison) -> Finding {
-    let Statement { line, mention, .. } = statement;
-    let state = match fact.rows.first() {
-        Some(&(Section::PastOrders, index)) => {
-            ending_word(review.known.facts.chart.past_orders[index].status)
-        }
-        _ => "not ordered",
-    };
-    let name = statement.written();
-    let has_further_dose = line
-        .mentions
-        .iter()
-        .any(|it| it.statement.start == mention.span.start && it.span != mention.span && it.drug().is_some());
-    let is_own = |cue: &&std::ops::Range<usize>| {
-        let opens_clause = !line.text[..cue.start].trim_end().ends_with(char::is_alphanumeric);
-        let is_shared = line.mentions.iter().any(|it| {
-            it.drug().is_some() && it.context.cue == mention.context.cue && it.span != mention.span
-        });
-        cue.end <= mention.statement.start
-            && line.text[cue.end..mention.statement.start].trim().is_empty()
-            && opens_clause
-            && !is_shared
-    };
-    let (bytes, fix) = match mention.context.cue.as_ref().filter(is_own) {
-        Some(cue) => (
-            cue.start..mention.statement.end,
-            format!(
-                "{} {state}",
-                cased_like(&line.text[cue.start..line.text.ceil_char_boundary(cue.start + 1)], name)
-            ),
-        ),
-        None if has_further_dose => (mention.span.clone(), format!("{name} ({state})")),
-        None => (mention.statement.clone(), format!("{name} ({state})")),
-    };
-    let message = match state {
-        "not ordered" => {
-            format!("This differs from the chart: {name} is not on the current medication list.")
-        }
-        _ => format!("This differs from the chart, where {name} is {state}."),
-    };
-    Finding { suggestions: vec![fix], ..statement.finding(&bytes, FindingKind::Stopped, message) }
 }
 
 /// A note may know of an allergy that the chart lacks. It is a slip where it stands in the place of the chart's.
@@ -144,10 +100,8 @@ fn other_allergen(review: &Review, statement: &Statement) -> Option<Finding> {
             && context.action == Some(Action::Allergen)
             && context.is_fact();
     // A side effect or a test dose is no claim about the list.
-    let is_of_allergy = context
-        .cue
-        .as_ref()
-        .is_none_or(|cue| statement.line.text[cue.clone()].to_lowercase().contains("allerg"));
+    let is_of_allergy =
+        context.cue.as_ref().is_none_or(|cue| speaks_of_allergy(&statement.line.text[cue.clone()]));
     if !is_listing
         || !is_of_allergy
         || statement.comparisons.iter().any(|it| it.verdict == Verdict::Supported)

@@ -4,6 +4,7 @@ mod contradictions;
 mod differences;
 mod omissions;
 mod reading;
+mod stopped;
 mod unlikely;
 mod wrong_drug;
 

@@ -12,12 +12,17 @@ use notewright_text::{Action, Aspect, Drug, Order, Standing, When, cased_like};
 use super::{Finding, FindingKind, Reading, Review, Statement};
 
 /// How many nats likelier the passage must become.
-const THRESHOLD: f32 = 2.8;
+const THRESHOLD: f32 = 0.3;
 // The model reads only up to the drug. These, in nats, stand for what the rest of the note says.
 /// A drug that the note names again is most likely meant.
 const NAMED_AGAIN: f32 = 4.0;
 /// A charted drug that the note names elsewhere is less likely to be the one missing here.
-const NAMED_ELSEWHERE: f32 = 2.5;
+const NAMED_ELSEWHERE: f32 = 5.0;
+/// Each other drug of the note that the list lacks, up to a few, shows that the list is not whole.
+const ANOTHER_UNLISTED: f32 = 1.0;
+const MOST_UNLISTED: usize = 4;
+/// Lists often leave out what needs no prescription.
+const SELDOM_LISTED: f32 = 4.0;
 /// The model copies the list's generic names, but one who capitalized the word more likely meant a brand.
 const BRAND_FOR_A_CAPITAL: f32 = 3.0;
 /// The names that are likeliest by themselves are tried with the following words too.
@@ -114,8 +119,7 @@ pub fn by_rule(review: &Review) -> Vec<Finding> {
         let mut candidates: Vec<_> =
             facts.orders.iter().filter(may_be_meant).map(|order| (evidence_for(order), order)).collect();
         candidates.sort_by_key(|(evidence, _)| u8::MAX - evidence);
-        let is_routine =
-            DrugClass::named("routine orders").is_some_and(|class| class.has(&drug.ingredients[0]));
+        let is_routine = is_among("routine orders", drug);
         let needed = match context.action {
             Some(Action::Continuing)
                 if is_taken && !is_routine && !(context.is_home || context.is_discharge) =>
@@ -185,7 +189,13 @@ pub fn by_likelihood(
     };
     let is_named_again =
         review.statements.iter().filter(|it| ingredients(it) == ingredients(statement)).count() > 1;
-    let margin = as_written - best - THRESHOLD - NAMED_AGAIN * f32::from(is_named_again);
+    let unlisted: HashSet<_> = off_the_chart(review).map(|(_, drug)| &drug.ingredients).collect();
+    let is_remedy =
+        statement.mention.drug().is_some_and(|drug| is_among("remedies sold over the counter", drug));
+    let doubt = NAMED_AGAIN * f32::from(is_named_again)
+        + ANOTHER_UNLISTED * unlisted.len().saturating_sub(1).min(MOST_UNLISTED) as f32
+        + SELDOM_LISTED * f32::from(is_remedy);
+    let margin = as_written - best - THRESHOLD - doubt;
     let named = candidates.into_iter().map(|it| (it.order, it.name)).collect();
     Ok(Some(Finding { margin: Some(margin), ..finding(review, statement, named) }))
 }
@@ -205,6 +215,10 @@ fn finding(review: &Review, statement: &Statement, mut meant: Vec<(&Order, Strin
         suggestions: meant.into_iter().map(|(_, name)| name).collect(),
         ..statement.finding(&statement.mention.span, FindingKind::Drug, message)
     }
+}
+
+fn is_among(group: &str, drug: &Drug) -> bool {
+    DrugClass::named(group).is_some_and(|group| group.has(&drug.ingredients[0]))
 }
 
 fn is_named(review: &Review, order: &Order, counts: impl Fn(&Statement) -> bool) -> bool {

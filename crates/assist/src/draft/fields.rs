@@ -179,8 +179,8 @@ fn of_the_last_day(results: &[Measurement]) -> Vec<usize> {
     let mut seen = HashSet::new();
     let latest = (0..results.len()).rev().filter(|&index| {
         day(&results[index]) == last_day
-            && seen.insert(&results[index].name)
             && !results[index].is_impossible()
+            && seen.insert(&results[index].name)
     });
     let mut latest: Vec<_> = latest.collect();
     latest.reverse();

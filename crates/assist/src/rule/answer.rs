@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use notewright_text::{Action, Age, Aspect, Claim, Mention, Row, Section, Verdict};
+use notewright_text::{Action, Age, Aspect, Claim, Mention, Row, Section, Verdict, Wording};
 
 use super::Cursor;
 
@@ -86,7 +86,7 @@ impl Cursor<'_> {
         let facts = &self.known.facts;
         let is_listed = |it: &Mention| it.context.action == Some(Action::Allergen) && it.context.is_fact();
         facts.drug_allergies().next()?;
-        self.stand_in("aspirin", |it| is_listed(it).then(|| it.span.clone()))?;
+        let (mention, _) = self.stand_in("aspirin", |it| is_listed(it).then(|| it.span.clone()))?;
         let (_, line) = self.document.lines.last()?;
         let last = self.before.trim_end().rsplit(' ').next()?;
         let is_led_up_to = last.ends_with([':', ',']) || last == "to" || last == "and";
@@ -94,10 +94,11 @@ impl Cursor<'_> {
             line.mentions.iter().filter(|it| is_listed(it)).flat_map(|it| facts.compare(&line.text, it));
         let listed: Vec<_> =
             listed.filter(|it| it.verdict == Verdict::Supported).flat_map(|it| it.rows).collect();
+        // An allergen that is no drug is known only by its words.
+        let so_far = Wording::of(&line.text[mention.sentence.start.min(line.text.len())..]);
         let rows = (0..facts.chart.allergies.len()).map(|index| (Section::Allergies, index));
-        let rest: Vec<_> = rows
-            .filter(|row| !listed.contains(row) && !self.note().has(&facts.chart.allergies[row.1]))
-            .collect();
+        let rest: Vec<_> =
+            rows.filter(|row| !listed.contains(row) && !so_far.has(&facts.chart.allergies[row.1])).collect();
         let text =
             rest.iter().map(|row| facts.chart.allergies[row.1].as_str()).collect::<Vec<_>>().join(", ");
         Some((text, *rest.first()?)).filter(|(text, _)| is_led_up_to && text.len() <= LONGEST_LIST)

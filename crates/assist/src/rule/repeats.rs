@@ -28,7 +28,8 @@ impl Cursor<'_> {
                 // An earlier note's dose may have been changed since, so it counts only where no order gives one.
                 let has_order =
                     facts.orders_of(drug).any(|order| order.dosing.dose.is_some() && !context.is_home);
-                let is_change = matches!(context.action, Some(Action::Changing | Action::Changed));
+                let is_change = matches!(context.action, Some(Action::Changing | Action::Changed))
+                    || (has_order && (context.action == Some(Action::Starting) || context.is_discharge));
                 !is_change && (is_repeated(&statement) || (!has_order && facts.history.holds(&statement)))
             }
             (Claim::Value { measure, .. }, _) => {

@@ -10,6 +10,7 @@ use notewright_chart::lexicon::Lexicon;
 use crate::context::Effect;
 use crate::cues::Kind;
 use crate::sentence::{Role, Sentence};
+use crate::words::is_listed;
 use crate::{Action, Claim, Culture, Growth, Organism};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +56,7 @@ fn is_a_culture(sentence: &Sentence, tokens: &Range<usize>, term: &Term) -> bool
     matches!(term, Term::Specimen(_))
         && (sentence.ends(&TERMS, tokens.end, |it| *it == Term::Culture).is_some()
             || last.plain.contains("cx")
-            || ["bc", "bcs", "uc", "msu", "csu"].contains(&&*last.plain))
+            || is_listed("culture", &last.plain))
 }
 
 pub fn find(sentence: &mut Sentence, terms: &Terms) {

@@ -13,6 +13,7 @@ use crate::context::{Action, Effect};
 use crate::cues::{CUES, Cue, Kind};
 use crate::layout::Opening;
 use crate::sentence::{Role, Sentence};
+use crate::words::is_listed;
 use crate::{Claim, Drug, Reader, When};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +88,7 @@ pub fn find(reader: &Reader, sentence: &mut Sentence, opening: &Opening, heading
             dosing.as_needed |= before.as_needed;
         }
         let has_verb = sentence.tokens.get(tokens.end).is_some_and(|it| {
-            it.is_word() && !sentence.is_claimed(tokens.end) && !["for", "per", "via"].contains(&&*it.plain)
+            it.is_word() && !sentence.is_claimed(tokens.end) && !is_listed("order", &it.plain)
         });
         // Nobody orders "16.2" of a drug: that is its level.
         let is_level = dosing.dose.as_ref().is_some_and(|it| {

@@ -9,6 +9,7 @@ use notewright_chart::{MeasureKey, WrittenName};
 
 use crate::cues::Kind;
 use crate::sentence::{Role, Sentence};
+use crate::words::is_listed;
 use crate::{Claim, Edge, Judgement, Level, Reader};
 
 /// A name that values may follow.
@@ -194,7 +195,7 @@ pub fn is_counted(sentence: &Sentence, at: usize) -> bool {
 /// Short and ordinary names, such as MIMIC-IV's "L" and "Oxygen", would match where they are not meant.
 pub fn add_charted_measure(lexicon: &mut Lexicon<MeasureKey>, measure: MeasureKey) {
     let name = measure.as_str().to_owned();
-    if name.len() >= 4 && !name.contains('_') && !["oxygen", "intubated", "ventilator"].contains(&&*name) {
+    if name.len() >= 4 && !name.contains('_') && !is_listed("setting", &name) {
         lexicon.insert(&name, measure);
     }
 }

@@ -9,6 +9,7 @@ use notewright_chart::lexicon::Lexicon;
 
 use crate::cues::Kind;
 use crate::sentence::{Role, Sentence};
+use crate::words::is_listed;
 use crate::{Claim, NameKind};
 
 static TERMS: LazyLock<Lexicon<&str>> =
@@ -43,7 +44,7 @@ pub fn find(sentence: &mut Sentence) {
                 && sentence.tokens[at - 1].is_word()
                 && number < 100.0
                 && number.fract() == 0.0
-                && !["x", "q", "f", "m"].contains(&&*sentence.tokens[at - 1].plain);
+                && !is_listed("counter", &sentence.tokens[at - 1].plain);
             if let Some((_, length)) = dose {
                 sentence.note(at..at + length, Kind::Other, Claim::Amount);
                 at += length - 1;

@@ -10,6 +10,7 @@ use super::measures;
 use crate::context::Effect;
 use crate::cues::Kind;
 use crate::sentence::Sentence;
+use crate::words::is_listed;
 use crate::{Age, Claim, When};
 
 #[derive(Clone, PartialEq)]
@@ -177,7 +178,7 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
     let unit = unit.map(|at| sentence.tokens[at].bytes());
     let age = Age::Exact { count: count as u32, days_each, unit, is_introduced };
     let noun = (tokens.end..sentence.len().min(tokens.end + 3)).take_while(|&at| {
-        sentence.tokens[at].is_word() && !["with", "who", "and"].contains(&&*sentence.tokens[at].plain)
+        sentence.tokens[at].is_word() && !is_listed("description", &sentence.tokens[at].plain)
     });
     let describes_another = noun.into_iter().any(|at| {
         (is(at, |it| matches!(it, Term::Other(Some(_))))

@@ -88,7 +88,7 @@ impl Facts {
             }
             None => {
                 !is_past
-                    && !line[mention.sentence.clone()].to_lowercase().contains("allerg")
+                    && !crate::speaks_of_allergy(&line[mention.sentence.clone()])
                     && !context.is_home
                     && !context.is_anothers
                     && !context.is_past_tense

@@ -8,6 +8,7 @@ use crate::{Action, Context, Drug, Mention, Row, When};
 
 /// An order so many hours old is the one that "started" or "increased" speaks of.
 const NEW_ORDER_HOURS: f64 = 48.0;
+const SHIFT_HOURS: f64 = 12.0;
 
 /// The orders that a mention may mean.
 struct Meant<'a> {
@@ -221,7 +222,9 @@ impl Facts {
                 Meant { is_borne_out: meant.is_borne_out && fits_home, ..meant }
             }
             None | Some(Action::Continuing) if is_now && self.is_after_discharge(context) => {
-                meant(lasting(), !active.is_empty() || context.is_discharge && !home.is_empty())
+                let stays_behind = active.iter().any(|it| route_of(it) == Some(Route::Intravenous));
+                let meant = meant(lasting(), !active.is_empty() || context.is_discharge && !home.is_empty());
+                Meant { is_borne_out: meant.is_borne_out && !stays_behind, ..meant }
             }
             None | Some(Action::Continuing) if is_now => meant(active, true),
             Some(Action::Started) if is_now => {
@@ -234,7 +237,10 @@ impl Facts {
                 let must_fit = is_now
                     && is_scheduled
                     && (is_new(NEW_ORDER_HOURS) || context.is_discharge || self.is_discharge);
-                meant(active, must_fit)
+                // What is started is an order of this shift, if it is on the chart yet at all.
+                let is_that_order = is_new(SHIFT_HOURS) && !context.is_discharge;
+                let meant = meant(active, must_fit);
+                Meant { is_borne_out: meant.is_borne_out && is_that_order, ..meant }
             }
             Some(Action::Changed) if is_now || (context.time == When::DaysAgo(1) && !self.is_discharge) => {
                 meant(
@@ -244,7 +250,7 @@ impl Facts {
                 )
             }
             Some(Action::Changing) if context.time != When::Earlier => {
-                let must_fit = is_now && was_replaced(12.0) && drug.dosing.route.is_none();
+                let must_fit = is_now && was_replaced(SHIFT_HOURS) && drug.dosing.route.is_none();
                 Meant { is_borne_out: false, ..meant(active, must_fit) }
             }
             Some(Action::Resuming) => meant(lasting(), is_now && !active.is_empty() && is_scheduled),

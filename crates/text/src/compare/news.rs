@@ -2,8 +2,9 @@
 
 use notewright_chart::{Ending, MeasureKey};
 
-use super::results::Result;
+use super::results::{Result, is_sharply_worse, run};
 use super::{Facts, Order, Standing};
+use crate::words::is_listed;
 use crate::{Claim, Growth, Mention, Organism, Row, Section, ending_word};
 
 pub struct News {
@@ -30,12 +31,6 @@ enum Subject {
     /// Its place among the orders.
     Order(usize),
 }
-
-/// A change of so many least steps is sharp.
-const SHARP_STEPS: f64 = 2.5;
-/// Those whose sharp change matters by itself. The others move with them, or with every fluid bolus.
-const WATCHED: [&str; 9] =
-    ["sodium", "potassium", "creatinine", "hemoglobin", "platelets", "wbc", "lactate", "inr", "bilirubin"];
 
 impl Facts {
     /// In the order of their weight.
@@ -78,18 +73,17 @@ impl Facts {
             .iter()
             .rev()
             .find(|it| it.hours_ago > since.min(latest.hours_ago + 12.0) && it.hours_ago <= since + 72.0);
-        let excess = |it: &Result| (it.value - ranges.normal.end()).max(ranges.normal.start() - it.value);
+        // A slide over days counts, though no one day's change would.
+        let is_sharp = |from: &&Result| is_sharply_worse(latest, from, ranges);
+        let sharp = previous.filter(is_sharp).or(run(results).first().filter(is_sharp));
+        let previous = sharp.or(previous);
         let is_critical = (latest.value <= *ranges.safe.start() || latest.value >= *ranges.safe.end())
             && latest.quantity.bound.is_none();
-        let is_sharp = previous.is_some_and(|previous| {
-            let step = ranges.step_at(previous.value.min(latest.value));
-            (latest.value - previous.value).abs() >= SHARP_STEPS * step
-                && excess(latest) > excess(previous).max(step / 2.0)
-        });
+
         let kind = if is_critical {
             NewsKind::Critical
         } else {
-            (is_sharp && WATCHED.contains(&measure.as_str())).then_some(NewsKind::Changed)?
+            (sharp.is_some() && is_listed("watched", measure.as_str())).then_some(NewsKind::Changed)?
         };
         let charted = if latest.row.0 == Section::Labs { &self.chart.labs } else { &self.chart.vitals };
         let from = previous
@@ -141,8 +135,10 @@ impl Facts {
                 && order.dosing.frequency.is_some()
                 && !order.dosing.is_once()
         };
-        let has_notes = self.chart.notes.iter().any(|note| note.time.is_some());
-        self.orders.iter().enumerate().filter(move |(_, order)| has_notes && is_lasting(order)).filter_map(
+        // On a stay's first day every order is new.
+        let has_before = self.chart.notes.iter().any(|note| note.time.is_some())
+            || self.hours_since(self.chart.admitted).is_some_and(|stay| stay > 2.0 * since);
+        self.orders.iter().enumerate().filter(move |(_, order)| has_before && is_lasting(order)).filter_map(
             move |(index, order)| {
                 let mut same = self
                     .orders

@@ -7,6 +7,7 @@ use notewright_chart::quantity::{Bound, Quantity, Ranges, Scale};
 use notewright_chart::{Chart, MeasureKey};
 
 use super::Facts;
+use crate::words::is_listed;
 use crate::{Context, Row, Section, When};
 
 #[derive(Clone)]
@@ -36,6 +37,10 @@ pub struct Pool<'a> {
 const ARRIVAL_HOURS: f64 = 8.0;
 /// Notes are written some hours after the round that they report.
 const SLACK_HOURS: f64 = 6.0;
+/// A trend is that of the last days.
+pub const TREND_HOURS: f64 = 76.0;
+/// A change of so many least steps is sharp.
+const SHARP_STEPS: f64 = 2.5;
 
 /// Oldest first. Impossible values and results in words are left out.
 pub fn index(chart: &Chart, now: Option<DateTime>) -> HashMap<MeasureKey, Vec<Result>> {
@@ -97,8 +102,7 @@ impl Facts {
         let all = self.results_of(measure);
         let Some(latest) = all.last() else { return Pool { results: Vec::new(), is_complete: false } };
         let stay = self.hours_since(self.chart.admitted);
-        let is_vital =
-            latest.row.0 == Section::Vitals && !["weight", "height", "bmi"].contains(&measure.as_str());
+        let is_vital = latest.row.0 == Section::Vitals && !is_listed("slow", measure.as_str());
         let among = |is_in: &dyn Fn(&Result) -> bool, is_complete: bool| {
             let results: Vec<_> = all.iter().filter(|it| is_in(it)).collect();
             Pool { is_complete: is_complete && !results.is_empty(), results }
@@ -145,6 +149,8 @@ impl Facts {
                 all.len() > 1 && (reaches_back || (all[0].days_ago > latest.days_ago && !self.is_discharge)),
             ),
             When::Sometime => among(&|_| true, reaches_back),
+            // Results without times may be from anywhere.
+            When::Remote if context.is_elsewhere && !latest.is_timed => among(&|_| true, true),
             When::Remote | When::Future => among(&|_| false, false),
         }
     }
@@ -207,4 +213,21 @@ impl Result {
             }
         }
     }
+}
+
+/// The last days' results that have each moved the same way, or stood still, up to the latest.
+pub fn run(results: &[Result]) -> &[Result] {
+    let Some(latest) = results.last() else { return results };
+    let recent = &results[results.partition_point(|it| it.hours_ago > latest.hours_ago + TREND_HOURS)..];
+    let length = |sign: f64| {
+        recent.windows(2).rev().take_while(|pair| sign * (pair[1].value - pair[0].value) >= 0.0).count()
+    };
+    &recent[recent.len() - 1 - length(1.0).max(length(-1.0))..]
+}
+
+/// Whether it is far from `from`, and further from normal.
+pub fn is_sharply_worse(latest: &Result, from: &Result, ranges: &Ranges) -> bool {
+    let excess = |it: &Result| (it.value - ranges.normal.end()).max(ranges.normal.start() - it.value);
+    let step = ranges.step_at(from.value.min(latest.value));
+    (latest.value - from.value).abs() >= SHARP_STEPS * step && excess(latest) > excess(from).max(step / 2.0)
 }

@@ -4,6 +4,7 @@ use notewright_chart::Chart;
 
 use super::{Aspect, Comparison, Facts, Verdict, cased_like};
 use crate::claims::names_amputation;
+use crate::words::is_listed;
 use crate::{Claim, Document, Mention, Reader, Row, Section, Side, When};
 
 pub struct Charted {
@@ -82,10 +83,10 @@ impl Facts {
                 one.limb == other.limb && (one.region == one.limb || other.region == other.limb)
             })
         };
-        let is_listed = |it: &&Charted| it.row.0 != Section::Notes;
+        let is_charted = |it: &&Charted| it.row.0 != Section::Notes;
         let layers: [Vec<_>; 4] = [
-            self.sides.iter().filter(is_same).filter(is_listed).collect(),
-            self.sides.iter().filter(is_on_limb).filter(is_listed).collect(),
+            self.sides.iter().filter(is_same).filter(is_charted).collect(),
+            self.sides.iter().filter(is_on_limb).filter(is_charted).collect(),
             self.sides.iter().filter(is_same).collect(),
             self.sides.iter().filter(is_on_limb).collect(),
         ];
@@ -108,7 +109,7 @@ impl Facts {
             (4.., false) => cased_like(written, &written.to_lowercase().replace("right", "left")),
             _ => cased_like(&written[..1], if is_left { "r" } else { "l" }) + &written[1..],
         };
-        let has_counterpart = !["rml", "od", "os"].contains(&&*written.to_lowercase());
+        let has_counterpart = !is_listed("unpaired", &written.to_lowercase());
         Some(
             verdict(Verdict::Contradicted.if_stated(is_stated && can_tell && !is_old))
                 .resting_on(layer.iter().map(|it| it.row))

@@ -3,14 +3,12 @@
 use notewright_chart::MeasureKey;
 use notewright_chart::quantity::{Quantity, Ranges};
 
-use super::results::Result;
+use super::results::{Result, TREND_HOURS, is_sharply_worse, run};
 use super::{Aspect, Comparison, Facts, Verdict};
 use crate::{Context, Judgement, Level, Mention, Mood, Row, Says, Section, When};
 
 /// A bare "afebrile" speaks of so many hours: the night and the evening before it.
 const UNSTATED_HOURS: f64 = 16.0;
-/// A trend is that of the last days.
-const TREND_HOURS: f64 = 76.0;
 
 type Judged = (Verdict, Vec<Row>);
 const UNKNOWN: Judged = (Verdict::Unknown, Vec::new());
@@ -242,6 +240,7 @@ impl Facts {
             return UNKNOWN;
         }
         let step = ranges.step_at(latest.value.min(previous.map_or(f64::MAX, |it| it.value)));
+        let run = run(all);
         let verdict = match (says, must_rise, previous) {
             (Says::Resolved, ..) => {
                 ill_side.map_or(Verdict::Unknown, |side| judge_resolved(side, latest, all, measure, ranges))
@@ -249,7 +248,10 @@ impl Facts {
             (Says::Stable, _, Some(previous)) => {
                 let change = (latest.value - previous.value).abs();
                 let are_normal = [latest, previous].iter().all(|it| ranges.normal.contains(&it.value));
-                if change < step {
+                if is_sharply_worse(latest, &run[0], ranges) && change < 1.4 * step {
+                    let verdict = Verdict::Contradicted.wrong_only_if(change >= step / 4.0);
+                    return (verdict, vec![latest.row, run[0].row]);
+                } else if change < step {
                     Verdict::Supported
                 } else {
                     Verdict::Contradicted.wrong_only_if(change >= 1.4 * step && !are_normal)
@@ -260,12 +262,14 @@ impl Facts {
                 let is_against_all = recent.iter().all(|it| gain(it) <= 0.0)
                     && (recent.iter().any(|it| gain(it) <= -step / 2.0)
                         || (recent.len() > 1 && says != Says::Better));
+                let runs_against = run.len() > 2 && gain(previous) < 0.0 && gain(&run[0]) <= -step;
                 let has_turned = recent.last().is_some_and(|last| gain(last) >= step / 2.0);
                 if gain(previous) > 0.0 {
                     Verdict::Supported
                 } else {
-                    Verdict::Contradicted
-                        .wrong_only_if((gain(previous) <= -step || is_against_all) && !has_turned)
+                    Verdict::Contradicted.wrong_only_if(
+                        (gain(previous) <= -step || is_against_all || runs_against) && !has_turned,
+                    )
                 }
             }
             _ => Verdict::Unknown,

@@ -211,11 +211,9 @@ impl Sentence<'_> {
                 && !is_before_a_word
                 && (self.ends_clause(tokens.end) || !cue.is_of_time())
         } else if self.is_open_way(gap.clone(), Reach::Next, kind, false, false) {
-            !leads_on
-                && !(is_before_a_word
-                    && kind == Kind::Word
-                    && !gap.is_empty()
-                    && self.is_claimed(gap.end - 1))
+            let qualifies_next =
+                is_before_a_word && kind == Kind::Word && !gap.is_empty() && self.is_claimed(gap.end - 1);
+            !leads_on && !qualifies_next
         } else {
             !leads_to(Reach::Clause)
         }

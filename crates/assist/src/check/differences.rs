@@ -129,5 +129,5 @@ fn other_allergen(review: &Review, statement: &Statement) -> Option<Finding> {
         .map(|it| it.split('(').next().unwrap_or(it).trim().to_owned())
         .collect();
     let finding = statement.finding(&statement.mention.span, FindingKind::Allergy, message);
-    (!evidence.is_empty()).then(|| Finding { suggestions: names, needs_choice: true, evidence, ..finding })
+    (!evidence.is_empty()).then_some(Finding { suggestions: names, needs_choice: true, evidence, ..finding })
 }

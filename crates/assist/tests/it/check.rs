@@ -170,7 +170,7 @@ fn stale_text() {
     check(&[
         "Potassium today is [stale:3.2>4.1].",
         "[stopped:Continue warfarin>Warfarin not ordered]. Potassium [stale:3.2>4.1] after diuresis.",
-        "[stopped:Remains on Coumadin>Coumadin not ordered]. She is on [stopped:warfarin>warfarin (not ordered)].",
+        "[stopped:Remains on Coumadin>Coumadin not ordered]. [stopped:She is on warfarin>Warfarin not ordered].",
         "Keep off warfarin. She is no longer on warfarin. Bruising c/w warfarin use.",
         "Warfarin was stopped. Will not continue warfarin. Continue Lasix.",
     ]);

@@ -95,6 +95,8 @@ fn the_whole_order_is_compared_by_meaning() {
         "Oxycodone 5 mg q4h PRN. Oxycodone [dose:5-15>5-10] mg q4h PRN. Meropenem [dose:500>1000] mg q12h.",
         "Metoprolol 25 mg [schedule:IV>PO] BID. Home metoprolol [dose:100>50] mg BID.",
         "[stopped:Cont vanc 1 g q24h>Vanc stopped]. Meds: metoprolol, [stopped:apixaban>apixaban (held)].",
+        "Continue [stopped:vancomycin and >]meropenem. Will continue meropenem[stopped:, apixaban>].",
+        "Metoprolol 25 mg [schedule:IV>PO] [schedule:daily>BID].",
         "Start alendronate 70 mg weekly. If K 6.0 or above give calcium gluconate. Off vanc. Holding apixaban.",
     ]);
 }
@@ -170,6 +172,21 @@ fn omissions_are_what_is_new_and_each_goes_once_it_is_inserted() {
     assert_eq!(reviewer.check_by_rules(&texts.join("\n")), Default::default());
 }
 
+#[test]
+fn a_slide_over_days_is_not_stable_and_is_worth_a_reminder() {
+    let count = |(value, day): (&str, &str)| Measurement {
+        name: "Platelet Count".into(),
+        value: value.into(),
+        time: Some(format!("2031-03-{day}T06:00").parse().unwrap()),
+        ..Measurement::default()
+    };
+    let labs = [("189", "01"), ("154", "02"), ("124", "03"), ("112", "04")].map(count).to_vec();
+    let chart = Chart { labs, ..chart() };
+    check_with(&assistant(&[]), &chart, &["Platelets [words:stable]."]);
+    let omissions = assistant(&[]).reviewer("Progress", &chart).unwrap().check_by_rules("Well.").omissions;
+    assert!(omissions.iter().any(|it| it.text == "Platelet Count 112, from 189."));
+}
+
 #[track_caller]
 fn check_completion(script: &str, text_with_cursor: &str, expected: &str) {
     let (before, after) = text_with_cursor.split_once('|').unwrap();
@@ -187,6 +204,8 @@ fn a_fact_is_suggested_only_in_its_place() {
     check_completion("Creatinine is stable", "Creatinine is s|", "");
     check_completion("Code status: full code", "Code status: |", "");
     check_completion("Continue metoprolol 50 mg", "Continue metoprolol |", "25 mg PO BID");
+    check_completion("Discharge on meropenem 1 g", "Discharge on meropenem |", "");
+    check_completion("Switch to oral meropenem 1 g", "Switch to oral meropenem |", "");
     check_completion("Home metoprolol 25 mg", "Home metoprolol |", "50 mg PO BID");
 }
 

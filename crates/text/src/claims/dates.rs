@@ -46,7 +46,7 @@ pub fn find(sentence: &mut Sentence, today: Option<Date>) {
         let time = if is_span && time != When::Future { When::Earlier } else { time };
         let is_open_span =
             sentence.is(end, "-") && sentence.tokens.get(end + 1).is_none_or(|it| it.figures().is_none());
-        if !is_bound && !(is_span && is_open_span) {
+        if !(is_bound || (is_span && is_open_span)) {
             let (reach, kinds) = if is_clock {
                 (Reach::One, vec![Kind::Value, Kind::Word])
             } else {

@@ -188,7 +188,7 @@ pub fn is_counted(sentence: &Sentence, at: usize) -> bool {
             // "HR 88" and "H/H" may follow a dose, "(H)" a value, and "2 L" a saturation.
             let is_name = is_named_at(sentence, &(at..at + 1))
                 && sentence.tokens.get(end).is_some_and(|it| it.figures().is_some());
-            !is_name && !(sentence.is(at, "+") && !sentence.tokens[at].is_joined)
+            !is_name && (!sentence.is(at, "+") || sentence.tokens[at].is_joined)
         })
 }
 

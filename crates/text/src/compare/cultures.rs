@@ -144,7 +144,7 @@ impl Facts {
         let verdict = match tests.first() {
             Some(latest) if agrees(latest) => Verdict::Supported,
             Some(_) => Verdict::Contradicted
-                .if_stated(!tests.iter().any(|it| agrees(it)) && !(has_grown && organism.is_target)),
+                .if_stated(!(tests.iter().any(|it| agrees(it)) || (has_grown && organism.is_target))),
             None => Verdict::Unknown,
         };
         (verdict, tests)

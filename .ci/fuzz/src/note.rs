@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         medications: vec![Medication { name: drug, dose: Some(dose), ..Medication::default() }],
         labs: vec![Measurement { name: lab, value, ..Measurement::default() }],
         allergies: vec![allergy],
-        notes: vec![Note { note_type: "Progress".into(), text: earlier, time: None }],
+        notes: vec![Note { note_type: "Progress".into(), text: earlier, ..Note::default() }],
         ..Chart::default()
     };
     expand(&text, &chart);

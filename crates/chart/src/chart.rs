@@ -56,6 +56,8 @@ pub struct Medication {
     pub frequency: Option<String>,
     pub as_needed: bool,
     pub start: Option<DateTime>,
+    /// The prescriber's directions as written. They are shown, and never parsed.
+    pub sig: Option<String>,
 }
 
 /// An order that is no longer given.
@@ -117,6 +119,9 @@ pub struct Note {
     pub note_type: String,
     pub text: String,
     pub time: Option<DateTime>,
+    pub author: Option<String>,
+    /// It adds to an earlier note.
+    pub is_addendum: bool,
 }
 
 impl Chart {

@@ -29,6 +29,7 @@ pub struct Step {
     pub start: Option<DateTime>,
     /// The last moment.
     pub until: Option<DateTime>,
+    pub sig: Option<String>,
 }
 
 pub(crate) struct Orders {
@@ -97,7 +98,7 @@ impl Medication {
 impl Step {
     pub fn medication(&self, name: &str) -> Medication {
         let Step { dose, route, frequency, as_needed, start, .. } = self.clone();
-        Medication { name: name.to_owned(), dose, route, frequency, as_needed, start }
+        Medication { name: name.to_owned(), dose, route, frequency, as_needed, start, sig: self.sig.clone() }
     }
 }
 

@@ -43,7 +43,7 @@ pub fn note(note_type: &str, text: &str) -> Option<Fact> {
         text.trim().to_owned()
     };
     let note_type = if note_type.is_empty() { "Note" } else { note_type }.to_owned();
-    (!text.is_empty()).then_some(Fact::Note(Note { note_type, text, time: None }))
+    (!text.is_empty()).then_some(Fact::Note(Note { note_type, text, ..Note::default() }))
 }
 
 pub fn sex(text: &str) -> Option<Sex> {

@@ -27,7 +27,12 @@ impl Corpus for StoredCorpus<'_> {
     fn notes(&self, patient: usize, byte_limit: usize) -> anyhow::Result<Vec<Note>> {
         let notes = self.workspace.notes_newest_first(self.patients[patient], byte_limit)?.into_iter();
         Ok(notes
-            .map(|note| Note { note_type: note.note_type, text: note.text, time: Some(note.chart_time) })
+            .map(|note| Note {
+                note_type: note.note_type,
+                text: note.text,
+                time: Some(note.chart_time),
+                ..Note::default()
+            })
             .collect())
     }
 

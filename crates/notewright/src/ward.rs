@@ -132,7 +132,7 @@ impl Stay {
             entries.push(Entry { known: at(&reported)?, ..Entry::at(at(&drawn)?, culture) });
         }
         for StayNote { r#type: note_type, time, text } in self.notes {
-            entries.push(Entry::at(at(&time)?, Fact::Note(Note { note_type, text, time: None })));
+            entries.push(Entry::at(at(&time)?, Fact::Note(Note { note_type, text, ..Note::default() })));
         }
 
         let sex = match self.sex.as_str() {

@@ -90,12 +90,18 @@ pub(crate) fn read_entry(kind: Kind, row: &rusqlite::Row) -> rusqlite::Result<En
     let time = |index: usize| row.get(index).map(|seconds: Option<i64>| seconds.map(from_seconds));
     let (abnormal, name, unit, frequency) = (row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?);
     let mut details: Details = row.get(8)?;
-    let as_needed = details.as_needed;
+    let (as_needed, sig) = (details.as_needed, details.sig.take());
     let medication = |name, route, frequency| {
-        row.get(7).map(|dose| Medication { name, dose, route, frequency, as_needed, start: None })
+        row.get(7).map(|dose| Medication { name, dose, route, frequency, as_needed, start: None, sig })
     };
     let fact = match kind {
-        Kind::Note => Fact::Note(Note { note_type: name, text: row.get(7)?, time: None }),
+        Kind::Note => Fact::Note(Note {
+            note_type: name,
+            text: row.get(7)?,
+            time: None,
+            author: details.author,
+            is_addendum: details.addendum,
+        }),
         Kind::Medication => match details.take_steps() {
             Some(steps) => Fact::Regimen(Regimen { name, steps, is_held: details.held }),
             None => Fact::Medication(medication(name, unit, frequency)?),

@@ -23,6 +23,12 @@ pub(crate) struct Details {
     /// Each a drug, and S, I or R.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     susceptibilities: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sig: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub addendum: bool,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +40,7 @@ struct StoredStep {
     as_needed: bool,
     start: Option<i64>,
     until: Option<i64>,
+    sig: Option<String>,
 }
 
 impl Details {
@@ -43,7 +50,9 @@ impl Details {
         match fact {
             Fact::Medication(it) | Fact::Administration(it) | Fact::HomeMedication(it) => {
                 details.as_needed = it.as_needed && !it.says_as_needed();
+                details.sig.clone_from(&it.sig);
             }
+            Fact::Note(note) => (details.author, details.addendum) = (note.author.clone(), note.is_addendum),
             Fact::Regimen(regimen) => {
                 details.held = regimen.is_held;
                 details.steps = Some(regimen.steps.iter().cloned().map(StoredStep::from).collect());
@@ -82,7 +91,7 @@ impl FromSql for Details {
 }
 
 impl From<Step> for StoredStep {
-    fn from(Step { dose, route, frequency, as_needed, start, until }: Step) -> StoredStep {
+    fn from(Step { dose, route, frequency, as_needed, start, until, sig }: Step) -> StoredStep {
         StoredStep {
             dose,
             route,
@@ -90,12 +99,13 @@ impl From<Step> for StoredStep {
             as_needed,
             start: start.map(to_seconds),
             until: until.map(to_seconds),
+            sig,
         }
     }
 }
 
 impl From<StoredStep> for Step {
-    fn from(StoredStep { dose, route, frequency, as_needed, start, until }: StoredStep) -> Step {
+    fn from(StoredStep { dose, route, frequency, as_needed, start, until, sig }: StoredStep) -> Step {
         Step {
             dose,
             route,
@@ -103,6 +113,7 @@ impl From<StoredStep> for Step {
             as_needed,
             start: start.map(from_seconds),
             until: until.map(from_seconds),
+            sig,
         }
     }
 }

@@ -56,8 +56,11 @@ impl Workspace {
 
 impl SignedNote {
     pub fn entry(&self) -> Entry {
-        let note =
-            Note { note_type: self.draft.note_type.clone(), text: self.draft.text.clone(), time: None };
+        let note = Note {
+            note_type: self.draft.note_type.clone(),
+            text: self.draft.text.clone(),
+            ..Note::default()
+        };
         Entry::at(self.signed.0, Fact::Note(note))
     }
 }

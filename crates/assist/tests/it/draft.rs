@@ -61,7 +61,7 @@ ASSESSMENT AND PLAN:
 fn an_old_value_or_age_is_not_carried_over_in_any_wording() {
     let earlier = "PLAN: 45F with gout. She is 45. Potassium, which we drew late, ran 5. BUN and creatinine were 30 and 2. \
         Hyperkalemia to 6, for 2 days. A 5.6 on the panel. Walk 3 blocks. A 2.5 cm nodule.";
-    let notes = vec![Note { note_type: "Progress".into(), text: earlier.into(), time: None }];
+    let notes = vec![Note { note_type: "Progress".into(), text: earlier.into(), ..Note::default() }];
     let (drafted, _) =
         draft(&assistant(&[]), "Progress", &Chart { notes, ..chart() }, "PLAN: ", Extent::Section);
     assert_eq!(
@@ -82,7 +82,7 @@ fn an_empty_chart_gives_headings_and_blanks_alone() {
 
 #[test]
 fn takes_the_sites_headings_from_three_patients_on() {
-    let note = |text: &str| Note { note_type: "Clinic".into(), text: text.into(), time: None };
+    let note = |text: &str| Note { note_type: "Clinic".into(), text: text.into(), ..Note::default() };
     let shared = note("Reason:  Cough.\nMeds:  None.\nLEFT KNEE:  Fine.\nAdvice:  Rest.");
     let drafted = |patients: &[&[Note]]| {
         let mut counter = OutlineCounter::default();
@@ -137,7 +137,7 @@ fn no_earlier_note_and_no_start_bring_back_a_stopped_drug_or_an_old_value() {
     let assistant = assistant(&[]);
     let text = || r"(\nPLAN:|\nLungs: |\nEXAM\n| warfarin| K 3\.2|\. |\r?\n| [é{}*]){0,14}";
     proptest!(crate::seeded(60), |(earlier in text(), before in text())| {
-        let chart = Chart { notes: vec![Note { note_type: "Progress".into(), text: earlier, time: None }], ..chart() };
+        let chart = Chart { notes: vec![Note { note_type: "Progress".into(), text: earlier, ..Note::default() }], ..chart() };
         let (drafted, _) = draft(&assistant, "Progress", &chart, &before, Extent::Note);
         prop_assert!(!drafted.contains("warfarin") && !drafted.contains("3.2"), "{drafted}");
     });

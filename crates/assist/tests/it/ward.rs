@@ -38,7 +38,7 @@ pub fn chart() -> Chart {
             result("White Blood Cells", "12.5", "04"),
         ],
         vitals: vec![result("Temperature", "37.0", "04"), result("Blood pressure", "128/76", "04")],
-        notes: vec![Note { note_type: "Progress".into(), text: EARLIER_NOTE.into(), time: None }],
+        notes: vec![Note { note_type: "Progress".into(), text: EARLIER_NOTE.into(), ..Note::default() }],
         ..Chart::default()
     }
 }

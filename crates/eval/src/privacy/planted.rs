@@ -49,7 +49,7 @@ impl<E: From<ModelError> + From<TooFewPatients>> Planted<E> {
             let cohort = Cohort::of(site, seed, &[split])?;
             let member = |it: crate::Example| {
                 let text = it.text[..it.text.floor_char_boundary(NOTE_BYTES)].to_owned();
-                let note = Note { note_type: it.note_type, text, time: None };
+                let note = Note { note_type: it.note_type, text, ..Note::default() };
                 Ok(Member { patient: site.patient(it.patient)?, note, chart: it.chart, copies })
             };
             cohort

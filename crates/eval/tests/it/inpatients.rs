@@ -50,7 +50,7 @@ impl Corpus for Inpatients {
             "The patient is a {age}-year-old woman with a left hip fracture.\nHospital day 5.\nCreatinine 2.4.\n\
              Creatinine is {course}.\nUrine culture grew {organism}.\nContinue {drug} 20 mg {frequency}.\n{code}."
         );
-        Ok(vec![Note { note_type: "Progress".into(), text, time: None }])
+        Ok(vec![Note { note_type: "Progress".into(), text, ..Note::default() }])
     }
 
     fn chart(&self, patient: usize, _: &Note) -> Result<Chart, Self::Error> {

@@ -36,7 +36,7 @@ impl Corpus for Ward {
         let (age, drug, stock) =
             (20 + patient, DRUGS[patient % 3], if is_test { STOCK } else { self.training_stock });
         let text = format!("The patient is a {age}-year-old woman on {drug}. Potassium 4.1.\n\n{stock}");
-        Ok(vec![Note { note_type: stock[..5].into(), text, time: None }; 2])
+        Ok(vec![Note { note_type: stock[..5].into(), text, ..Note::default() }; 2])
     }
 
     fn chart(&self, patient: usize, _: &Note) -> Result<Chart, Self::Error> {

@@ -58,7 +58,12 @@ fn check(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) {
             ..Medication::default()
         }],
         labs: vec![lab],
-        notes: vec![Note { note_type: "Progress".into(), text: "Stable.".into(), time: at(12) }],
+        notes: vec![Note {
+            note_type: "Progress".into(),
+            text: "Stable.".into(),
+            time: at(12),
+            ..Note::default()
+        }],
         ..Chart::default()
     };
     let files: Vec<(&str, &[u8])> =

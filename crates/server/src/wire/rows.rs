@@ -40,6 +40,9 @@ pub struct OrderBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
     pub start: Option<DateTime>,
+    /// The prescriber's directions as written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sig: Option<String>,
 }
 
 /// An order that is no longer given.
@@ -58,6 +61,9 @@ pub struct PastOrderBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
     pub start: Option<DateTime>,
+    /// The prescriber's directions as written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sig: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
     pub end: Option<DateTime>,
@@ -132,6 +138,16 @@ pub struct NoteBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
     pub time: Option<DateTime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// It adds to an earlier note.
+    #[serde(
+        rename = "addendum",
+        default,
+        deserialize_with = "or_default",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    pub is_addendum: bool,
 }
 
 pub(super) fn convert<A: Into<B>, B>(rows: Vec<A>) -> Vec<B> {
@@ -176,36 +192,36 @@ same_fields!(Measurement, MeasurementBody, name, value, unit, abnormal, time);
 same_fields!(Procedure, ProcedureBody, name, time);
 same_fields!(Culture, CultureBody, specimen, result, time; susceptibilities by convert);
 same_fields!(Susceptibility, SusceptibilityBody, drug; result by Into::into);
-same_fields!(Note, NoteBody, note_type, text, time);
+same_fields!(Note, NoteBody, note_type, text, time, author, is_addendum);
 same_variants!(Sex, SexBody, Female = F, Male = M);
 same_variants!(Pronouns, PronounsBody, She = She, He = He, They = They);
 same_variants!(Ending, EndingBody, Held = Held, Stopped = Stopped);
 same_variants!(Sensitivity, SensitivityBody, Susceptible = S, Intermediate = I, Resistant = R);
 
 impl From<Medication> for OrderBody {
-    fn from(Medication { name, dose, route, frequency, as_needed, start }: Medication) -> Self {
-        Self { name, dose, route, frequency, as_needed, start }
+    fn from(Medication { name, dose, route, frequency, as_needed, start, sig }: Medication) -> Self {
+        Self { name, dose, route, frequency, as_needed, start, sig }
     }
 }
 
 impl From<OrderBody> for Medication {
-    fn from(OrderBody { name, dose, route, frequency, as_needed, start }: OrderBody) -> Self {
-        let order = Self { name, dose, route, frequency, as_needed, start };
+    fn from(OrderBody { name, dose, route, frequency, as_needed, start, sig }: OrderBody) -> Self {
+        let order = Self { name, dose, route, frequency, as_needed, start, sig };
         Self { as_needed: as_needed || order.says_as_needed(), ..order }
     }
 }
 
 impl From<PastOrder> for PastOrderBody {
     fn from(PastOrder { order, status, end }: PastOrder) -> Self {
-        let Medication { name, dose, route, frequency, as_needed, start } = order;
-        Self { name, dose, route, frequency, as_needed, start, end, status: status.into() }
+        let Medication { name, dose, route, frequency, as_needed, start, sig } = order;
+        Self { name, dose, route, frequency, as_needed, start, sig, end, status: status.into() }
     }
 }
 
 impl From<PastOrderBody> for PastOrder {
     fn from(body: PastOrderBody) -> Self {
-        let PastOrderBody { name, dose, route, frequency, as_needed, start, end, status } = body;
-        let order = OrderBody { name, dose, route, frequency, as_needed, start };
+        let PastOrderBody { name, dose, route, frequency, as_needed, start, sig, end, status } = body;
+        let order = OrderBody { name, dose, route, frequency, as_needed, start, sig };
         Self { order: order.into(), status: status.into(), end }
     }
 }

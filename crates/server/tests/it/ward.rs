@@ -61,7 +61,10 @@ fn day(number: i8) -> DateTime {
 }
 
 fn note(number: i8, note_type: &str, text: &str) -> Entry {
-    Entry::at(day(number), Fact::Note(Note { note_type: note_type.into(), text: text.into(), time: None }))
+    Entry::at(
+        day(number),
+        Fact::Note(Note { note_type: note_type.into(), text: text.into(), ..Note::default() }),
+    )
 }
 
 fn drug(name: &str, dose: &str) -> Fact {

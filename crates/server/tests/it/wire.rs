@@ -108,7 +108,7 @@ proptest! {
     ) {
         let time = flag.then(|| date(2100, 3, 4).at(6, 10, 0, 0));
         let measurement = Measurement { name: "K".into(), value: text.clone(), unit: optional.clone(), abnormal: flag, time };
-        let drug = |(name, dose, route)| Medication { name, dose, route, frequency: optional.clone(), as_needed: flag, start: time };
+        let drug = |(name, dose, route)| Medication { name, dose, route, frequency: optional.clone(), as_needed: flag, start: time, sig: None };
         let medications: Vec<_> = drugs.into_iter().map(drug).collect();
         let status = if flag { Ending::Held } else { Ending::Stopped };
         let susceptibilities = vec![Susceptibility { drug: text.clone(), result: Sensitivity::Intermediate }];
@@ -129,7 +129,7 @@ proptest! {
             labs: vec![measurement.clone()],
             vitals: vec![measurement; 2],
             microbiology: vec![Culture { specimen: "Blood".into(), result: text.clone(), time, susceptibilities }],
-            notes: vec![Note { note_type: "Progress".into(), text, time }],
+            notes: vec![Note { note_type: "Progress".into(), text, time, ..Note::default() }],
         };
         prop_assert_eq!(read(write(&chart)), chart);
     }

@@ -11,7 +11,10 @@ use notewright_store::{Error, Export, Row, RowKey, Workspace, Writer};
 const SHIFTED: DateTime = date(2150, 6, 15).at(12, 0, 0, 0);
 
 fn note(time: DateTime, text: &str) -> Entry {
-    Entry::at(time, Fact::Note(Note { note_type: "Progress".to_owned(), text: text.to_owned(), time: None }))
+    Entry::at(
+        time,
+        Fact::Note(Note { note_type: "Progress".to_owned(), text: text.to_owned(), ..Note::default() }),
+    )
 }
 
 fn put(writer: &mut Writer, patient: &Patient, entries: impl IntoIterator<Item = Entry>) {

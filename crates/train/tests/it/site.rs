@@ -45,7 +45,7 @@ impl Corpus for Ward {
 
     fn notes(&self, patient: usize, _: usize) -> Result<Vec<Note>, Self::Error> {
         let text = format!("Seen today: a {}", ["woman", "man"][patient % 2]);
-        Ok(vec![Note { note_type: "Visit".into(), text, time: None }; 2])
+        Ok(vec![Note { note_type: "Visit".into(), text, ..Note::default() }; 2])
     }
 
     fn chart(&self, patient: usize, _: &Note) -> Result<Chart, Self::Error> {

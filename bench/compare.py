@@ -23,6 +23,7 @@ USUAL = {
     "other-site": "suggestions.other_site",
     "history": "suggestions.history",
     "checking": "suggestions.checking",
+    "rounds": "suggestions.rounds",
     "decoder": "decoder.passes",
     "draft": "decoder.draft",
     "crowd": "crowd.together",

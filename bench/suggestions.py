@@ -37,6 +37,14 @@ def checking(setup: Setup, notes: int = 24) -> Json:
     )
 
 
+def rounds(setup: Setup) -> Json:
+    with serving(setup.ours) as server:
+        tool = setup.tool(
+            "rounds.py", str(setup.data / "ward"), "--port", str(server.port)
+        )
+        return dict(json.loads(subprocess.check_output(tool)))
+
+
 def all_notes(setup: Setup) -> Json:
     return retype_together(setup, setup.cases())
 

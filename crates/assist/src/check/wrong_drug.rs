@@ -21,7 +21,7 @@ const NAMED_ELSEWHERE: f32 = 5.0;
 /// Each other drug of the note that the list lacks, up to a few, shows that the list is not whole.
 const ANOTHER_UNLISTED: f32 = 1.0;
 const MOST_UNLISTED: usize = 4;
-/// Lists often leave out what needs no prescription.
+/// Lists often leave out what needs no prescription, or was given during a procedure.
 const SELDOM_LISTED: f32 = 4.0;
 /// The model copies the list's generic names, but one who capitalized the word more likely meant a brand.
 const BRAND_FOR_A_CAPITAL: f32 = 3.0;
@@ -190,11 +190,10 @@ pub fn by_likelihood(
     let is_named_again =
         review.statements.iter().filter(|it| ingredients(it) == ingredients(statement)).count() > 1;
     let unlisted: HashSet<_> = off_the_chart(review).map(|(_, drug)| &drug.ingredients).collect();
-    let is_remedy =
-        statement.mention.drug().is_some_and(|drug| is_among("remedies sold over the counter", drug));
+    let is_seldom_listed = statement.mention.drug().is_some_and(|drug| is_among("seldom listed drugs", drug));
     let doubt = NAMED_AGAIN * f32::from(is_named_again)
         + ANOTHER_UNLISTED * unlisted.len().saturating_sub(1).min(MOST_UNLISTED) as f32
-        + SELDOM_LISTED * f32::from(is_remedy);
+        + SELDOM_LISTED * f32::from(is_seldom_listed);
     let margin = as_written - best - THRESHOLD - doubt;
     let named = candidates.into_iter().map(|it| (it.order, it.name)).collect();
     Ok(Some(Finding { margin: Some(margin), ..finding(review, statement, named) }))

@@ -26,6 +26,7 @@ pub struct Chart {
     pub home_medications: Vec<Medication>,
     pub procedures: Vec<Procedure>,
     pub allergies: Vec<String>,
+    /// Newest first.
     pub problems: Vec<String>,
     pub labs: Vec<Measurement>,
     pub vitals: Vec<Measurement>,

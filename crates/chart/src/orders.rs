@@ -56,7 +56,7 @@ pub(crate) fn at_time(entries: &[&Entry], at: DateTime, since: DateTime) -> Orde
     }
     courses.sort_by_key(|course| course.order.start);
     end_replaced_holds(&mut courses);
-    let mut courses = join_renewals(courses);
+    let mut courses = join_renewals(join_scales(courses));
     courses.sort_by_key(|course| (course.end, course.place));
 
     let mut orders = Orders { active: Vec::new(), past: Vec::new() };
@@ -90,7 +90,9 @@ impl Medication {
 
     /// Equal for orders that differ only in their times.
     pub(crate) fn sameness(&self) -> (String, [Option<String>; 3], bool) {
-        let details = [&self.dose, &self.route, &self.frequency].map(Option::clone);
+        // Without a frequency, the sig is all that tells two dosages apart.
+        let timing = if self.frequency.is_some() { &self.frequency } else { &self.sig };
+        let details = [&self.dose, &self.route, timing].map(Option::clone);
         (self.name.to_lowercase(), details, self.as_needed)
     }
 }
@@ -144,6 +146,41 @@ fn end_replaced_holds(courses: &mut [Course]) {
             course.ending = Some(Ending::Stopped);
         }
     }
+}
+
+/// A sliding scale is ordered as one as-needed order for each of its doses, of which only one is ever given.
+fn join_scales(courses: Vec<Course>) -> Vec<Course> {
+    let mut scales = HashMap::new();
+    let mut joined: Vec<Course> = Vec::new();
+    for next in courses {
+        let Medication { name, dose, route, frequency, as_needed, start, sig } = &next.order;
+        let rung =
+            dose.as_deref().and_then(|dose| dose.split_once(' ')).filter(|_| *as_needed && start.is_some());
+        let Some((figure, unit, amount)) =
+            rung.and_then(|(it, unit)| Some((it, unit, it.parse::<f64>().ok()?)))
+        else {
+            joined.push(next);
+            continue;
+        };
+        let scale = (
+            [name, unit].map(str::to_lowercase),
+            [route, frequency, sig].map(Option::clone),
+            *start,
+            next.end,
+            next.ending,
+        );
+        let (place, rungs) = scales.entry(scale).or_insert((joined.len(), Vec::new()));
+        rungs.push((amount, figure.to_owned()));
+        rungs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        match (joined.get_mut(*place), &rungs[..]) {
+            (Some(first), [least, .., most]) if least.0 < most.0 => {
+                first.order.dose = Some(format!("{}-{} {unit}", least.1, most.1));
+            }
+            (Some(_), _) => {}
+            (None, _) => joined.push(next),
+        }
+    }
+    joined
 }
 
 /// `courses` are in the order of their starts. A renewed order keeps its first start.

@@ -50,6 +50,7 @@ impl Record {
             past_orders: past,
             ..Chart::default()
         };
+        chart.problems = problems_newest_first(&entries);
         for entry in entries {
             let time = entry.time;
             match &entry.fact {
@@ -57,6 +58,7 @@ impl Record {
                 | Fact::Regimen(_)
                 | Fact::Administration(_)
                 | Fact::Stay
+                | Fact::Problem(_)
                 | Fact::Pronouns(_) => {}
                 Fact::Note(note) => chart.notes.push(Note { time, ..note.clone() }),
                 // Its entry's time is when it was listed, not when the patient began to take it.
@@ -78,7 +80,6 @@ impl Record {
                     chart.vitals.push(Measurement { time, ..vital.clone() })
                 }
                 Fact::Allergy(allergy) => chart.allergies.push(allergy.clone()),
-                Fact::Problem(problem) => chart.problems.push(problem.clone()),
                 Fact::Culture(culture) => chart.microbiology.push(Culture { time, ..culture.clone() }),
             }
         }
@@ -111,6 +112,12 @@ impl Record {
         entries.sort_by_key(|entry| (entry.place_in_time(), entry.fact.name()));
         entries
     }
+}
+
+fn problems_newest_first(entries: &[&Entry]) -> Vec<String> {
+    let mut problems: Vec<_> = entries.iter().filter(|entry| entry.fact.kind() == Kind::Problem).collect();
+    problems.sort_by_key(|entry| std::cmp::Reverse(entry.place_in_time()));
+    problems.iter().map(|entry| entry.fact.name().to_owned()).collect()
 }
 
 /// The start of the stay that covers `at`. One without a discharge is over once another has begun.

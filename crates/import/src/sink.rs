@@ -24,6 +24,10 @@ pub const NO_DRUG: &str = "the drug is not named, or its Medication is not in th
 pub const MALFORMED: &str = "a value that cannot be read";
 pub const IN_ERROR: &str = "entered in error";
 pub const CANCELLED: &str = "cancelled";
+pub const NO_RESULT: &str = "a test without a result";
+pub const REVERSED_ORDER: &str = "an order that ends before it starts";
+pub const UNDATED_ORDER: &str = "an order without a start date";
+pub const SUPPLY: &str = "a flush, or another order that only keeps a line open";
 
 /// What became of one source row.
 pub enum Item {

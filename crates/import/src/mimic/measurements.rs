@@ -1,22 +1,21 @@
-//! MIMIC's labs, vital signs and cultures.
+//! MIMIC's labs and vital signs.
 
 use jiff::SignedDuration;
-use notewright_chart::{Culture, Fact, Measurement, vital_signs};
+use notewright_chart::{Fact, Measurement, vital_signs};
 use rustc_hash::FxHashMap;
 
+use super::{after, comments};
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
 use crate::plan::Tables;
-use crate::sink::{CANCELLED, IN_ERROR, Item, Sink};
+use crate::sink::{IN_ERROR, Item, NO_RESULT, Sink};
 use crate::table::{Column, Table};
-use crate::time::Moment;
 
 /// From draw to result where only the draw is recorded. Near the median in the MIMIC-IV demo.
 const LAB_DELAY: SignedDuration = SignedDuration::from_hours(1);
-const CULTURE_DELAY: SignedDuration = SignedDuration::from_hours(72);
 
-/// What MIMIC-IV puts in place of text that might identify someone.
-const REMOVED: &str = "___";
+/// A row of D_LABITEMS: a test's name, or why it is no test.
+type LabItem = std::result::Result<String, &'static str>;
 
 pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
     let mut names = FxHashMap::default();
@@ -24,7 +23,7 @@ pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
         let (item, label, fluid) =
             (table.required("itemid")?, table.required("label")?, table.column("fluid"));
         sink.read(table, |row| {
-            names.insert(row.id(item)?.to_owned(), facts::lab_name(row.verbatim(label)?, row.text(fluid)?));
+            names.insert(row.id(item)?.to_owned(), lab_item(row.verbatim(label)?, row.text(fluid)?));
             Ok(Item::Lookup)
         })?;
     }
@@ -34,38 +33,56 @@ pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
     tables
         .named("chartevents")
         .try_for_each(|table| read_vitals(table, &sink.key_space("chartevents"), sink))?;
-    tables.named("omr").try_for_each(|table| read_clinic_vitals(table, &sink.key_space("omr"), sink))?;
-    tables
-        .named("microbiologyevents")
-        .try_for_each(|table| read_cultures(table, &sink.key_space("microbiologyevents"), sink))
+    tables.named("omr").try_for_each(|table| read_clinic_vitals(table, &sink.key_space("omr"), sink))
 }
 
-fn read_labs(table: &Table, space: &str, names: &FxHashMap<String, String>, sink: &mut Sink) -> Result<()> {
+fn lab_item(label: &str, fluid: &str) -> LabItem {
+    let is_held = label.split([' ', ',']).any(|word| matches!(word, "Hold" | "held" | "Uhold"));
+    match label.trim_end_matches(|last: char| last.is_ascii_digit()) {
+        _ if is_held => Err("a spare tube that the laboratory holds"),
+        "H" | "I" | "L" | "STX" | "UTX" => Err("an analyser's internal reading (H, I, L, STX, UTX)"),
+        _ => Ok(facts::lab_name(label, fluid)),
+    }
+}
+
+fn read_labs(table: &Table, space: &str, names: &FxHashMap<String, LabItem>, sink: &mut Sink) -> Result<()> {
     let (patient, item, time) =
         (table.required("subject_id")?, table.required("itemid")?, table.required("charttime")?);
     table.required("value valuenum")?;
-    let [id, stored, value, number, unit, flag, comments] =
+    let [id, stored, value, number, unit, flag, comment] =
         ["row_id labevent_id", "storetime", "value", "valuenum", "valueuom", "flag", "comments"]
             .map(|it| table.column(it));
     let mut unnamed = 0;
     sink.read(table, |row| {
         let (patient, item, time) = (row.id(patient)?, row.id(item)?, row.time(time)?);
-        let mut value = row.quantity(value)?;
-        if value.is_empty() || value == REMOVED {
-            value = row.quantity(number)?;
-        }
-        if value.is_empty() {
-            // A short comment, such as "NEG.", is the result. A long one is advice.
-            let comment =
-                Some(row.text(comments)?).filter(|comment| comment.len() <= 40 && !comment.contains(REMOVED));
-            value = comment.unwrap_or_default().trim_end_matches(['.', '*']).into();
-        }
         let key = row.key(space, id, || format!("{patient} {item} {}", key_part(time)))?;
-        let name = names.get(item).cloned().unwrap_or_else(|| {
-            unnamed += 1;
-            format!("Lab item {item}")
-        });
-        let abnormal = facts::is_abnormal_flag(row.text(flag)?);
+        let name = match names.get(item) {
+            Some(Ok(name)) => name.clone(),
+            Some(Err(reason)) => return Ok(Item::retraction(patient, key, *reason)),
+            None => {
+                unnamed += 1;
+                format!("Lab item {item}")
+            }
+        };
+        let mut abnormal = facts::is_abnormal_flag(row.text(flag)?);
+        let mut value = row.quantity(value)?;
+        if !comments::is_result(&value) {
+            let (number, comment) = (row.quantity(number)?, row.text(comment)?);
+            value = if !number.is_empty() {
+                number
+            } else if let Some((result, is_marked)) = comments::lab_result(comment) {
+                abnormal |= is_marked;
+                result.into()
+            } else if abnormal {
+                // De-identification took the value. The flag remains, and an older result must not pass for the latest.
+                "abnormal".into()
+            } else if value.is_empty() && comment.is_empty() {
+                // Another export may have brought the result, so this row takes nothing back.
+                return Ok(Item::skipped(NO_RESULT));
+            } else {
+                return Ok(Item::retraction(patient, key, NO_RESULT));
+            };
+        }
         let lab = Fact::Lab(Measurement {
             name,
             value: value.into(),
@@ -103,11 +120,10 @@ fn read_vitals(table: &Table, space: &str, sink: &mut Sink) -> Result<()> {
         if row.is_true(in_error)? {
             return Ok(Item::retraction(patient, key, IN_ERROR));
         }
-        Ok(Item::row(
-            patient,
-            key,
-            facts::event(time, row.time(stored)?, vital(name, &row.quantity(value)?, unit)),
-        ))
+        Ok(match &*row.quantity(value)? {
+            "" => Item::skipped(NO_RESULT),
+            value => Item::row(patient, key, facts::event(time, row.time(stored)?, vital(name, value, unit))),
+        })
     })
 }
 
@@ -125,38 +141,10 @@ fn read_clinic_vitals(table: &Table, space: &str, sink: &mut Sink) -> Result<()>
             other => (other, ""),
         };
         let key = row.key(space, Column::default(), || format!("{patient} {label} {}", key_part(day)))?;
-        Ok(Item::row(patient, key, facts::event(day, None, vital(name, &row.quantity(value)?, unit))))
-    })
-}
-
-fn read_cultures(table: &Table, space: &str, sink: &mut Sink) -> Result<()> {
-    let (patient, specimen) = (table.required("subject_id")?, table.required("spec_type_desc")?);
-    let organism = table.required("org_name")?;
-    let [id, day, time, stored_day, stored, test, comments] =
-        ["row_id microevent_id", "chartdate", "charttime", "storedate", "storetime", "test_name", "comments"]
-            .map(|name| table.column(name));
-    sink.read(table, |row| {
-        let (patient, specimen, test) = (row.id(patient)?, row.text(specimen)?, row.text(test)?);
-        let time = row.time(time)?.or(row.day_or_time(day)?);
-        let key = row.key(space, id, || format!("{patient} {specimen} {}", key_part(time)))?;
-        let comment = row.text(comments)?.split(".  ").next().unwrap_or_default().trim_end_matches('.');
-        let is_culture = test.is_empty() || test.to_lowercase().contains("culture");
-        let result = match (row.text(organism)?, comment) {
-            ("CANCELLED", _) => return Ok(Item::retraction(patient, key, CANCELLED)),
-            ("", _) if comment.to_lowercase().contains("cancel") => {
-                return Ok(Item::retraction(patient, key, CANCELLED));
-            }
-            ("", "NO GROWTH") => "No growth".to_owned(),
-            ("", "") if is_culture => "No growth".to_owned(),
-            ("", "" | REMOVED) => {
-                return Ok(Item::skipped("a microbiology test whose result is not in the export"));
-            }
-            ("", comment) => format!("{test}: {comment}"),
-            (organism, _) => organism.to_owned(),
-        };
-        let reported = row.time(stored)?.or(row.day_or_time(stored_day)?).or(after(time, CULTURE_DELAY));
-        let culture = Fact::Culture(Culture { specimen: specimen.to_owned(), result, ..Culture::default() });
-        Ok(Item::row(patient, key, facts::event(time, reported, culture)))
+        Ok(match &*row.quantity(value)? {
+            "" => Item::skipped(NO_RESULT),
+            value => Item::row(patient, key, facts::event(day, None, vital(name, value, unit))),
+        })
     })
 }
 
@@ -167,8 +155,4 @@ fn vital(name: &str, value: &str, unit: &str) -> Fact {
         unit: some(unit),
         ..Measurement::default()
     })
-}
-
-fn after(time: Option<Moment>, delay: SignedDuration) -> Option<Moment> {
-    time.map(|time| Moment::exact(time.start.saturating_add(delay).max(time.end)))
 }

@@ -1,15 +1,21 @@
 //! MIMIC-III, and MIMIC-IV with MIMIC-IV-Note. Their tables differ in a few columns only.
 
+mod comments;
+mod cultures;
 mod measurements;
+mod orders;
+mod pharmacy;
+mod stays;
 
 use std::borrow::Cow;
 
-use notewright_chart::{Birth, Entry, Fact, Medication, Patient};
-use notewright_store::RowKey;
+use jiff::SignedDuration;
+use notewright_chart::{Birth, Fact, Patient};
 use rustc_hash::FxHashMap;
 
+use self::stays::Stays;
 use crate::error::Result;
-use crate::facts::{self, some};
+use crate::facts;
 use crate::plan::{Part, Role, Tables};
 use crate::sink::{IN_ERROR, Item, NO_TEXT, Sink};
 use crate::table::Table;
@@ -22,7 +28,7 @@ pub const KNOWN_COLUMNS: &str = "row_id subject_id hadm_id gender dob anchor_age
     valueuom flag icd9_code icd_code icd_version long_title admittime dischtime spec_type_desc org_name result_name";
 
 /// Each table's names, the columns that give it away under any other name, and its part.
-const TABLES: [(&str, &str, &[&str], Part); 11] = [
+const TABLES: [(&str, &str, &[&str], Part); 16] = [
     ("patients", "", &["subject_id", "dob anchor_age", "gender"], Part::Patients),
     ("d_labitems", "", &["itemid", "label", "fluid"], Part::Dictionary),
     ("d_icd_diagnoses", "", &[], Part::Dictionary),
@@ -38,6 +44,11 @@ const TABLES: [(&str, &str, &[&str], Part); 11] = [
     ("chartevents", "", &["subject_id", "itemid", "valueuom", "warning"], Part::Rows),
     ("microbiologyevents", "", &["subject_id", "spec_type_desc"], Part::Rows),
     ("diagnoses_icd", "", &[], Part::Rows),
+    ("procedures_icd", "", &[], Part::Rows),
+    ("d_icd_procedures", "", &[], Part::Dictionary),
+    ("caregivers", "", &[], Part::Dictionary),
+    ("pharmacy", "", &["subject_id", "pharmacy_id", "proc_type", "frequency"], Part::Rows),
+    ("medrecon", "", &["subject_id", "name", "etc_rn"], Part::Rows),
     ("omr", "", &["subject_id", "result_name", "result_value"], Part::Rows),
 ];
 
@@ -51,6 +62,9 @@ pub fn recognize(table: &Table) -> Option<Role> {
                     && (table.has("row_id") || !table.has("sex birth_date date_of_birth name"))
             }
             "prescriptions" => table.has("subject_id") && !table.has("dose start medication"),
+            "caregivers" => table.has("cgid"),
+            "pharmacy" => table.has("subject_id") && table.has("pharmacy_id"),
+            "medrecon" => table.has("subject_id") && table.has("stay_id"),
             "admissions" => table.has("hadm_id"),
             _ => {
                 *part == Part::Dictionary
@@ -75,31 +89,26 @@ pub fn edition<'a>(mut tables: impl Iterator<Item = &'a Table>) -> &'static str 
 
 /// The tables that no chart uses, some of which would pass for plain ones.
 pub fn is_unused(table: &Table) -> bool {
-    let names = "callout caregivers cptevents datetimeevents dcpt dhcpcs dicdprocedures ditems dischargedetail \
+    let names = "callout cptevents datetimeevents dcpt dhcpcs ditems dischargedetail \
         drgcodes emar emardetail hcpcsevents icustays ingredientevents inputevents inputeventscv inputeventsmv \
-        outputevents pharmacy poe poedetail procedureevents procedureeventsmv proceduresicd radiologydetail \
+        outputevents poe poedetail procedureevents procedureeventsmv radiologydetail \
         services transfers demosubjectid";
     names.split(' ').any(|name| name == table.name()) && table.has("subject_id row_id itemid icd_code code")
 }
 
 pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
     tables.named("patients").try_for_each(|table| read_patients(table, sink))?;
-    let mut discharges = Discharges::default();
-    for table in tables.named("admissions") {
-        read_admissions(table, &sink.key_space("admissions"), &mut discharges, sink)?;
-    }
+    let stays = Stays::read(tables, sink)?;
+    let roles = read_caregivers(tables, sink)?;
     for table in tables.named("noteevents") {
-        read_notes(table, &sink.key_space("noteevents"), sink)?;
+        read_notes(table, &sink.key_space("noteevents"), &roles, sink)?;
     }
-    for table in tables.named("prescriptions") {
-        read_prescriptions(table, &sink.key_space("prescriptions"), &discharges, sink)?;
-    }
-    read_diagnoses(tables, &sink.key_space("diagnoses_icd"), &discharges, sink)?;
-    measurements::read(tables, sink)
+    orders::read(tables, &stays, sink)?;
+    stays::read_diagnoses(tables, &stays, sink)?;
+    stays::read_procedures(tables, &stays, sink)?;
+    measurements::read(tables, sink)?;
+    tables.named("microbiologyevents").try_for_each(|table| cultures::read(table, sink))
 }
-
-/// By admission id.
-type Discharges = FxHashMap<String, Moment>;
 
 fn read_patients(table: &Table, sink: &mut Sink) -> Result<()> {
     let id = table.required("subject_id")?;
@@ -119,31 +128,26 @@ fn read_patients(table: &Table, sink: &mut Sink) -> Result<()> {
     })
 }
 
-fn read_admissions(table: &Table, space: &str, discharges: &mut Discharges, sink: &mut Sink) -> Result<()> {
-    let admission = table.required("hadm_id")?;
-    let [patient, admitted, discharged] =
-        ["subject_id", "admittime", "dischtime"].map(|name| table.column(name));
-    sink.read(table, |row| {
-        let (patient, admission, discharged) = (row.id(patient)?, row.id(admission)?, row.time(discharged)?);
-        if let Some(discharged) = discharged {
-            discharges.insert(admission.to_owned(), discharged);
-        }
-        Ok(match row.time(admitted)? {
-            Some(admitted) if !patient.is_empty() => {
-                let stay = facts::standing(Some(admitted), discharged, Fact::Stay);
-                Item::row(patient, RowKey::of(space, admission), Some(stay))
-            }
-            _ => Item::Lookup,
-        })
-    })
+/// By caregiver id. MIMIC-III gives an author's role, such as RN, and no name.
+fn read_caregivers(tables: &Tables, sink: &mut Sink) -> Result<FxHashMap<String, String>> {
+    let mut roles = FxHashMap::default();
+    for table in tables.named("caregivers") {
+        let [id, label] = ["cgid", "label"].map(|name| table.column(name));
+        sink.read(table, |row| {
+            roles.extend(facts::some(row.id(id)?).zip(facts::some(row.text(label)?)));
+            Ok(Item::Lookup)
+        })?;
+    }
+    Ok(roles)
 }
 
-fn read_notes(table: &Table, space: &str, sink: &mut Sink) -> Result<()> {
+fn read_notes(table: &Table, space: &str, roles: &FxHashMap<String, String>, sink: &mut Sink) -> Result<()> {
     let (patient, text) = (table.required("subject_id")?, table.required("text")?);
     table.required("chartdate charttime")?;
     let [id, day, time, stored, note_type, in_error] =
         ["row_id note_id", "chartdate", "charttime", "storetime", "category note_type", "iserror"]
             .map(|it| table.column(it));
+    let [author, description] = ["cgid", "description"].map(|name| table.column(name));
     let mut with_bad_bytes = 0;
     sink.read(table, |row| {
         let (patient, text) = (row.id(patient)?, row.lossy(text));
@@ -163,7 +167,14 @@ fn read_notes(table: &Table, space: &str, sink: &mut Sink) -> Result<()> {
         })?;
         Ok(match facts::note(note_type, &text) {
             _ if row.is_true(in_error)? => Item::retraction(patient, key, IN_ERROR),
-            Some(note) => Item::row(patient, key, facts::event(time, row.time(stored)?, note)),
+            Some(mut fact) => {
+                if let Fact::Note(note) = &mut fact {
+                    note.author = roles.get(row.id(author)?).cloned();
+                    note.is_addendum =
+                        note_type.ends_with(" addendum") || row.text(description)?.ends_with("Addendum");
+                }
+                Item::row(patient, key, facts::event(time, row.time(stored)?, fact))
+            }
             None => Item::retraction(patient, key, NO_TEXT),
         })
     })?;
@@ -176,87 +187,6 @@ fn read_notes(table: &Table, space: &str, sink: &mut Sink) -> Result<()> {
     Ok(())
 }
 
-fn read_prescriptions(table: &Table, space: &str, discharges: &Discharges, sink: &mut Sink) -> Result<()> {
-    let (patient, drug) = (table.required("subject_id")?, table.required("drug")?);
-    let start = table.required("startdate starttime")?;
-    let [id, order, admission, end, amount, unit, route, daily] = [
-        "row_id",
-        "pharmacy_id",
-        "hadm_id",
-        "enddate stoptime",
-        "dose_val_rx",
-        "dose_unit_rx",
-        "route",
-        "doses_per_24_hrs",
-    ]
-    .map(|name| table.column(name));
-    let has_times = table.has("starttime");
-    sink.read(table, |row| {
-        let time = |column| if has_times { row.time(column) } else { row.day_or_time(column) };
-        let (patient, drug, start) = (row.id(patient)?, row.text(drug)?, time(start)?);
-        // An inpatient order ends with the stay at the latest.
-        let end = time(end)?.or(discharges.get(row.id(admission)?).copied());
-        let is_container =
-            matches!(drug.split([' ', '.']).next(), Some("Bag" | "Vial" | "Syringe" | "Soln" | "AMP"));
-        let fact = Fact::Medication(Medication {
-            name: if is_container { "" } else { drug }.to_owned(),
-            dose: facts::dose(&row.quantity(amount)?, row.text(unit)?),
-            route: some(row.text(route)?),
-            frequency: row
-                .number(daily)?
-                .filter(|count| *count > 0.0)
-                .map(|count| facts::times_per(count, 1.0, "d")),
-            ..Medication::default()
-        });
-        let key = match row.id(order)? {
-            "" => row.key(space, id, || format!("{patient} {drug} {}", facts::key_part(start)))?,
-            order => RowKey::derived(&[space, patient, order, drug]),
-        };
-        let entry = match start.or(end) {
-            Some(_) => facts::standing(start.or(end), end, fact),
-            None => Entry { time: None, known: jiff::civil::DateTime::MAX, until: None, fact },
-        };
-        Ok(Item::row(patient, key, Some(entry)))
-    })
-}
-
-/// Diagnoses are coded after the stay, so they count from its end.
-fn read_diagnoses(tables: &Tables, space: &str, discharges: &Discharges, sink: &mut Sink) -> Result<()> {
-    let version_of = |version: &str| if version == "10" { "10" } else { "9" };
-    let mut titles = FxHashMap::default();
-    for table in tables.named("d_icd_diagnoses") {
-        let (code, title) =
-            (table.required("icd9_code icd_code")?, table.required("long_title short_title")?);
-        let version = table.column("icd_version");
-        sink.read(table, |row| {
-            titles.insert(
-                format!("ICD-{} {}", version_of(row.id(version)?), row.text(code)?),
-                row.text(title)?.to_owned(),
-            );
-            Ok(Item::Lookup)
-        })?;
-    }
-    for table in tables.named("diagnoses_icd") {
-        let (patient, admission) = (table.required("subject_id")?, table.required("hadm_id")?);
-        let code = table.required("icd9_code icd_code")?;
-        let [id, version, rank] = ["row_id", "icd_version", "seq_num"].map(|name| table.column(name));
-        sink.read(table, |row| {
-            let (patient, admission, rank) = (row.id(patient)?, row.id(admission)?, row.id(rank)?);
-            let Some(discharged) = discharges.get(admission) else {
-                return Ok(Item::skipped("a diagnosis whose discharge time is not in ADMISSIONS"));
-            };
-            if row.text(code)?.is_empty() {
-                return Ok(Item::skipped(crate::sink::NO_NAME));
-            }
-            let code = format!("ICD-{} {}", version_of(row.id(version)?), row.text(code)?);
-            let entry =
-                facts::standing(Some(*discharged), None, facts::problem(titles.get(&code).unwrap_or(&code)));
-            Ok(Item::row(
-                patient,
-                row.key(space, id, || format!("{patient} {admission} {rank}"))?,
-                Some(entry),
-            ))
-        })?;
-    }
-    Ok(())
+fn after(time: Option<Moment>, delay: SignedDuration) -> Option<Moment> {
+    time.map(|time| Moment::exact(time.start.saturating_add(delay).max(time.end)))
 }

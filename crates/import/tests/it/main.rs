@@ -1,8 +1,10 @@
 mod every_format;
+mod every_result;
 mod fhir;
 mod fhir_ward;
 mod identity;
 mod mimic;
+mod mimic_omop_truth;
 mod omop;
 mod plain;
 mod real_data;

@@ -94,7 +94,7 @@ fn an_order_runs_from_the_end_of_its_first_day_through_its_last() {
         4,7,70,2150-06-16 00:00:00,,MAIN,Senna,,,\n\
         5,7,71,,,MAIN,Undated,,,\n";
     let site = Site::with(&[PATIENTS, ADMISSIONS, ("PRESCRIPTIONS.csv", orders)]);
-    assert_eq!(site.counts(), [1, 0, 5, 0]);
+    assert_eq!(site.counts(), [1, 0, 3, 0]);
     site.check("7", "2150-06-15 12:00", &[]);
     site.check("7", "2150-06-16 23:00", &["drug Heparin 5,000 UNIT SC"]);
     site.check("7", "2150-06-17", &["drug Senna"]);
@@ -159,7 +159,7 @@ fn mimic_iv_labs_count_from_their_storetime_and_find_their_value() {
         2,7,2,2150-06-15 06:00:00,2150-06-15 10:00:00,,,,,NEG.\n\
         3,7,1,2150-06-15 07:00:00,2150-06-15 10:00:00,,,,,___\n";
     let site = Site::with(&[PATIENTS_IV, LAB_ITEMS, ("hosp/labevents.csv", labs)]);
-    assert_eq!(site.counts(), [1, 0, 0, 3]);
+    assert_eq!(site.counts(), [1, 0, 0, 2]);
     site.check("7", "2150-06-15 09:59", &[]);
     site.check("7", "2150-06-15 10:00", &["lab Potassium 4.1 mEq/L", "lab Potassium, Urine NEG"]);
     assert_eq!(site.chart("7", "2153-01-01").age, Some(49));

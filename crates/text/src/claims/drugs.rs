@@ -22,7 +22,6 @@ enum Term {
     Short(&'static str),
     Class(DrugClass),
     Variant(&'static str),
-    Supply,
     Link,
     Lead,
     Joiner,
@@ -43,7 +42,6 @@ static TERMS: LazyLock<Lexicon<Term>> = LazyLock::new(|| {
             ("reaction", kind) => Term::Reaction(kind),
             ("link", _) => Term::Link,
             ("lead", _) => Term::Lead,
-            ("supply", _) => Term::Supply,
             ("joiner", _) => Term::Joiner,
             ("no-drug-allergy", _) => Term::NoAllergy { of_drugs_only: true },
             ("no-allergy", _) => Term::NoAllergy { of_drugs_only: false },
@@ -331,11 +329,6 @@ fn reactions_among(tokens: &[Token]) -> Vec<(&'static str, Range<usize>)> {
         _ => None,
     };
     TERMS.read_all(tokens).into_iter().filter_map(reaction).collect()
-}
-
-/// Whether an order only keeps a line open, and gives the patient no drug.
-pub fn is_supply(order: &str) -> bool {
-    TERMS.read_all(&lex(order)).iter().any(|(term, _)| **term == Term::Supply)
 }
 
 pub fn variant_in(order: &str) -> Option<&'static str> {

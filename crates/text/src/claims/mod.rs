@@ -17,7 +17,7 @@ use notewright_chart::lexer::Token;
 
 pub use cultures::{Reported, read_reported};
 pub use days::{ADMISSION, events_in, is_minor_procedure};
-pub use drugs::{is_supply, reactions_in, variant_in};
+pub use drugs::{reactions_in, variant_in};
 pub use measures::{add_charted_measure, is_count};
 pub use panels::Table;
 pub use people::{Others, YEAR, counterparts};

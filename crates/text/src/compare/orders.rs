@@ -2,10 +2,10 @@
 
 use jiff::civil::DateTime;
 use notewright_chart::dosing::{Dosing, Frequency};
-use notewright_chart::{Chart, DrugClass, Ending, Medication};
+use notewright_chart::{Chart, DrugClass, Ending, Medication, is_supply};
 
 use super::{Aspect, Comparison, Facts, Verdict};
-use crate::claims::{is_supply, variant_in};
+use crate::claims::variant_in;
 use crate::{Action, Context, Drug, Mention, Mood, Reader, Row, Section, When};
 
 pub struct Order {

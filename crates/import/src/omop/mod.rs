@@ -1,12 +1,16 @@
 //! The OMOP Common Data Model 5.4, with its vocabulary.
 
-use notewright_chart::{Birth, Fact, Measurement, Medication, Patient, Sex};
+mod drugs;
+mod visits;
+
+use notewright_chart::{Birth, Fact, Measurement, Patient, Sex};
 use rustc_hash::FxHashMap;
 
+use self::visits::Discharges;
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
 use crate::plan::{Part, Role, Tables};
-use crate::sink::{Item, NO_NAME, NO_TEXT, Sink};
+use crate::sink::{Item, NO_NAME, NO_RESULT, NO_TEXT, Sink};
 use crate::table::{Cells, Column, Table};
 
 pub const FORMAT: &str = "OMOP CDM";
@@ -16,7 +20,7 @@ pub const KNOWN_COLUMNS: &str = "person_id gender_concept_id year_of_birth conce
     observation_concept_id death_date";
 
 /// Each table, and the columns that no other has together.
-const TABLES: [(&str, [&str; 2], Part); 8] = [
+const TABLES: [(&str, [&str; 2], Part); 11] = [
     ("person", ["person_id", "gender_concept_id"], Part::Patients),
     ("concept", ["concept_id", "concept_name"], Part::Dictionary),
     ("death", ["death_date", "death_type_concept_id cause_concept_id"], Part::Rows),
@@ -28,11 +32,17 @@ const TABLES: [(&str, [&str; 2], Part); 8] = [
         ["condition_concept_id", "condition_occurrence_id condition_start_date"],
         Part::Rows,
     ),
+    ("visit_occurrence", ["visit_concept_id", "visit_occurrence_id"], Part::Rows),
+    ("procedure_occurrence", ["procedure_concept_id", "procedure_occurrence_id procedure_date"], Part::Rows),
+    ("provider", ["provider_name", "specialty_concept_id gender_concept_id"], Part::Dictionary),
     ("observation", ["observation_concept_id", "observation_id observation_date"], Part::Rows),
 ];
 
 const CONCEPT_COLUMNS: &str = "note_class_concept_id drug_concept_id route_concept_id measurement_concept_id \
-    value_as_concept_id unit_concept_id condition_concept_id observation_concept_id";
+    value_as_concept_id unit_concept_id condition_concept_id observation_concept_id procedure_concept_id \
+    drug_source_concept_id";
+
+const OF_A_RELATIVE: &str = "family history, which is not the patient's own";
 
 pub fn recognize(table: &Table) -> Option<Role> {
     let &(name, _, part) = TABLES.iter().find(|(name, columns, _)| {
@@ -52,10 +62,16 @@ pub fn is_unused(table: &Table) -> bool {
 pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
     read_people(tables, sink)?;
     let concepts = Concepts::read(tables, sink)?;
-    tables.named("note").try_for_each(|table| read_notes(table, &concepts, sink))?;
-    tables.named("drug_exposure").try_for_each(|table| read_drugs(table, &concepts, sink))?;
+    let (authors, discharges) = (read_providers(tables, sink)?, Discharges::read(tables, sink)?);
+    tables.named("note").try_for_each(|table| read_notes(table, &concepts, &authors, sink))?;
+    drugs::read(tables, &concepts, &discharges, sink)?;
+    tables
+        .named("procedure_occurrence")
+        .try_for_each(|table| visits::read_procedures(table, &concepts, sink))?;
     tables.named("measurement").try_for_each(|table| read_measurements(table, &concepts, sink))?;
-    tables.named("condition_occurrence").try_for_each(|table| read_conditions(table, &concepts, sink))?;
+    tables
+        .named("condition_occurrence")
+        .try_for_each(|table| visits::read_conditions(table, &concepts, &discharges, sink))?;
     tables.named("observation").try_for_each(|table| read_allergies(table, &concepts, sink))
 }
 
@@ -167,13 +183,31 @@ fn read_people(tables: &Tables, sink: &mut Sink) -> Result<()> {
     Ok(())
 }
 
-fn read_notes(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result<()> {
+/// Names, by id.
+fn read_providers(tables: &Tables, sink: &mut Sink) -> Result<FxHashMap<String, String>> {
+    let mut names = FxHashMap::default();
+    for table in tables.named("provider") {
+        let [id, name] = ["provider_id", "provider_name"].map(|name| table.column(name));
+        sink.read(table, |row| {
+            names.extend(some(row.id(id)?).zip(some(row.text(name)?)));
+            Ok(Item::Lookup)
+        })?;
+    }
+    Ok(names)
+}
+
+fn read_notes(
+    table: &Table,
+    concepts: &Concepts,
+    authors: &FxHashMap<String, String>,
+    sink: &mut Sink,
+) -> Result<()> {
     let (person, text) = (table.required("person_id")?, table.required("note_text")?);
     table.required("note_date note_datetime")?;
     let [id, day, time, class, title, source] =
         ["note_id", "note_date", "note_datetime", "note_class_concept_id", "note_title", "note_source_value"]
             .map(|name| table.column(name));
-    let space = sink.key_space("OMOP note");
+    let (author, space) = (table.column("provider_id"), sink.key_space("OMOP note"));
     sink.read(table, |row| {
         let (person, text, time) = (row.id(person)?, row.text(text)?, row.day_with_time(day, time)?);
         let key =
@@ -183,37 +217,16 @@ fn read_notes(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result<()>
             name => name,
         };
         Ok(match facts::note(note_type, text) {
-            Some(note) => Item::row(person, key, facts::event(time, None, note)),
+            Some(mut fact) => {
+                if let Fact::Note(note) = &mut fact {
+                    note.author = authors.get(row.id(author)?).cloned();
+                    note.is_addendum =
+                        [note_type, row.text(title)?].iter().any(|it| it.to_lowercase().contains("addendum"));
+                }
+                Item::row(person, key, facts::event(time, None, fact))
+            }
             None => Item::retraction(person, key, NO_TEXT),
         })
-    })
-}
-
-fn read_drugs(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result<()> {
-    let (person, concept) = (table.required("person_id")?, table.required("drug_concept_id")?);
-    table.required("drug_exposure_start_date drug_exposure_start_datetime")?;
-    let [id, start_day, start, end_day, end] =
-        ["id", "start_date", "start_datetime", "end_date", "end_datetime"]
-            .map(|name| table.column(&format!("drug_exposure_{name}")));
-    let [source, route, source_route, directions] =
-        ["drug_source_value", "route_concept_id", "route_source_value", "sig"].map(|name| table.column(name));
-    let space = sink.key_space("OMOP drug_exposure");
-    sink.read(table, |row| {
-        let (person, name) = (row.id(person)?, concepts.name(row, concept, source)?);
-        let (start, end) = (row.day_with_time(start_day, start)?, row.day_with_time(end_day, end)?);
-        if name.is_empty() {
-            return Ok(Item::skipped(NO_NAME));
-        }
-        // `quantity` is what was dispensed in all, not a dose.
-        let fact = Fact::Medication(Medication {
-            name: name.to_owned(),
-            dose: None,
-            route: some(row.text(source_route)?).or(some(concepts.name(row, route, source_route)?)),
-            frequency: some(row.text(directions)?),
-            ..Medication::default()
-        });
-        let key = row.key(&space, id, || format!("{person} {name} {}", key_part(start)))?;
-        Ok(Item::row(person, key, start.map(|_| facts::standing(start, end, fact))))
     })
 }
 
@@ -254,6 +267,9 @@ fn read_measurements(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Res
             _ if !row.text(number)?.is_empty() => format!("{sign}{}", row.quantity(number)?),
             _ => facts::without_snomed_tag(concepts.name(row, coded, source_value)?).to_owned(),
         };
+        if value.is_empty() {
+            return Ok(Item::skipped(NO_RESULT));
+        }
         let code = concepts.get(row, concept)?.map_or("", |concept| &concept.code);
         let name = facts::vital_name(code).or(facts::vital_name(label));
         let unit_code = concepts.get(row, unit)?.map_or("", |unit| &unit.code);
@@ -266,23 +282,6 @@ fn read_measurements(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Res
         });
         let key = row.key(&space, id, || format!("{person} {label} {}", key_part(time)))?;
         Ok(Item::row(person, key, facts::event(time, None, lab)))
-    })
-}
-
-fn read_conditions(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result<()> {
-    let (person, concept) = (table.required("person_id")?, table.required("condition_concept_id")?);
-    let [id, start_day, start, end_day, end, source] =
-        ["occurrence_id", "start_date", "start_datetime", "end_date", "end_datetime", "source_value"]
-            .map(|name| table.column(&format!("condition_{name}")));
-    let space = sink.key_space("OMOP condition_occurrence");
-    sink.read(table, |row| {
-        let (person, name) = (row.id(person)?, concepts.name(row, concept, source)?);
-        let (start, end) = (row.day_with_time(start_day, start)?, row.day_with_time(end_day, end)?);
-        if name.is_empty() {
-            return Ok(Item::skipped(NO_NAME));
-        }
-        let key = row.key(&space, id, || format!("{person} {name} {}", key_part(start)))?;
-        Ok(Item::row(person, key, start.map(|_| facts::standing(start, end, facts::problem(name)))))
     })
 }
 
@@ -303,11 +302,53 @@ fn read_allergies(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result
         {
             return Ok(Item::skipped("an observation that is not an allergy"));
         }
-        let substance = match concepts.name(row, coded, written)? {
-            "" => name.strip_prefix("Allergy to ").unwrap_or(name),
-            value => value,
+        let (named, value) =
+            (name.strip_prefix("Allergy to ").unwrap_or(name), concepts.name(row, coded, written)?);
+        let key =
+            row.key(&space, id, || format!("{person} {}", if value.is_empty() { named } else { value }))?;
+        if is_of_a_relative(name) {
+            return Ok(Item::retraction(person, key, OF_A_RELATIVE));
+        }
+        let is_general = lower.split(' ').all(|word| {
+            matches!(word, "allergy" | "to" | "drug" | "medication" | "substance" | "food" | "environmental")
+        });
+        // The value is the substance where the concept names none. Otherwise it is the reaction, or an answer.
+        let text = match value.to_lowercase().as_str() {
+            "no" | "absent" | "negative" | "false" | "not asked" | "patient not asked" | "unknown" => {
+                return Ok(Item::retraction(person, key, "an allergy that is denied or not known"));
+            }
+            "" | "yes" | "present" | "positive" | "true" => named.to_owned(),
+            _ if is_general => match row.text(written)? {
+                reaction
+                    if reaction.is_empty() || reaction.to_lowercase().contains(&value.to_lowercase()) =>
+                {
+                    value.to_owned()
+                }
+                reaction => format!("{value} ({reaction})"),
+            },
+            repeated if lower.contains(repeated) => named.to_owned(),
+            _ => format!("{named} ({value})"),
         };
-        let key = row.key(&space, id, || format!("{person} {substance}"))?;
-        Ok(Item::row(person, key, Some(facts::standing(time, None, facts::allergy(substance)))))
+        Ok(Item::row(person, key, Some(facts::standing(time, None, facts::allergy(&text)))))
     })
+}
+
+fn is_of_a_relative(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.starts_with("fh:")
+        || ["family history", "family hx", "maternal history", "paternal history"]
+            .iter()
+            .any(|it| name.contains(it))
+}
+
+/// False for nothing, and for a code such as "308182", "NDC 0002-1433" or "C09AA03".
+fn is_name(text: &str) -> bool {
+    let is_system = |word: &str| {
+        ["rxnorm", "rxcui", "ndc", "atc", "cpt", "snomed", "icd"]
+            .iter()
+            .any(|it| word.eq_ignore_ascii_case(it))
+    };
+    let mut words = text.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
+    let has_few_digits = text.bytes().filter(u8::is_ascii_digit).count() < 4;
+    (has_few_digits && words.peek().is_some()) || words.any(|word| word.len() > 2 && !is_system(word))
 }

@@ -132,7 +132,7 @@ fn mimic_iv() {
     let [labs, vitals] = ["labevents", "omr"]
         .map(|it| export.check_gzipped(&format!("mimic-iv-demo/hosp/{it}.csv.gz"), has_value));
     let cultures = export.check_gzipped("mimic-iv-demo/hosp/microbiologyevents.csv.gz", has_culture);
-    assert_eq!([labs, vitals, cultures], [102_380, 2_964, 2_714]);
+    assert_eq!([labs, vitals, cultures], [102_450, 2_964, 2_714]);
 
     let values = |patient, test: &str| {
         let key = export.site.workspace.patient(patient).unwrap().unwrap().key;

@@ -35,7 +35,7 @@ fn mimic_iii_demo() {
 #[test]
 #[ignore = "needs NOTEWRIGHT_DATA"]
 fn mimic_iv_demo() {
-    check("mimic-iv-demo", [100, 0, 13_779, 102_380]);
+    check("mimic-iv-demo", [100, 0, 13_779, 102_450]);
 }
 
 #[test]

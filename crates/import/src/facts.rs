@@ -33,8 +33,18 @@ pub fn assumed_end(start: Option<Moment>) -> Moment {
     )
 }
 
-/// None for a note without words.
+/// RTF, HTML and the like give their plain text. None for a note without words, or an `unreadable_note`.
 pub fn note(note_type: &str, text: &str) -> Option<Fact> {
+    note_of_plain_text(note_type, &notewright_documents::plain_text(text).ok()?)
+}
+
+/// The format that kept `note` from reading the text, if any did.
+pub fn unreadable_note(text: &str) -> Option<&'static str> {
+    notewright_documents::plain_text(text).err().map(notewright_documents::Unreadable::reason)
+}
+
+/// For text that has been through `notewright_documents`, so that what looks like markup in it is words.
+pub fn note_of_plain_text(note_type: &str, text: &str) -> Option<Fact> {
     let is_junk = |byte: u8| (byte < b' ' && byte != b'\n' && byte != b'\t') | (byte == 0x7f);
     let text = if text.bytes().fold(false, |found, byte| found | is_junk(byte)) {
         let lines = text.replace("\r\n", "\n").replace(['\r', '\x0b', '\x0c'], "\n");

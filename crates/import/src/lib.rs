@@ -3,6 +3,7 @@
 //! `source` finds the files and `plan` recognises them. One module per format turns each source row
 //! into an `Item`, which a second thread, in `load`, writes or counts under a reason.
 
+mod cda;
 mod clock;
 mod drug_names;
 mod error;

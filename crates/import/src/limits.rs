@@ -11,7 +11,6 @@ pub const RESOURCE_BYTES: u64 = 64 * MIB;
 /// A file that has to be in memory whole: a JSON document, or Parquet inside an archive.
 pub const DOCUMENT_BYTES: u64 = 512 * MIB;
 const NESTING: usize = 100;
-pub const HTML_NESTING: usize = 500;
 
 /// Real exports shrink 3 to 30 times.
 pub fn check_expansion(packed: u64, unpacked: u64) -> io::Result<()> {

@@ -184,7 +184,7 @@ fn read_notes(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result<()>
         };
         Ok(match facts::note(note_type, text) {
             Some(note) => Item::row(person, key, facts::event(time, None, note)),
-            None => Item::retraction(person, key, NO_TEXT),
+            None => Item::retraction(person, key, facts::unreadable_note(text).unwrap_or(NO_TEXT)),
         })
     })
 }

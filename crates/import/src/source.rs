@@ -177,6 +177,11 @@ impl SourceFile {
         String::from_utf8(bytes).map_err(|_| self.error(NOT_UTF8))
     }
 
+    /// What the user says that files without a byte-order mark are in.
+    pub fn encoding(&self) -> Option<&'static Encoding> {
+        self.encoding
+    }
+
     /// The start of the text: enough to recognise the file.
     pub fn head(&self) -> Result<Vec<u8>> {
         let mut head = Vec::new();

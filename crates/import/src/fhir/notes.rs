@@ -85,7 +85,9 @@ impl Notes {
         time: Option<Moment>,
         filed: Option<Moment>,
     ) -> Result<Reading, String> {
-        let Some(fact) = facts::note(note_type, text) else { return Ok(Reading::Skipped(NO_TEXT)) };
+        let Some(fact) = facts::note_of_plain_text(note_type, text) else {
+            return Ok(Reading::Skipped(NO_TEXT));
+        };
         let filed = if time.or(filed).is_none() { resource.time("meta/lastUpdated")? } else { filed };
         self.any_undated |= time.or(filed).is_none();
         Ok(Reading::Entry(facts::event_or_undated(time, filed, resource.clock.now, fact)))

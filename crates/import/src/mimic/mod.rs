@@ -164,7 +164,7 @@ fn read_notes(table: &Table, space: &str, sink: &mut Sink) -> Result<()> {
         Ok(match facts::note(note_type, &text) {
             _ if row.is_true(in_error)? => Item::retraction(patient, key, IN_ERROR),
             Some(note) => Item::row(patient, key, facts::event(time, row.time(stored)?, note)),
-            None => Item::retraction(patient, key, NO_TEXT),
+            None => Item::retraction(patient, key, facts::unreadable_note(&text).unwrap_or(NO_TEXT)),
         })
     })?;
     if with_bad_bytes > 0 {

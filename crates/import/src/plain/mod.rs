@@ -109,7 +109,7 @@ fn read_notes(shape: &Shape, table: &Table, sink: &mut Sink) -> Result<()> {
     sink.read(table, |row| {
         let time = row.day_with_time(day, time)?;
         let Some(note) = facts::note(row.text(note_type)?, row.text(text)?) else {
-            return common.item(row, "", Err(NO_TEXT));
+            return common.item(row, "", Err(facts::unreadable_note(row.text(text)?).unwrap_or(NO_TEXT)));
         };
         // A type and a time of day tell a note from the patient's others, so a change in its text is a correction.
         let is_timed = time.is_some_and(|time| time.start == time.end);

@@ -6,7 +6,7 @@ use super::Role;
 use crate::error::Result;
 use crate::source::SourceFile;
 use crate::table::{Table, normalize};
-use crate::{Options, drug_names, fhir, mimic, omop, plain};
+use crate::{Options, drug_names, fhir, mimic, omop, plain, text_folders};
 
 /// A table that no chart uses is read, to count its rows, only up to this size.
 const MOST_BYTES_TO_COUNT: u64 = 64 << 20;
@@ -55,6 +55,9 @@ impl<'a> Recognizer<'a> {
                 }
                 _ => Content::Text,
             },
+            _ if let Some(note) = text_folders::recognize(file)? => {
+                note.map_or_else(Content::Unread, |()| Content::Text)
+            }
             "csv" | "tsv" | "tab" | "psv" | "dat" | "json" | "jsonl" | "ndjson" | "" => {
                 self.data(file, &file.head()?)?
             }

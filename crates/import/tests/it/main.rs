@@ -1,3 +1,4 @@
+mod documents;
 mod every_format;
 mod fhir;
 mod fhir_ward;

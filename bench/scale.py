@@ -1,12 +1,14 @@
 """Measures Notewright on an invented export of MIMIC-III's size and on a tenth of it. Linux only.
 
     cargo build --release && python3 bench/scale.py FOLDER [--learn]
+    python3 bench/scale.py FOLDER --formats fhir omop [--fractions 0.025 0.1]
 
 Exports and workspaces stay in FOLDER (about 25 GB at the peak) and are reused. Exits with 1 if a target is missed.
 """
 
 import argparse
 import json
+import multiprocessing
 import os
 import random
 import shutil
@@ -16,10 +18,12 @@ import subprocess
 import sys
 import time
 import urllib.request
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from scale_export import HEADERS, rows_at, write_export
+from scale_export import HEADERS, Files, mimic, rows_at, write_files
+from scale_formats import FORMATS
 
 FRACTIONS = {"tenth": 0.1, "full": 1.0}
 TIME_COLUMNS = {
@@ -28,6 +32,8 @@ TIME_COLUMNS = {
     "PRESCRIPTIONS": "STARTDATE",
 }
 CHARTS = 300
+# What sorting for the indexes and the drift of a shared machine may add to the time per row.
+LINEAR_SLACK = 1.2
 
 Figures = dict[str, float]
 
@@ -37,6 +43,7 @@ class Site:
     binary: Path
     folder: Path
     size: str
+    fraction: float
 
     @property
     def export(self) -> Path:
@@ -76,24 +83,85 @@ def main() -> int:
         action="store_true",
         help="also measure `learn` and the server's start",
     )
+    parser.add_argument(
+        "--formats",
+        nargs="+",
+        choices=FORMATS,
+        help="measure the import of these formats instead, at two fractions",
+    )
+    parser.add_argument(
+        "--fractions",
+        nargs=2,
+        type=float,
+        default=[0.025, 0.1],
+        metavar=("SMALL", "LARGE"),
+        help="of MIMIC-III's size, for --formats",
+    )
     arguments = parser.parse_args()
+    if arguments.formats:
+        return measure_formats(arguments)
 
-    sites = [Site(arguments.binary, arguments.folder, size) for size in arguments.sizes]
+    sites = [
+        Site(arguments.binary, arguments.folder, size, FRACTIONS[size])
+        for size in arguments.sizes
+    ]
     for site in sites:
-        if not site.export.exists():
-            write_export(site.export, FRACTIONS[site.size])
+        generate(site, mimic)
     if arguments.generate_only:
         return 0
     figures: dict[str, Figures] = {site.size: {} for site in sites}
     for site in sites:
         if not (arguments.keep_workspaces and site.workspace.exists()):
-            figures[site.size] |= measure_import(site)
+            peer_seconds = measure_peer(site)
+            own = figures[site.size] = measure_import(site)
+            own["sqlite3_s"] = peer_seconds
+            own["import_ratio"] = own["import_s"] / peer_seconds
         check_counts(site)
         if arguments.learn:
             figures[site.size] |= measure_learning(site) | measure_server_start(site)
     for size, milliseconds in measure_charts(sites).items():
         figures[size]["chart_ms_median"] = statistics.median(milliseconds)
         figures[size]["chart_ms_p95"] = statistics.quantiles(milliseconds, n=20)[-1]
+    return report(figures, missed_targets(figures))
+
+
+def generate(site: Site, files_at: Callable[[float], Files]) -> None:
+    """In a process of its own, whose memory would otherwise count toward each import's peak."""
+    if site.export.exists():
+        return
+    writer = multiprocessing.get_context("fork").Process(
+        target=lambda: write_files(site.export, files_at(site.fraction))
+    )
+    writer.start()
+    writer.join()
+    if writer.exitcode != 0:
+        sys.exit(f"could not write {site.export}")
+
+
+def measure_formats(arguments: argparse.Namespace) -> int:
+    figures: dict[str, Figures] = {}
+    missed = []
+    for name in arguments.formats:
+        small, large = (
+            Site(arguments.binary, arguments.folder, f"{name}-{fraction}", fraction)
+            for fraction in sorted(arguments.fractions)
+        )
+        for site in (small, large):
+            generate(site, FORMATS[name])
+        if arguments.generate_only:
+            continue
+        for site in (small, large):
+            figures[site.size] = measure_import(site)
+            check_counts(site)
+            shutil.rmtree(site.workspace)
+        growth = figures[small.size]["rows_per_s"] / figures[large.size]["rows_per_s"]
+        figures[large.size]["time_per_row_growth"] = growth
+        if growth > LINEAR_SLACK:
+            missed.append(f"the time of a {name} import grew faster than its rows")
+    return report(figures, missed + missed_targets(figures))
+
+
+def report(figures: dict[str, Figures], missed: list[str]) -> int:
     print(
         json.dumps(
             {
@@ -103,7 +171,6 @@ def main() -> int:
             indent=2,
         )
     )
-    missed = missed_targets(figures)
     for target in missed:
         print(f"missed: {target}", file=sys.stderr)
     return 1 if missed else 0
@@ -124,21 +191,25 @@ def run(command: list[str], stdin: str = "") -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def measure_import(site: Site) -> Figures:
+def measure_peer(site: Site) -> float:
     peer = site.folder / "peer.sqlite"
     peer.unlink(missing_ok=True)
     shutil.rmtree(site.workspace, ignore_errors=True)
     warm_cache(site.export)
     peer_seconds, _ = run(["sqlite3", "-bail", str(peer)], peer_script(site.export))
     peer.unlink()
+    return peer_seconds
+
+
+def measure_import(site: Site) -> Figures:
+    shutil.rmtree(site.workspace, ignore_errors=True)
     warm_cache(site.export)
     seconds, megabytes = run(site.command("import", str(site.export)))
     return {
         "export_gb": sum(file.stat().st_size for file in site.export.iterdir()) / 1e9,
         "workspace_gb": (site.workspace / "workspace.sqlite").stat().st_size / 1e9,
-        "sqlite3_s": peer_seconds,
         "import_s": seconds,
-        "import_ratio": seconds / peer_seconds,
+        "rows_per_s": sum(rows_at(site.fraction).values()) / seconds,
         "import_peak_mb": megabytes,
     }
 
@@ -170,16 +241,14 @@ def warm_cache(export: Path) -> None:
 def check_counts(site: Site) -> None:
     stored = json.loads(subprocess.check_output(site.command("status", "--json")))
     counts = [stored[name] for name in ("patients", "notes", "labs", "medications")]
-    if counts != list(rows_at(FRACTIONS[site.size]).values()):
+    if counts != list(rows_at(site.fraction).values()):
         sys.exit(f"the {site.size} workspace holds {stored}")
 
 
 def measure_charts(sites: list[Site]) -> dict[str, list[float]]:
     """Whole runs of `chart`, each for a patient not read before. The sizes take turns, so that drift hits both."""
     patients = [
-        random.Random(0).sample(
-            range(1, rows_at(FRACTIONS[s.size])["PATIENTS"] + 1), CHARTS
-        )
+        random.Random(0).sample(range(1, rows_at(s.fraction)["PATIENTS"] + 1), CHARTS)
         for s in sites
     ]
     milliseconds: dict[str, list[float]] = {site.size: [] for site in sites}

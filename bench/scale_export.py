@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -43,15 +43,24 @@ HEADERS = {
     "FORM_UNIT_DISP,ROUTE",
 }
 
+Files = dict[str, Iterable[str]]
+
 
 def rows_at(fraction: float) -> dict[str, int]:
     return {table: round(count * fraction) for table, count in ROWS.items()}
 
 
-def write_export(folder: Path, fraction: float) -> None:
+def write_files(folder: Path, files: Files) -> None:
     """The folder gets its name only when complete, so that one which exists can be reused."""
     unfinished = folder.with_name(folder.name + ".unfinished")
     unfinished.mkdir(parents=True, exist_ok=True)
+    for name, lines in files.items():
+        with (unfinished / name).open("w", buffering=1 << 20) as file:
+            file.writelines(lines)
+    unfinished.rename(folder)
+
+
+def mimic(fraction: float) -> Files:
     export = Export(rows_at(fraction))
     tables = {
         "PATIENTS": export.patients(),
@@ -60,11 +69,10 @@ def write_export(folder: Path, fraction: float) -> None:
         "LABEVENTS": export.labs(),
         "PRESCRIPTIONS": export.prescriptions(),
     }
-    for name, lines in tables.items():
-        with (unfinished / f"{name}.csv").open("w", buffering=1 << 20) as file:
-            file.write(HEADERS[name] + "\n")
-            file.writelines(lines)
-    unfinished.rename(folder)
+    return {
+        f"{name}.csv": itertools.chain([HEADERS[name] + "\n"], lines)
+        for name, lines in tables.items()
+    }
 
 
 class Export:

@@ -89,8 +89,10 @@ impl ContentType {
     /// For content without a signature: `sniffed` is text or HTML.
     pub fn settle(&self, sniffed: Format, text: &str, has_bad_bytes: bool) -> Result<Format, Unreadable> {
         let says = |words: &[&str]| words.iter().any(|word| self.name.contains(word));
-        let controls = text.bytes().filter(|byte| *byte < b'\t' || (0x0e..b' ').contains(byte)).count();
         let says_text = says(&["text", "txt", "plain", "ascii"]);
+        // Text that is padded with zeros, or is UTF-16 without a mark, still has its words.
+        let is_control = |byte: &u8| matches!(byte, 1..=8 | 0x0e..=0x1f) || (*byte == 0 && !says_text);
+        let controls = text.bytes().filter(is_control).count();
         let is_binary = (controls > 2 && controls > text.len() / 20)
             || (has_bad_bytes && !says_text && sniffed == Format::Text);
         let is_data = !says_text && text.trim_start().starts_with(['{', '%', '<']) && sniffed == Format::Text;

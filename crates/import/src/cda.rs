@@ -58,12 +58,15 @@ impl Documents {
         sink.push(&file.path, Place::row(1), Item::patient(patient))?;
 
         let space = sink.key_space("CDA");
-        let key_of = |it: &Identifier| RowKey::of(&space, &format!("{id} {} {}", it.root, it.extension));
+        // Some systems give one id to all kinds of document.
+        let note_type = header.note_type.unwrap_or_default();
+        let key_of =
+            |it: &Identifier| RowKey::of(&space, &format!("{id} {note_type} {} {}", it.root, it.extension));
         // A root alone may be the id of the system, which all of its documents share.
         let own_id = header.id.as_ref().filter(|it| !it.extension.is_empty() || it.root.contains('-'));
         let key = own_id.map_or_else(|| RowKey::derived(&[&space, &id, &document.text]), key_of);
         self.replaced.extend(header.replaces.iter().map(key_of).filter(|replaced| *replaced != key));
-        let item = match facts::note_of_plain_text(&header.note_type.unwrap_or_default(), &document.text) {
+        let item = match facts::note_of_plain_text(&note_type, &document.text) {
             Some(Fact::Note(mut note)) => {
                 (note.author, note.is_addendum) = (header.author, header.is_addendum);
                 Item::row(

@@ -103,7 +103,10 @@ impl Ehr {
             Error::Answer("does not describe the launched patient in a form that can be read")
         })?;
         for (count, what) in [
-            (live.unread_notes, "Notes whose text could not be fetched, or is neither plain text nor HTML"),
+            (
+                live.unread_notes,
+                "Notes whose text could not be fetched, or is a scan or in a format that is not read",
+            ),
             (live.unread_rows, "Rows left out for lack of a readable name, value or date"),
         ] {
             warnings.extend((count > 0).then(|| format!("{what}: {count}.")));
@@ -161,10 +164,10 @@ fn attachments(note: &Value) -> impl Iterator<Item = &Value> {
 fn text_address(note: &Resource) -> Option<&str> {
     let rank = |attachment: &Value| {
         let kind = attachment["contentType"].as_str().unwrap_or_default().to_lowercase();
-        let rank = [kind.starts_with("text/plain"), kind.contains("html"), kind.is_empty()]
-            .iter()
-            .position(|it| *it);
-        rank.map(|rank| (attachment["data"].is_null(), rank))
+        let kinds = ["text/plain", "html", "xml", "rtf", "text", "pdf"];
+        let rank = kinds.iter().position(|it| kind.contains(it)).or(kind.is_empty().then_some(2));
+        // A PDF may be a scan, so even one at hand comes last.
+        rank.map(|rank| (kind.contains("pdf"), attachment["data"].is_null(), rank))
     };
     let (_, best) =
         attachments(&note.value).filter_map(|it| Some((rank(it)?, it))).min_by_key(|(rank, _)| *rank)?;

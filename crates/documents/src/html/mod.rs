@@ -38,8 +38,9 @@ pub fn has_tags(text: &[u8]) -> bool {
 
 pub fn read(html: &str) -> Result<Document, Unreadable> {
     let is_fragment = !PAGE_TAG.is_match(html.as_bytes());
-    // Text with a few bold words in it has only its own line breaks.
-    let keeps_lines = is_fragment && !LINE_TAG.is_match(html.as_bytes());
+    // Text with a few tags in it has line breaks of its own.
+    let keeps_lines =
+        is_fragment && !(html.trim_start().starts_with('<') && LINE_TAG.is_match(html.as_bytes()));
     let html = if is_fragment { escape_strays(html.as_bytes()) } else { Cow::Borrowed(html.as_bytes()) };
     let sheet = style_sheet(&html);
     let mut page = Page::new(Styles::parse(&sheet), keeps_lines);

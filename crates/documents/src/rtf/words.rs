@@ -3,18 +3,39 @@
 use crate::symbols::SymbolFont;
 
 /// Groups whose content is not the note's. Newer ones say so themselves, with `\*`.
-const NOT_CONTENT: &str = "annotation atnauthor atnid colortbl filetbl info listtable listoverridetable nonesttables \
-    nonshppict objdata pict pn revtbl sp stylesheet tc template xe";
+const NOT_CONTENT: &[&str] = &[
+    "annotation",
+    "atnauthor",
+    "atnid",
+    "colortbl",
+    "filetbl",
+    "info",
+    "listtable",
+    "listoverridetable",
+    "nonesttables",
+    "nonshppict",
+    "objdata",
+    "pict",
+    "pn",
+    "revtbl",
+    "sp",
+    "stylesheet",
+    "tc",
+    "template",
+    "xe",
+];
 /// Groups that start with `\*` and are needed all the same.
-const STARRED_CONTENT: &str = "do fldinst formfield nesttableprops shpinst ud";
+const STARRED_CONTENT: &[&str] = &["do", "fldinst", "formfield", "nesttableprops", "shpinst", "ud"];
 
 pub fn is_skipped_group(word: &str, is_starred: bool) -> bool {
-    let is_in = |words: &str| words.split(' ').any(|listed| listed == word);
-    if is_starred { !is_in(STARRED_CONTENT) } else { is_in(NOT_CONTENT) }
+    if is_starred { !STARRED_CONTENT.contains(&word) } else { NOT_CONTENT.contains(&word) }
 }
 
 pub fn is_aside(word: &str) -> bool {
-    matches!(word.trim_end_matches(['l', 'r', 'f']), "heade" | "foote" | "footnote" | "shptxt" | "dptxbxtext")
+    matches!(
+        word,
+        "header" | "headerl" | "headerr" | "headerf" | "footer" | "footerl" | "footerr" | "footerf"
+    ) || matches!(word, "footnote" | "shptxt" | "dptxbxtext")
 }
 
 pub fn character(word: &str) -> Option<&'static str> {

@@ -25,7 +25,8 @@ fn only_live_words_are_kept() {
 }
 
 #[test]
-fn brackets_that_people_typed_into_a_fragment_are_words() {
+fn brackets_and_lines_that_people_typed_into_a_fragment_stay() {
+    assert_eq!(text("Plan\nWalk<br>Eat"), "Plan\nWalk\nEat");
     assert_eq!(
         text("<b>Plan</b>\nHold if SBP <a hundred, or HR >60 <no change>"),
         "Plan\nHold if SBP <a hundred, or HR >60 <no change>"

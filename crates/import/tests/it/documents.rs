@@ -125,3 +125,16 @@ fn a_cda_document_replaces_its_parent() {
     let site = Site::with(&[("a.xml", second.as_str()), ("b.xml", CDA)]);
     assert!(matches!(&texts(&site, "E1")[..], [only] if only.contains("Rest")));
 }
+
+#[test]
+#[ignore = "needs NOTEWRIGHT_DATA"]
+fn hl7s_examples_import_as_a_folder() {
+    let mut site = Site::new();
+    let folder = std::path::Path::new(&std::env::var("NOTEWRIGHT_DATA").unwrap()).join("cda");
+    for _ in 0..2 {
+        // The lone section names no patient.
+        assert_eq!(site.import_path(&folder).unwrap().unread_files.len(), 1);
+        assert_eq!(site.counts(), [3, 4, 0, 0]);
+    }
+    assert_eq!(site.chart("998991", "2014-09-20T00:00").notes.last().unwrap().note_type, "Discharge summary");
+}

@@ -175,7 +175,7 @@ fn read_notes(table: &Table, space: &str, roles: &FxHashMap<String, String>, sin
                 }
                 Item::row(patient, key, facts::event(time, row.time(stored)?, fact))
             }
-            None => Item::retraction(patient, key, NO_TEXT),
+            None => Item::retraction(patient, key, facts::unreadable_note(&text).unwrap_or(NO_TEXT)),
         })
     })?;
     if with_bad_bytes > 0 {

@@ -225,7 +225,7 @@ fn read_notes(
                 }
                 Item::row(person, key, facts::event(time, None, fact))
             }
-            None => Item::retraction(person, key, NO_TEXT),
+            None => Item::retraction(person, key, facts::unreadable_note(text).unwrap_or(NO_TEXT)),
         })
     })
 }

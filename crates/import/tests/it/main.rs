@@ -1,3 +1,4 @@
+mod documents;
 mod every_format;
 mod every_result;
 mod fhir;

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use notewright_chart::Window;
 
 libfuzzer_sys::fuzz_target!(|bundle: &str| {
-    if let Ok(live) = notewright_import::read_live(bundle, "1", TimeZone::fixed(jiff::tz::offset(-5))) {
+    if let Ok(live) = notewright_fhir::read_live(bundle, "1", TimeZone::fixed(jiff::tz::offset(-5))) {
         live.record.chart_at(date(2031, 3, 5).into(), Window::Recent);
     }
 });

@@ -1,5 +1,7 @@
 use std::fmt;
 
+pub use notewright_rows::{Place, quoted};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -24,14 +26,6 @@ pub enum Error {
     Stopped,
 }
 
-/// Where a row is in its file. A table's header is row 1; a bundle's first entry is row 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
-    pub row: u64,
-    /// Differs from the row once a field has spanned lines.
-    pub line: Option<u64>,
-}
-
 impl Error {
     pub(crate) fn file(file: &str, cause: impl fmt::Display) -> Error {
         Error::File { file: file.to_owned(), cause: cause.to_string() }
@@ -46,24 +40,4 @@ impl From<notewright_store::Error> for Error {
     fn from(error: notewright_store::Error) -> Error {
         Error::Store(error)
     }
-}
-
-impl Place {
-    pub(crate) fn row(row: u64) -> Place {
-        Place { row, line: None }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.line.filter(|line| *line != self.row) {
-            Some(line) => write!(formatter, "row {} (line {line})", self.row),
-            None => write!(formatter, "row {}", self.row),
-        }
-    }
-}
-
-/// A value as a message shows it: short, and harmless to a terminal.
-pub(crate) fn quoted(value: &str) -> String {
-    format!("{:?}", value.chars().take(40).collect::<String>())
 }

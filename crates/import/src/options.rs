@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
+pub use notewright_rows::DateOrder;
 
 use crate::plain;
 
@@ -23,13 +24,6 @@ pub struct Options {
     pub reports: Option<PathBuf>,
 }
 
-/// How to read 03/04/2031.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
-}
-
 /// `[TABLE.]FIELD=HEADER`: which column of a plain table holds a field.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ColumnName {
@@ -42,18 +36,6 @@ impl Options {
     pub fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
         Encoding::for_label_no_replacement(label.as_bytes())
             .ok_or("expected an encoding such as windows-1252")
-    }
-}
-
-impl FromStr for DateOrder {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<DateOrder, &'static str> {
-        match text.to_lowercase().as_str() {
-            "dmy" => Ok(DateOrder::DayFirst),
-            "mdy" => Ok(DateOrder::MonthFirst),
-            _ => Err("expected dmy (day first) or mdy (month first)"),
-        }
     }
 }
 

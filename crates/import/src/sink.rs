@@ -1,49 +1,15 @@
 //! What the formats' readers yield, and the channel that takes it to the writing thread.
 
-use std::borrow::Cow;
 use std::sync::mpsc::{Receiver, SyncSender};
 
 use jiff::tz::TimeZone;
-use notewright_chart::{Entry, Patient};
+use notewright_chart::Patient;
+pub use notewright_rows::item::*;
 use notewright_store::{Export, Row, RowKey};
 
 use crate::error::{Error, Place, Result};
 use crate::source::Odometer;
 use crate::table::{Cells, Context, Table};
-
-/// Why a row was left out. Never holds anything of a patient.
-pub type Reason = Cow<'static, str>;
-
-pub const UNDATED_NOTES: &str = "Some notes have no date. Charts show them from the time of this import.";
-
-pub const NO_PATIENT_ID: &str = "no patient id";
-pub const NO_TIME: &str = "no date";
-pub const NO_TEXT: &str = "note without text";
-pub const NO_NAME: &str = "nothing names the drug, test, allergy or problem";
-pub const NO_DRUG: &str = "the drug is not named, or its Medication is not in the export";
-pub const MALFORMED: &str = "a value that cannot be read";
-pub const IN_ERROR: &str = "entered in error";
-pub const CANCELLED: &str = "cancelled";
-
-/// What became of one source row.
-pub enum Item {
-    Patient(Patient),
-    Row(Row),
-    /// Left out, and taken off the record if an earlier export brought it.
-    Retraction {
-        patient: Option<String>,
-        key: RowKey,
-        version: Option<i64>,
-        reason: Reason,
-    },
-    DrugName {
-        name: String,
-        ingredients: Vec<String>,
-    },
-    /// Gave other rows their names or times.
-    Lookup,
-    Skipped(Reason),
-}
 
 pub enum Message {
     BeginExport {
@@ -83,8 +49,6 @@ pub enum Progress {
 pub struct Sink<'a> {
     pub context: &'a Context<'a>,
     pub remarks: Vec<String>,
-    /// Whether a FHIR resource that cannot be read is only left out. An import fails on it.
-    pub is_lenient: bool,
     sender: SyncSender<Message>,
     /// Written batches come back, because memory is freed fastest by the thread that allocated it.
     spent: Receiver<Vec<(Place, Item)>>,
@@ -95,29 +59,6 @@ pub struct Sink<'a> {
     on_bytes_read: &'a dyn Fn(u64),
 }
 
-impl Item {
-    pub fn skipped(reason: &'static str) -> Item {
-        Item::Skipped(reason.into())
-    }
-
-    /// An entry that lacks a time cannot be placed on any chart.
-    pub fn row(patient: &str, key: RowKey, entry: Option<Entry>) -> Item {
-        match entry {
-            _ if patient.is_empty() => Item::skipped(NO_PATIENT_ID),
-            Some(entry) => Item::Row(Row { patient: patient.to_owned(), key, version: None, entry }),
-            None => Item::skipped(NO_TIME),
-        }
-    }
-
-    pub fn retraction(patient: &str, key: RowKey, reason: impl Into<Reason>) -> Item {
-        Item::Retraction { patient: crate::facts::some(patient), key, version: None, reason: reason.into() }
-    }
-
-    pub fn patient(patient: Patient) -> Item {
-        if patient.id.is_empty() { Item::skipped(NO_PATIENT_ID) } else { Item::Patient(patient) }
-    }
-}
-
 impl<'a> Sink<'a> {
     pub fn new(
         context: &'a Context<'a>,
@@ -126,18 +67,7 @@ impl<'a> Sink<'a> {
         on_bytes_read: &'a dyn Fn(u64),
     ) -> Sink<'a> {
         let (remarks, file, items) = Default::default();
-        Sink {
-            context,
-            remarks,
-            is_lenient: false,
-            sender,
-            spent,
-            file,
-            items,
-            text_bytes: 0,
-            odometer,
-            on_bytes_read,
-        }
+        Sink { context, remarks, sender, spent, file, items, text_bytes: 0, odometer, on_bytes_read }
     }
 
     /// Yields one item for every row of the table.

@@ -45,7 +45,6 @@ pub struct SourceFile {
 enum Location {
     Disk(PathBuf),
     Zip(ZipArchive<MeteredFile>, usize),
-    Memory(Rc<str>),
 }
 
 /// One per file on disk, so that an archive's entries share one limit on expansion.
@@ -118,28 +117,6 @@ pub fn find(
 }
 
 impl SourceFile {
-    /// A JSON document that never touches the disk. Messages call it `name`.
-    pub fn in_memory(name: &str, json: &str) -> SourceFile {
-        let size = json.len() as u64;
-        SourceFile {
-            path: name.to_owned(),
-            root: 0,
-            folders: Vec::new(),
-            stem: String::new(),
-            extension: "json".to_owned(),
-            size,
-            named: true,
-            gzip: false,
-            encoding: None,
-            location: Location::Memory(json.into()),
-            meter: Rc::new(Meter {
-                packed: Cell::new(size),
-                unpacked: Cell::new(0),
-                odometer: Odometer::default(),
-            }),
-        }
-    }
-
     /// Hands `read` the unpacked bytes.
     pub fn open<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
         let unpack = |packed: &mut dyn Read| {
@@ -157,7 +134,6 @@ impl SourceFile {
             Location::Disk(path) => {
                 unpack(&mut MeteredFile::open(path, &self.meter).map_err(|cause| self.error(cause))?)
             }
-            Location::Memory(text) => unpack(&mut text.as_bytes()),
             Location::Zip(archive, index) => {
                 unpack(&mut archive.clone().by_index(*index).map_err(|cause| self.error(cause))?)
             }

@@ -8,7 +8,6 @@ use notewright_chart::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::details::Details;
-use crate::row::hash;
 
 pub(crate) const PATIENT_COLUMNS: &str = "id, name, sex, birth, death, record_number, pronouns";
 pub(crate) const ENTRY_COLUMNS: &str = "known, time, until, abnormal, name, unit, frequency, value, details";
@@ -76,8 +75,10 @@ impl<'a> Columns<'a> {
         let numbers =
             [self.kind, known, self.time.unwrap_or(0), self.until.unwrap_or(0), self.abnormal.into()];
         let texts = [Some(self.name), self.unit, self.frequency, self.value].map(Option::unwrap_or_default);
-        let digest =
-            xxh3_64_with_seed(numbers.map(i64::to_le_bytes).as_flattened(), hash(&texts).cast_unsigned());
+        let digest = xxh3_64_with_seed(
+            numbers.map(i64::to_le_bytes).as_flattened(),
+            notewright_chart::stable_hash(&texts).cast_unsigned(),
+        );
         self.details
             .as_ref()
             .map_or(digest, |details| xxh3_64_with_seed(details.as_bytes(), digest))

@@ -14,9 +14,9 @@ mod identity;
 mod learned;
 mod notebook;
 mod number_set;
+mod outcome;
 mod private_files;
 mod read;
-mod row;
 mod search;
 mod signed_notes;
 mod tallies;
@@ -32,8 +32,9 @@ pub use learned::{Learned, Lesson};
 pub use notebook::{
     Delivery, DeliveryState, Draft, DraftConflict, Notebook, SignedNote, StoredDraft, Subject, User,
 };
+pub use notewright_chart::{Row, RowKey};
+pub use outcome::Outcome;
 pub use private_files::{create_private_file, create_private_folder};
 pub use read::{Counts, PatientKey, StoredNote, StoredPatient};
-pub use row::{Outcome, Row, RowKey};
 pub use workspace::{Location, Workspace};
 pub use writer::Writer;

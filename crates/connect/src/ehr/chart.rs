@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use ureq::http::header;
 
 use super::fhir::{Fhir, Resource, list};
-use super::{Ehr, Grant};
+use super::{Ehr, Grant, references};
 use crate::Error;
 use crate::http::{header_of, json_of};
 
@@ -22,10 +22,12 @@ use crate::http::{header_of, json_of};
 const MOST_NOTES: usize = 60;
 /// Each part has its own, so that a slow one costs no other its time.
 const REQUESTS_AT_ONCE: usize = PARTS.len();
+/// Of references: a report's culture, its organism, their panel and its susceptibilities.
+const MOST_LEVELS: usize = 4;
 /// A dose counts as current for less than this.
 const DOSE_HISTORY: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 12] = [
     Part { name: "Allergies", resource: "AllergyIntolerance", search: Search::All },
     Part { name: "Problems", resource: "Condition", search: Search::All },
     Part { name: "Medication orders", resource: "MedicationRequest", search: Search::All },
@@ -33,6 +35,9 @@ const PARTS: [Part; 9] = [
     Part { name: "Doses given", resource: "MedicationAdministration", search: Search::RecentDoses },
     Part { name: "Labs", resource: "Observation", search: Search::Category("laboratory") },
     Part { name: "Vital signs", resource: "Observation", search: Search::Category("vital-signs") },
+    Part { name: "Pronouns", resource: "Observation", search: Search::Code("http://loinc.org|90778-2") },
+    Part { name: "Stays", resource: "Encounter", search: Search::All },
+    Part { name: "Procedures", resource: "Procedure", search: Search::All },
     Part { name: "Notes", resource: "DocumentReference", search: Search::Notes },
     Part { name: "Reports", resource: "DiagnosticReport", search: Search::Notes },
 ];
@@ -54,6 +59,7 @@ enum Search {
     All,
     RecentDoses,
     Category(&'static str),
+    Code(&'static str),
     Notes,
 }
 
@@ -67,7 +73,7 @@ struct BundleEntry {
 /// Every type that is read.
 pub(super) fn resource_types() -> impl Iterator<Item = &'static str> {
     let searched = PARTS.iter().map(|part| part.resource);
-    searched.chain(["Patient", "Medication", "Binary"]).collect::<BTreeSet<_>>().into_iter()
+    searched.chain(["Patient", "Medication", "Practitioner", "Binary"]).collect::<BTreeSet<_>>().into_iter()
 }
 
 impl Ehr {
@@ -92,23 +98,40 @@ impl Ehr {
         }
         // What cannot be fetched is counted below, as a row without a name or a note without a text.
         let fhir = Fhir::new(self, grant);
-        let drugs: Vec<_> = drug_addresses(&resources).into_iter().collect();
-        let drugs = in_parallel(&drugs, |address| fhir.read(address));
         let texts: Vec<_> =
             resources.iter().filter_map(text_address).collect::<BTreeSet<_>>().into_iter().collect();
         let texts = in_parallel(&texts, |address| read_binary(&fhir, address));
-        resources.extend(drugs.into_iter().chain(texts).flatten());
+        resources.extend(texts.into_iter().flatten());
+        let unread_results = self.read_referred_to(grant, &mut resources);
 
-        let live = notewright_import::read_live(&bundle(resources), patient, zone).map_err(|_| {
+        let live = notewright_fhir::read_live(&bundle(resources), patient, zone).map_err(|_| {
             Error::Answer("does not describe the launched patient in a form that can be read")
         })?;
         for (count, what) in [
             (live.unread_notes, "Notes whose text could not be fetched, or is neither plain text nor HTML"),
             (live.unread_rows, "Rows left out for lack of a readable name, value or date"),
+            (live.rows_of_unknown_status, "Rows left out because their status is unknown"),
+            (unread_results, "Labs that belong to a culture or a panel and could not be fetched"),
         ] {
             warnings.extend((count > 0).then(|| format!("{what}: {count}.")));
         }
         Ok(LiveChart { record: live.record, warnings })
+    }
+
+    /// Adds the drugs, authors and results that no search brought. Gives the number of results that it could not.
+    fn read_referred_to(&self, grant: &Grant, resources: &mut Vec<Resource>) -> usize {
+        let fhir = Fhir::new(self, grant);
+        let (mut asked, mut unread_results) = (BTreeSet::new(), 0);
+        for _ in 0..MOST_LEVELS {
+            let mut addresses = references::missing(resources);
+            addresses.retain(|(kind, address)| self.serves(kind) && asked.insert(address.clone()));
+            let answers = in_parallel(&addresses, |(_, address)| fhir.read(address));
+            for ((kind, _), answer) in addresses.iter().zip(answers) {
+                unread_results += usize::from(*kind == "Observation" && answer.is_err());
+                resources.extend(answer);
+            }
+        }
+        unread_results
     }
 }
 
@@ -127,13 +150,14 @@ impl Part {
                 parameters.extend([("category", category), ("_sort", "-date")]);
                 parameters.extend((earliest.year() > 1900).then_some(("date", measured.as_str())));
             }
+            Search::Code(code) => parameters.push(("code", code)),
             Search::Notes => parameters.push(("_sort", "-date")),
         }
         let mut found = Vec::new();
         let mut outcome = fhir.search(self.resource, &parameters, &mut found);
         // The other parameters only spare work, and a strict server refuses one that it does not know.
         if found.is_empty() && outcome.as_ref().is_err_and(|error| error.has_status(400)) {
-            parameters.retain(|(name, _)| ["patient", "category"].contains(name));
+            parameters.retain(|(name, _)| ["patient", "category", "code"].contains(name));
             outcome = fhir.search(self.resource, &parameters, &mut found);
         }
         if self.search == Search::Notes {
@@ -182,11 +206,6 @@ fn read_binary(fhir: &Fhir, address: &str) -> Result<Resource, Error> {
         to_raw_value(&binary).map_err(|_| Error::Answer("cannot be read"))?
     };
     Resource::new(json, Some(address.to_owned()))
-}
-
-fn drug_addresses(resources: &[Resource]) -> BTreeSet<&str> {
-    let addresses = resources.iter().filter_map(|it| it.value["medicationReference"]["reference"].as_str());
-    addresses.filter(|address| !address.starts_with('#')).collect()
 }
 
 fn bundle(resources: Vec<Resource>) -> String {

@@ -4,6 +4,7 @@ mod chart;
 mod document;
 mod fhir;
 mod launch;
+mod references;
 
 use std::num::NonZeroU16;
 use std::path::PathBuf;

@@ -93,7 +93,7 @@ fn a_later_export_replaces_or_withdraws_all_of_an_orders_dosages() {
     site.check(
         "p",
         "2031-03-05",
-        &["drug X 10 mg once daily on Mon, Wed", "drug X 5 mg once daily as needed"],
+        &["drug X 10 mg twice per week on Mon, Wed", "drug X 5 mg once daily as needed"],
     );
     site.import(&ndjson(&[patient("p"), taper(&[extra])])).unwrap();
     site.check("p", "2031-03-05", &["drug X 5 mg once daily as needed"]);

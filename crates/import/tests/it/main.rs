@@ -1,5 +1,8 @@
 mod every_format;
 mod fhir;
+mod fhir_chart;
+mod fhir_exports;
+mod fhir_orders;
 mod fhir_ward;
 mod identity;
 mod mimic;

@@ -41,7 +41,7 @@ fn mimic_iv_demo() {
 #[test]
 #[ignore = "needs NOTEWRIGHT_DATA"]
 fn synthea_bundles() {
-    check("synthea-bundles", [177, 3_615, 2_141, 9_264]);
+    check("synthea-bundles", [177, 3_615, 2_141, 9_260]);
 }
 
 #[test]

@@ -1,5 +1,8 @@
-use notewright_chart::Entry;
+//! An entry with what identifies it in its source.
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::Entry;
 
 /// An entry on its way into the workspace.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,23 +18,9 @@ pub struct Row {
 /// How a later export names the same row again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RowKey {
-    pub(crate) number: i64,
+    pub number: i64,
     /// Made from the row's content, so that equal keys in one export are separate rows.
-    pub(crate) derived: bool,
-}
-
-/// What writing a row or a patient did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Outcome {
-    Added,
-    Updated,
-    Unchanged,
-    /// Left out: the patient is neither in the export nor in the workspace.
-    UnknownPatient,
-    /// Left out: the same row came before.
-    Repeated,
-    /// Left out: the workspace holds a newer version of the row, or its retraction.
-    Outdated,
+    pub derived: bool,
 }
 
 impl RowKey {
@@ -39,24 +28,24 @@ impl RowKey {
     pub fn of(table: &str, id: &str) -> RowKey {
         // Consecutive ids get consecutive keys, which keeps the index's writes and look-ups local.
         let number = match id.parse::<u32>() {
-            Ok(number) if !id.starts_with(['0', '+']) => hash(&[table]) << 32 | i64::from(number),
-            _ => hash(&[table, id]),
+            Ok(number) if !id.starts_with(['0', '+']) => stable_hash(&[table]) << 32 | i64::from(number),
+            _ => stable_hash(&[table, id]),
         };
         RowKey { number, derived: false }
     }
 
     /// For a row without an id: its table, its patient, and the fields that a correction would not change.
     pub fn derived(parts: &[&str]) -> RowKey {
-        RowKey { number: hash(parts), derived: true }
+        RowKey { number: stable_hash(parts), derived: true }
     }
 
     /// The key of the next row that came with the same key.
-    pub(crate) fn next(self) -> RowKey {
+    pub fn next(self) -> RowKey {
         RowKey { number: xxh3_64_with_seed(&self.number.to_le_bytes(), 0).cast_signed(), ..self }
     }
 }
 
 /// Stored in workspaces, so it must not change.
-pub(crate) fn hash(parts: &[&str]) -> i64 {
+pub fn stable_hash(parts: &[&str]) -> i64 {
     parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed)).cast_signed()
 }

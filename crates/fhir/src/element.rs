@@ -39,10 +39,7 @@ impl Resource<'_> {
 
     /// For a resource with no time of its own: when its visit began.
     pub fn visit_time(&self) -> Result<Option<Moment>, String> {
-        let references =
-            [&self.value["encounter"], &self.value["context"], &self.value["context"]["encounter"][0]];
-        let visit = references.into_iter().find_map(|reference| self.resolve(reference));
-        visit.map_or(Ok(None), |visit| self.time_in(&visit["period"]["start"]))
+        Ok(self.visit()?.and_then(|visit| visit.start))
     }
 
     /// The parts that matter of a resource that this one refers to.
@@ -82,6 +79,20 @@ pub fn displays(concept: &Value) -> impl Iterator<Item = &str> {
 pub fn name(concept: &Value) -> &str {
     let mut names = [text(&concept["text"])].into_iter().chain(displays(concept)).chain(codes(concept));
     names.find(|name| !name.is_empty()).unwrap_or_default()
+}
+
+/// A CodeableConcept in words and never as a code, though some servers copy the code into the text.
+pub fn words(concept: &Value) -> &str {
+    let is_code = |name: &str| name.contains(char::is_numeric) && codes(concept).any(|code| code == name);
+    let mut names = [text(&concept["text"])].into_iter().chain(displays(concept));
+    names.find(|name| name.contains(char::is_alphabetic) && !is_code(name)).unwrap_or_default()
+}
+
+/// The codes and texts of a resource's categories, in lower case.
+pub fn categories(resource: &Value) -> Vec<String> {
+    let category = &resource["category"];
+    let names = list(category).chain([category]).flat_map(|it| codes(it).chain([text(&it["text"])]));
+    names.filter(|name| !name.is_empty()).map(str::to_lowercase).collect()
 }
 
 /// A status that is a CodeableConcept, or a plain code as before R4.

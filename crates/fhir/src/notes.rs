@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use notewright_chart::Fact;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -85,7 +86,11 @@ impl Notes {
         time: Option<Moment>,
         filed: Option<Moment>,
     ) -> Result<Reading, String> {
-        let Some(fact) = facts::note(note_type, text) else { return Ok(Reading::Skipped(NO_TEXT)) };
+        let Some(mut fact) = facts::note(note_type, text) else { return Ok(Reading::Skipped(NO_TEXT)) };
+        if let Fact::Note(note) = &mut fact {
+            note.author = authors(resource);
+            note.is_addendum = list(&resource.value["relatesTo"]).any(|it| it["code"] == "appends");
+        }
         let filed = if time.or(filed).is_none() { resource.time("meta/lastUpdated")? } else { filed };
         self.any_undated |= time.or(filed).is_none();
         Ok(Reading::Entry(facts::event_or_undated(time, filed, resource.clock.now, fact)))
@@ -95,6 +100,18 @@ impl Notes {
     fn fingerprint(&self, patient: &str, text: &str) -> u64 {
         self.hasher.hash_one((patient, text.chars().filter(|c| c.is_alphanumeric()).collect::<String>()))
     }
+}
+
+/// A report's `performer` is usually a laboratory, and so no author.
+fn authors(note: &Resource) -> Option<String> {
+    let name_of = |reference: &Value| {
+        facts::some(text(&reference["display"])).or_else(|| match note.resolve(reference)? {
+            Value::String(indexed) => Some(indexed.clone()),
+            contained => crate::patients::name(&contained["name"]),
+        })
+    };
+    let references = list(&note.value["author"]).chain(list(&note.value["resultsInterpreter"]));
+    facts::some(&references.filter_map(name_of).collect::<Vec<_>>().join("; "))
 }
 
 fn attachments(document: &Value) -> impl Iterator<Item = &Value> {

@@ -6,18 +6,23 @@ use serde_json::Value;
 
 use super::element::{self, Resource, codes, list, server_of, text, version_number};
 use super::index::Index;
-use super::walk::Origin;
-use crate::error::{Error, Result, quoted};
+use super::walk::{Origin, Source};
+use crate::error::{Error, quoted};
 use crate::facts::{self, some};
+use crate::read::{SUPERSEDED, Settings};
 use crate::sink::{Item, Sink};
-use crate::source::SourceFile;
 use crate::time;
 
 /// What the first pass keeps of a Patient.
 pub const FIELDS: [&str; 8] =
     ["id", "meta", "name", "gender", "birthDate", "deceasedDateTime", "identifier", "link"];
 
-pub fn send(index: &Index, files: &[SourceFile], sink: &mut Sink) -> Result<()> {
+pub fn send<S: Source>(
+    index: &Index,
+    files: &[S],
+    settings: &Settings,
+    sink: &mut dyn Sink<S::Error>,
+) -> Result<(), S::Error> {
     let mut in_order: Vec<_> = index.patients.iter().collect();
     in_order.sort_by_key(|(_, value)| element::version_of(value));
     let mut sources = FxHashMap::default();
@@ -30,14 +35,14 @@ pub fn send(index: &Index, files: &[SourceFile], sink: &mut Sink) -> Result<()> 
             .or_insert(number);
     }
     for (origin, value) in in_order {
-        let path = &files[origin.file].path;
+        let path = files[origin.file].path();
         let is_old =
             version_number(value).is_some() && version_number(value) < newest[&history(origin, value)];
         if is_old && server_of(text(&value["fullUrl"])).is_some() {
-            sink.push(path, origin.place, Item::skipped(super::SUPERSEDED))?;
+            sink.push(path, origin.place, Item::skipped(SUPERSEDED), 0)?;
             continue;
         }
-        let resource = Resource { value, origin: *origin, index, clock: sink.context.clock };
+        let resource = Resource { value, origin: *origin, index, clock: settings.clock };
         let patient = read(&resource).map_err(|cause| Error::row(path, origin.place, cause))?;
         // The store compares what two resources say of the person; these say too little for that.
         let is_anonymous =
@@ -45,14 +50,13 @@ pub fn send(index: &Index, files: &[SourceFile], sink: &mut Sink) -> Result<()> 
         let source = (Path::new(path).parent(), server_of(text(&value["fullUrl"])));
         if *sources.entry(patient.id.clone()).or_insert(source) != source
             && is_anonymous
-            && !sink.context.options.same_patients
+            && !settings.same_patients
         {
             let doubt =
                 "it comes from two sources, and no name, date of birth or identifier shows that both are one";
-            let collision = notewright_store::Error::Collision { id: patient.id, doubt };
-            return Err(Error::Collision { file: path.clone(), collision });
+            return Err(Error::Collision { file: path.to_owned(), id: patient.id, doubt }.into());
         }
-        sink.push(path, origin.place, Item::patient(patient))?;
+        sink.push(path, origin.place, Item::patient(patient), 0)?;
     }
     for (origin, value) in &index.patients {
         for link in list(&value["link"]) {
@@ -98,7 +102,7 @@ fn read(resource: &Resource) -> Result<Patient, String> {
     })
 }
 
-fn name(names: &Value) -> Option<String> {
+pub fn name(names: &Value) -> Option<String> {
     let name = list(names).find(|name| name["use"] == "official").or(list(names).next())?;
     let parts: Vec<&str> = list(&name["given"]).chain([&name["family"]]).map(text).collect();
     some(parts.join(" ").trim()).or(some(text(&name["text"])))

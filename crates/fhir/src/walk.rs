@@ -5,14 +5,31 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::element::local_path;
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Place};
 use crate::limits;
+use crate::pages::Page;
 use crate::sink::Reason;
-use crate::source::SourceFile;
-use crate::table::for_each_line;
 
 const USED: &str = "Patient DocumentReference DiagnosticReport Observation MedicationRequest MedicationStatement \
-    MedicationAdministration AllergyIntolerance Condition Medication Binary Encounter Specimen";
+    MedicationAdministration AllergyIntolerance Condition Medication Binary Encounter Specimen \
+    Procedure Practitioner";
+
+/// A file of FHIR JSON, which can be read more than once.
+pub trait Source {
+    type Error: From<Error>;
+
+    /// For messages.
+    fn path(&self) -> &str;
+
+    /// Files with the same root came together, and a reference looks among them first.
+    fn root(&self) -> usize;
+
+    /// Each line of NDJSON with its number, or else the whole file.
+    fn for_each_document(&self, on_json: OnJson<Self::Error>) -> Result<(), Self::Error>;
+}
+
+pub type OnJson<'a, E> = &'a mut dyn FnMut(Option<u64>, &str) -> Result<(), E>;
+type OnFound<'a, E> = dyn FnMut(Origin, Found) -> Result<(), E> + 'a;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Origin {
@@ -36,6 +53,8 @@ pub enum Found {
     /// `Type/id`, as Bulk export's files of deletions give it.
     Deleted(String),
     Unused(Reason),
+    /// A bundle that answers a search. It is no row.
+    Page(Page),
 }
 
 pub fn recognize(head: &[u8]) -> bool {
@@ -44,30 +63,25 @@ pub fn recognize(head: &[u8]) -> bool {
     ["\"resourceType\"", "\"attachment\"", "\"presentedForm\""].iter().any(|key| head.contains(key))
 }
 
-pub fn walk(files: &[SourceFile], on_found: &mut dyn FnMut(Origin, Found) -> Result<()>) -> Result<()> {
+pub fn walk<S: Source>(files: &[S], on_found: &mut OnFound<S::Error>) -> Result<(), S::Error> {
     let mut ordinal = 0;
     for (index, file) in files.iter().enumerate() {
-        let origin = Origin { file: index, root: file.root, place: Place::default(), ordinal, bytes: 0 };
+        let origin = Origin { file: index, root: file.root(), place: Place::default(), ordinal, bytes: 0 };
         let mut walker = Walker { file, origin, on_found };
-        if matches!(file.extension.as_str(), "ndjson" | "jsonl") {
-            for_each_line(file, limits::RESOURCE_BYTES, |line, text| {
-                walker.origin.place.line = Some(line.row);
-                walker.document(text)
-            })?;
-        } else {
-            let text = file.read_text("the JSON document", limits::DOCUMENT_BYTES)?;
-            walker.document(&text)?;
-        }
+        file.for_each_document(&mut |line, json| {
+            walker.origin.place.line = line;
+            walker.document(json)
+        })?;
         ordinal = walker.origin.ordinal;
     }
     Ok(())
 }
 
-struct Walker<'a> {
-    file: &'a SourceFile,
+struct Walker<'a, S: Source> {
+    file: &'a S,
     /// Of the last resource found.
     origin: Origin,
-    on_found: &'a mut dyn FnMut(Origin, Found) -> Result<()>,
+    on_found: &'a mut OnFound<'a, S::Error>,
 }
 
 #[derive(Deserialize)]
@@ -76,6 +90,12 @@ struct Envelope<'a> {
     resource_type: String,
     #[serde(borrow)]
     entry: Option<&'a RawValue>,
+    #[serde(borrow)]
+    link: Option<&'a RawValue>,
+    #[serde(borrow, rename = "type")]
+    kind: Option<&'a RawValue>,
+    #[serde(borrow)]
+    total: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -93,9 +113,9 @@ struct Request {
     url: String,
 }
 
-impl Walker<'_> {
+impl<S: Source> Walker<'_, S> {
     /// One resource, a list of them, or several one after another.
-    fn document(&mut self, text: &str) -> Result<()> {
+    fn document(&mut self, text: &str) -> Result<(), S::Error> {
         limits::check_json(text, limits::DOCUMENT_BYTES).map_err(|cause| self.error(cause))?;
         for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
             let value = value.map_err(|cause| self.malformed(&cause))?;
@@ -106,10 +126,15 @@ impl Walker<'_> {
         Ok(())
     }
 
-    fn resource(&mut self, raw: &RawValue, full_url: Option<String>) -> Result<()> {
-        let Envelope { resource_type, entry } = self.parse(raw)?;
+    fn resource(&mut self, raw: &RawValue, full_url: Option<String>) -> Result<(), S::Error> {
+        let Envelope { resource_type, entry, link, kind, total } = self.parse(raw)?;
         if resource_type == "Bundle" {
             let entries: Vec<BundleEntry> = entry.map_or(Ok(Vec::new()), |entries| self.parse(entries))?;
+            let [link, kind, total] = [link, kind, total]
+                .map(|raw| raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or(Value::Null));
+            if let Some(page) = Page::of(&kind, &link, &total, entries.len()) {
+                (self.on_found)(self.origin, Found::Page(page))?;
+            }
             return entries.into_iter().try_for_each(|entry| self.entry(entry));
         }
         self.origin.bytes = raw.get().len();
@@ -129,7 +154,7 @@ impl Walker<'_> {
         results.into_iter().try_for_each(|value| self.found(Found::Resource { value, full_url: None }))
     }
 
-    fn entry(&mut self, entry: BundleEntry) -> Result<()> {
+    fn entry(&mut self, entry: BundleEntry) -> Result<(), S::Error> {
         let deleted = entry.request.filter(|request| request.method == "DELETE");
         match (deleted.as_ref().and_then(|request| local_path(&request.url)), entry.resource) {
             (Some(path), _) => self.found(Found::Deleted(path.to_owned())),
@@ -138,23 +163,24 @@ impl Walker<'_> {
         }
     }
 
-    fn found(&mut self, found: Found) -> Result<()> {
+    fn found(&mut self, found: Found) -> Result<(), S::Error> {
         self.origin.ordinal += 1;
         self.origin.place.row += 1;
         (self.on_found)(self.origin, found)
     }
 
-    fn parse<'a, T: Deserialize<'a>>(&self, raw: &'a RawValue) -> Result<T> {
+    fn parse<'a, T: Deserialize<'a>>(&self, raw: &'a RawValue) -> Result<T, S::Error> {
         serde_json::from_str(raw.get()).map_err(|cause| self.malformed(&cause))
     }
 
-    fn malformed(&self, cause: &serde_json::Error) -> Error {
+    fn malformed(&self, cause: &serde_json::Error) -> S::Error {
         let what = if cause.is_eof() { "the JSON is truncated" } else { "not valid FHIR JSON" };
         self.error(format!("{what}: {}", cause.to_string().chars().take(200).collect::<String>()))
     }
 
-    fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::row(&self.file.path, Place { row: self.origin.place.row + 1, ..self.origin.place }, cause)
+    fn error(&self, cause: impl std::fmt::Display) -> S::Error {
+        Error::row(self.file.path(), Place { row: self.origin.place.row + 1, ..self.origin.place }, cause)
+            .into()
     }
 }
 

@@ -1,75 +1,80 @@
-//! FHIR R4: bundles, single resources and Bulk NDJSON.
-//!
-//! A reference may point to a later file, so the files are read twice: once to index what can be
-//! referred to, and once for the rows.
+//! The second pass: one item for each resource.
 
-mod attachment;
-mod dosage;
-mod element;
-mod index;
-mod lists;
-mod notes;
-mod observation;
-mod patients;
-mod pronouns;
-mod spool;
-mod walk;
-
-use notewright_chart::{Entry, Fact};
-use notewright_store::{Row, RowKey};
+use notewright_chart::{Entry, Fact, Row, RowKey};
 use serde_json::Value;
 
-pub use self::attachment::UNREADABLE_NOTE;
-use self::element::Resource;
-use self::index::Index;
-use self::notes::Notes;
-pub use self::walk::recognize;
-use self::walk::{Found, Origin, walk};
-use crate::error::{Error, Result};
-use crate::sink::{Item, MALFORMED, Message, Reason, Sink};
-use crate::source::SourceFile;
+use crate::clock::Clock;
+use crate::element::{self, Resource};
+use crate::error::Error;
+use crate::index::Index;
+use crate::notes::Notes;
+use crate::sink::{Item, MALFORMED, Reason, Sink};
+use crate::walk::{Found, Origin, Source, walk};
+use crate::{lists, medications, observation, patients, spool, visits};
 
 pub const FORMAT: &str = "FHIR R4";
 
-const SUPERSEDED: &str = "the export holds the same resource again, as new or newer";
+pub(crate) const SUPERSEDED: &str = "the export holds the same resource again, as new or newer";
+
+pub struct Settings<'a> {
+    pub clock: &'a Clock,
+    /// The name under which rows get their keys.
+    pub key_space: String,
+    /// Equal ids mean the same people, whatever the evidence.
+    pub same_patients: bool,
+    /// Whether a resource that cannot be read is only left out. An import fails on it.
+    pub is_lenient: bool,
+}
 
 /// What a resource says about its patient's chart.
-enum Reading {
+pub(crate) enum Reading {
     Entry(Entry),
     /// No chart may show it, whatever an earlier export said.
     Withdrawn(Reason),
     Skipped(&'static str),
 }
 
-pub fn read(files: &[SourceFile], sink: &mut Sink) -> Result<()> {
-    let index = Index::build(files, sink)?;
-    patients::send(&index, files, sink)?;
-    let mut reader =
-        Reader { files, index: &index, notes: Notes::default(), space: sink.key_space(FORMAT), sink };
+pub fn read<S: Source>(
+    files: &[S],
+    settings: &Settings,
+    sink: &mut dyn Sink<S::Error>,
+) -> Result<(), S::Error> {
+    let index = Index::build(files, settings.clock, sink)?;
+    patients::send(&index, files, settings, sink)?;
+    let mut reader = Reader { files, index: &index, notes: Notes::default(), settings, sink };
     let mut reports = spool::Spool::default();
     let mut later = Vec::new();
     walk(files, &mut |origin, found| match found {
         Found::Resource { value, .. } if value["resourceType"] == "Patient" => Ok(()),
         // A report may repeat a document that is yet to come.
         Found::Resource { value, .. } if value["resourceType"] == "DiagnosticReport" => {
-            later.push((origin, reports.put(&value).map_err(|cause| files[origin.file].error(cause))?));
+            later.push((
+                origin,
+                reports.put(&value).map_err(|cause| Error::file(files[origin.file].path(), cause))?,
+            ));
             Ok(())
         }
         Found::Resource { value, .. } => reader.resource(origin, &value),
         Found::Deleted(path) => {
             let item = match path.starts_with("Patient/") {
                 true => Item::skipped("a request to delete a patient, which only `forget` does"),
-                false => Item::retraction("", RowKey::of(&reader.space, &path), "deleted at the source"),
+                false => {
+                    Item::retraction("", RowKey::of(&settings.key_space, &path), "deleted at the source")
+                }
             };
             reader.push(origin, item)
         }
+        Found::Page(_) => Ok(()),
         Found::Unused(reason) => reader.push(origin, Item::Skipped(reason)),
     })?;
     for (origin, ticket) in later {
-        reader.resource(origin, &reports.get(ticket).map_err(|cause| files[origin.file].error(cause))?)?;
+        reader.resource(
+            origin,
+            &reports.get(ticket).map_err(|cause| Error::file(files[origin.file].path(), cause))?,
+        )?;
     }
     for path in index.replaced_documents() {
-        reader.sink.send(Message::Retract(RowKey::of(&reader.space, path)))?;
+        reader.sink.retract(RowKey::of(&settings.key_space, path))?;
     }
     if reader.notes.any_bad_bytes {
         reader
@@ -82,20 +87,20 @@ pub fn read(files: &[SourceFile], sink: &mut Sink) -> Result<()> {
     Ok(())
 }
 
-struct Reader<'a, 's> {
-    files: &'a [SourceFile],
+struct Reader<'a, S: Source> {
+    files: &'a [S],
     index: &'a Index,
     notes: Notes,
-    space: String,
-    sink: &'a mut Sink<'s>,
+    settings: &'a Settings<'a>,
+    sink: &'a mut dyn Sink<S::Error>,
 }
 
-impl Reader<'_, '_> {
-    fn resource(&mut self, origin: Origin, value: &Value) -> Result<()> {
-        let resource = Resource { value, origin, index: self.index, clock: self.sink.context.clock };
+impl<S: Source> Reader<'_, S> {
+    fn resource(&mut self, origin: Origin, value: &Value) -> Result<(), S::Error> {
+        let resource = Resource { value, origin, index: self.index, clock: self.settings.clock };
         let item = match self.item(&resource) {
-            Err(_) if self.sink.is_lenient => Item::skipped(MALFORMED),
-            item => item.map_err(|cause| Error::row(&self.files[origin.file].path, origin.place, cause))?,
+            Err(_) if self.settings.is_lenient => Item::skipped(MALFORMED),
+            item => item.map_err(|cause| Error::row(self.files[origin.file].path(), origin.place, cause))?,
         };
         self.push(origin, item)
     }
@@ -105,8 +110,11 @@ impl Reader<'_, '_> {
             "DocumentReference" => Notes::document,
             "DiagnosticReport" => Notes::report,
             "Observation" => |_, resource, _| observation::read(resource),
-            "MedicationRequest" => |_, resource, _| lists::order(resource),
-            "MedicationStatement" | "MedicationAdministration" => |_, resource, _| lists::intake(resource),
+            "MedicationRequest" => |_, resource, _| medications::order(resource),
+            "MedicationStatement" => |_, resource, _| medications::statement(resource),
+            "MedicationAdministration" => |_, resource, _| medications::dose(resource),
+            "Procedure" => |_, resource, _| lists::procedure(resource),
+            "Encounter" if visits::is_stay(resource.value) => |_, resource, _| visits::stay(resource),
             "AllergyIntolerance" => |_, resource, _| lists::allergy(resource),
             "Condition" => |_, resource, _| lists::condition(resource),
             _ => return Ok(Item::Lookup),
@@ -117,9 +125,9 @@ impl Reader<'_, '_> {
         let (path, version) = (element::path_of(resource.value), element::version_of(resource.value));
         let patient = self.index.patient_of(resource.value, resource.origin);
         let key = match &path {
-            Some(path) => RowKey::of(&self.space, path),
+            Some(path) => RowKey::of(&self.settings.key_space, path),
             None => RowKey::derived(&[
-                &self.space,
+                &self.settings.key_space,
                 patient.as_deref().unwrap_or_default(),
                 &resource.value.to_string(),
             ]),
@@ -143,13 +151,11 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn push(&mut self, origin: Origin, item: Item) -> Result<()> {
+    fn push(&mut self, origin: Origin, item: Item) -> Result<(), S::Error> {
         let bytes = match &item {
             Item::Row(Row { entry: Entry { fact: Fact::Note(note), .. }, .. }) => note.text.len(),
             _ => origin.bytes,
         };
-        self.sink.push(&self.files[origin.file].path, origin.place, item)?;
-        self.sink.weigh(bytes);
-        Ok(())
+        self.sink.push(self.files[origin.file].path(), origin.place, item, bytes)
     }
 }

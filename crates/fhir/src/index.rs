@@ -9,11 +9,13 @@ use serde_json::{Value, json};
 
 use super::element::{self, list, local_path, path_of, server_of, status, text, without_version};
 use super::spool::Spool;
-use super::walk::{Found, Origin, walk};
-use crate::error::Result;
+use super::walk::{Found, Origin, Source, walk};
+use crate::clock::Clock;
+use crate::cultures::Cultures;
+use crate::error::Error;
 use crate::sink::{CANCELLED, IN_ERROR, Reason, Sink};
-use crate::source::SourceFile;
 use crate::time::{self, Zone};
+use crate::{pages, patients, visits};
 
 #[derive(Default)]
 pub struct Index {
@@ -26,8 +28,11 @@ pub struct Index {
     hasher: std::hash::RandomState,
     /// By `Type/id`: replaced and deleted resources.
     withdrawn: BTreeMap<String, &'static str>,
-    /// By an observation's id: when the report that holds it was issued.
-    issued: FxHashMap<String, String>,
+    /// By the hash of an observation's id: when the report that holds it was issued.
+    issued: FxHashMap<u64, Rc<str>>,
+    pub cultures: Cultures,
+    /// By the end of a patient's address: the start of the latest stay that has no discharge yet.
+    open_stays: FxHashMap<String, String>,
 }
 
 /// Last change, version number, whether withdrawn, and position in the export.
@@ -36,10 +41,14 @@ type Rank = (Option<i64>, Option<u32>, bool, u64);
 const REPLACED: &str = "replaced by another note";
 
 impl Index {
-    pub fn build(files: &[SourceFile], sink: &Sink) -> Result<Index> {
+    pub fn build<S: Source>(
+        files: &[S],
+        clock: &Clock,
+        sink: &mut dyn Sink<S::Error>,
+    ) -> Result<Index, S::Error> {
         let mut index = Index::default();
         let mut zoned_times = BTreeMap::new();
-        let mut replaced = Vec::new();
+        let (mut replaced, mut pages) = (Vec::new(), Vec::new());
         walk(files, &mut |origin, found| {
             if origin.ordinal % 1024 == 0 {
                 sink.show_progress();
@@ -53,9 +62,12 @@ impl Index {
                         .extend(replaces.map(|it| {
                             (origin, text(&it["target"]["reference"]).to_owned(), path_of(&value))
                         }));
-                    index.add(origin, value, full_url).map_err(|cause| files[origin.file].error(cause))?;
+                    index
+                        .add(origin, value, full_url)
+                        .map_err(|cause| Error::file(files[origin.file].path(), cause))?;
                 }
                 Found::Deleted(path) => drop(index.withdrawn.insert(path, "deleted at the source")),
+                Found::Page(page) => pages.push((origin.file, page)),
                 Found::Unused(_) => {}
             }
             Ok(())
@@ -69,7 +81,16 @@ impl Index {
                 .extend(path.filter(|path| Some(path) != replacement.as_ref()).map(|path| (path, REPLACED)));
         }
         if !zoned_times.is_empty() {
-            sink.context.clock.settle(&zoned_times.into_values().collect::<Vec<_>>());
+            clock.settle(&zoned_times.into_values().collect::<Vec<_>>());
+        }
+        index.cultures.finish();
+        if let cut_short @ [first, ..] = &pages::files_cut_short(&pages)[..] {
+            sink.remark(&format!(
+                "Searches whose next page is not among the files: {}, the first in {}. \
+                 Charts lack the rows of those pages until you export and import them.",
+                cut_short.len(),
+                files[*first].path()
+            ));
         }
         Ok(index)
     }
@@ -135,7 +156,12 @@ impl Index {
     }
 
     pub fn issue_time_of_report_on(&self, observation: &Value) -> Value {
-        self.issued.get(text(&observation["id"])).cloned().into()
+        self.issued.get(&self.hasher.hash_one(text(&observation["id"]))).map(|issued| &**issued).into()
+    }
+
+    /// When the resource's patient was admitted, if still in hospital at the time of the export.
+    pub fn start_of_open_stay(&self, resource: &Value) -> Value {
+        self.open_stays.get(subject_id(resource)).cloned().into()
     }
 
     fn add(&mut self, origin: Origin, value: Value, full_url: Option<String>) -> std::io::Result<()> {
@@ -146,39 +172,49 @@ impl Index {
                 (element::version_of(&value), number, own_withdrawal(&value).is_some(), origin.ordinal);
             self.latest.entry(identity).and_modify(|latest| *latest = rank.max(*latest)).or_insert(rank);
         }
+        self.cultures.add(origin, &value, full_url.as_deref())?;
         let keep = |fields: &[&str]| fields.iter().map(|field| (*field, value[field].clone())).collect();
         let kept: Value = match text(&value["resourceType"]) {
             "Patient" => {
                 addresses.extend(list(&value["identifier"]).map(identifier_address));
                 let kept = json!({"resourceType": "Patient", "id": value["id"], "fullUrl": full_url});
-                let mut patient: Value = keep(&super::patients::FIELDS);
+                let mut patient: Value = keep(&patients::FIELDS);
                 patient["extension"] = super::pronouns::extensions(&value).cloned().collect();
                 patient["fullUrl"] = full_url.into();
                 self.patients.push((origin, patient));
                 kept
             }
-            "Medication" => keep(&["code", "ingredient"]),
-            "Specimen" => keep(&["type"]),
-            "Encounter" => json!({"period": {"start": value["period"]["start"]}}),
+            "Medication" => keep(&["code", "identifier", "ingredient", "contained"]),
+            // There may be millions of these, and an object takes ten times the memory of a string.
+            "Specimen" => element::name(&value["type"]).into(),
+            "Practitioner" => patients::name(&value["name"]).into(),
+            "Encounter" => {
+                if visits::is_open_stay(&value) && own_withdrawal(&value).is_none() {
+                    let start = self.open_stays.entry(subject_id(&value).to_owned()).or_default();
+                    *start = text(&value["period"]["start"]).max(start).to_owned();
+                }
+                visits::in_brief(&value)
+            }
             "Binary" => json!({"ticket": self.binaries.put(&value)?}),
             "DocumentReference" if full_url.is_some() => keep(&["resourceType", "id"]),
             "DiagnosticReport" if let Some(issued) = value["issued"].as_str() => {
                 let ids = list(&value["result"]).filter_map(|it| last_segment(text(&it["reference"])));
-                self.issued.extend(ids.map(|id| (id.to_owned(), issued.to_owned())));
+                let issued: Rc<str> = issued.into();
+                self.issued.extend(ids.map(|id| (self.hasher.hash_one(id), issued.clone())));
                 return Ok(());
             }
             _ => return Ok(()),
         };
         let kept = Rc::new(kept);
         for address in addresses {
-            self.targets.entry(address).or_default().push((origin, kept.clone()));
+            self.targets.entry(address).or_insert_with(|| Vec::with_capacity(1)).push((origin, kept.clone()));
         }
         Ok(())
     }
 
     /// Includes the patient, since two servers' exports may use the same ids for different things.
     fn identity(&self, resource: &Value) -> Option<u64> {
-        Some(self.hasher.hash_one((path_of(resource)?, last_segment(text(&subject(resource)["reference"])))))
+        Some(self.hasher.hash_one((path_of(resource)?, subject_id(resource))))
     }
 }
 
@@ -186,7 +222,13 @@ fn subject(resource: &Value) -> &Value {
     resource.get("subject").unwrap_or(&resource["patient"])
 }
 
-fn last_segment(address: &str) -> Option<&str> {
+/// Tells patients apart during the first pass, when references cannot be followed yet.
+pub fn subject_id(resource: &Value) -> &str {
+    let subject = subject(resource);
+    subject["reference"].as_str().and_then(last_segment).unwrap_or(text(&subject["identifier"]["value"]))
+}
+
+pub fn last_segment(address: &str) -> Option<&str> {
     without_version(address).rsplit(['/', ':']).next()
 }
 
@@ -200,6 +242,7 @@ fn own_withdrawal(resource: &Value) -> Option<&'static str> {
             "entered-in-error" => Some(IN_ERROR),
             "cancelled" => Some(CANCELLED),
             "refuted" => Some("refuted"),
+            "not-done" if resource["resourceType"] == "Procedure" => Some("a procedure that was not done"),
             "not-done" | "not-taken" => Some("a drug that was not given or taken"),
             "draft" | "intended" => Some("a drug that is only planned"),
             _ => None,

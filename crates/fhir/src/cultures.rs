@@ -31,6 +31,8 @@ pub struct Cultures {
     isolates_under: FxHashMap<Key, Vec<Key>>,
     /// Of the panels and reports that are named as cultures.
     names: FxHashMap<Key, String>,
+    /// Of reports.
+    issued: FxHashMap<Key, Box<str>>,
     spool: Spool,
 }
 
@@ -63,6 +65,7 @@ impl Cultures {
         if members.len() > 0 && name(&value["code"]).to_lowercase().contains("culture") {
             self.names.insert(key, name(&value["code"]).to_owned());
         }
+        self.issued.extend(value["issued"].as_str().filter(|_| is_report).map(|issued| (key, issued.into())));
         for member in members {
             let parent = self.parents.entry(self.key_at(value, text(&member["reference"]))).or_insert(key);
             if !is_report {
@@ -90,6 +93,11 @@ impl Cultures {
                 self.isolates_under.entry(parent).or_default().push(*key);
             }
         }
+        // The two plainest show whether there is one choice.
+        for keys in self.isolates_under.values_mut() {
+            keys.sort_by_key(|key| std::cmp::Reverse(self.isolates[key].growth));
+            keys.truncate(2);
+        }
     }
 
     /// The observation of what a susceptibility was tested on. None if it could be one of several.
@@ -111,6 +119,11 @@ impl Cultures {
     /// As in "Urine culture", for an observation that is named only "Organism".
     pub fn name_of_culture_with(&self, isolate: &Value) -> Option<&str> {
         self.holders(isolate).find_map(|holder| self.names.get(&holder)).map(String::as_str)
+    }
+
+    /// For an observation that its report holds through a panel.
+    pub fn issue_time_of_report_above(&self, observation: &Value) -> Option<&str> {
+        self.holders(observation).find_map(|holder| self.issued.get(&holder)).map(|issued| &**issued)
     }
 
     /// The nearest first.

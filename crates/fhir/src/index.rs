@@ -156,7 +156,8 @@ impl Index {
     }
 
     pub fn issue_time_of_report_on(&self, observation: &Value) -> Value {
-        self.issued.get(&self.hasher.hash_one(text(&observation["id"]))).map(|issued| &**issued).into()
+        let issued = self.issued.get(&self.hasher.hash_one(text(&observation["id"]))).map(|issued| &**issued);
+        issued.or_else(|| self.cultures.issue_time_of_report_above(observation)).into()
     }
 
     /// When the resource's patient was admitted, if still in hospital at the time of the export.

@@ -42,6 +42,14 @@ pub fn order(resource: &Resource) -> Result<Reading, String> {
     let begun = resource
         .time("dosageInstruction/0/timing/repeat/boundsPeriod/start dispenseRequest/validityPeriod/start")?;
     let start = begun.or(recorded).or(resource.visit_time()?);
+    // Where nothing speaks of a hospital, statements are the list of current drugs.
+    let is_home = match &categories(resource.value)[..] {
+        [] => {
+            resource.visit()?.is_some_and(|visit| visit.is_stay)
+                || resource.time_in(&resource.index.start_of_open_stay(resource.value))?.is_some()
+        }
+        categories => !categories.iter().any(|category| category == "inpatient"),
+    };
     let steps = dosage::steps(resource, "dosageInstruction", start)?;
     let first = steps.iter().filter_map(|step| step.start).min().map(Moment::exact);
     let start =
@@ -74,7 +82,7 @@ pub fn statement(resource: &Resource) -> Result<Reading, String> {
         start,
         recorded,
         end: resource.time("effectivePeriod/end")?,
-        is_home: !categories(resource.value).iter().any(|category| category == "inpatient"),
+        is_home,
     };
     medication(resource, course)
 }

@@ -86,7 +86,9 @@ impl Notes {
         time: Option<Moment>,
         filed: Option<Moment>,
     ) -> Result<Reading, String> {
-        let Some(mut fact) = facts::note_of_plain_text(note_type, text) else { return Ok(Reading::Skipped(NO_TEXT)) };
+        let Some(mut fact) = facts::note_of_plain_text(note_type, text) else {
+            return Ok(Reading::Skipped(NO_TEXT));
+        };
         if let Fact::Note(note) = &mut fact {
             note.author = authors(resource);
             note.is_addendum = list(&resource.value["relatesTo"]).any(|it| it["code"] == "appends");

@@ -189,7 +189,7 @@ fn what_the_patient_took_before_a_stay_is_a_home_medication() {
     let chart = site.chart("p", "2031-04-02");
     assert_eq!(
         (names(&chart.medications), names(&chart.home_medications)),
-        (vec!["Prescribed"], vec!["Reported", "Stated"])
+        (vec!["Prescribed", "Stated"], vec!["Reported"])
     );
     site.import(&ndjson(&[&resources[..], &[stay("in-progress", json!({"start": "2031-04-01"}))]].concat()))
         .unwrap();

@@ -160,6 +160,7 @@ impl Facts {
                 listed
             }
             lower if lower.starts_with("not ") => cased_like(&written[..1], &format!("allergic to {listed}")),
+            _ if denied.len() == 1 => cased_like(&written[..1], &format!("allergy to {listed}")),
             _ => cased_like(&written[..1], &format!("allergies to {listed}")),
         };
         Comparison::new(mention, Aspect::Allergies, verdict).resting_on(denied).offering([truth])

@@ -209,6 +209,13 @@ impl Facts {
             )
         } else if !has_orders {
             Verdict::Supported.if_stated(note.is_some())
+        } else if self.chart.admitted.is_none()
+            && !self.lists_every_drug()
+            && !ended.is_empty()
+            && ended.iter().all(|it| it.standing == Standing::Home)
+        {
+            // Out of hospital, a home drug needs no order.
+            Verdict::Supported
         } else if self.is_after_discharge(context)
             && (is_from_home || self.chart.home_medications.is_empty() && self.chart.past_orders.is_empty())
         {

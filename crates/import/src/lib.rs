@@ -16,6 +16,7 @@ mod omop;
 mod options;
 mod plain;
 mod plan;
+mod shapes;
 mod sink;
 mod source;
 mod summary;

@@ -105,6 +105,11 @@ fn write(
             }
             Message::Merge { replaced, survivor } => writer.merge_patient(&replaced, &survivor)?,
             Message::Retract(key) => summary.retracted += u64::from(writer.retract(None, key, None)?),
+            Message::Supersede(rows) => {
+                for (key, name) in rows {
+                    summary.retracted += writer.supersede(key, &name)?;
+                }
+            }
             Message::UnreadFile { file, reason } => {
                 report.add(&file, None, reason)?;
                 summary.unread_files.push((file, reason));

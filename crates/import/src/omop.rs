@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
-use crate::plan::{Part, Role, Tables};
 use crate::sink::{Item, NO_NAME, NO_TEXT, Sink};
 use crate::table::{Cells, Column, Table};
+use crate::table::{Part, Role, Tables};
 
 pub const FORMAT: &str = "OMOP CDM";
 

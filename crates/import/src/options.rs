@@ -4,7 +4,7 @@ use std::str::FromStr;
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 
-use crate::plain;
+use crate::shapes;
 
 /// What the files themselves cannot say.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +65,7 @@ impl FromStr for ColumnName {
         let name = name.trim().to_lowercase();
         let (table, field) =
             name.split_once('.').map_or((None, name.as_str()), |(table, field)| (Some(table), field));
-        let field = plain::field_called(table, field)?.to_owned();
+        let field = shapes::field_called(table, field)?.to_owned();
         Ok(ColumnName { table: table.map(str::to_owned), field, header: header.to_owned() })
     }
 }

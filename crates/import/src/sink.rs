@@ -60,6 +60,8 @@ pub enum Message {
     },
     /// For a row that the export withdraws without holding it.
     Retract(RowKey),
+    /// Keys and names of stored rows that the export now leaves out, or holds under other keys.
+    Supersede(Vec<(RowKey, String)>),
     UnreadFile {
         file: String,
         reason: &'static str,

@@ -98,7 +98,7 @@ impl fmt::Display for Summary {
         }
         writeln!(out)?;
         let counted = [
-            (self.lookups, "Rows used only to name or date other rows"),
+            (self.lookups, "Rows used only to name, date or complete other rows"),
             (self.retracted, "Stored rows retracted"),
             (self.matches.unlisted, "New patients known only by the id on their rows or folder"),
             (self.matches.confirmed, "Patients already in the workspace, taken as the same people"),

@@ -134,6 +134,26 @@ impl<'w> Writer<'w> {
         Ok(id.is_some())
     }
 
+    /// Takes off the record the rows called `name` that earlier exports gave this key, which must be only one
+    /// patient's, and counts them. Rows of the current export stay, and any export may bring the others back.
+    pub fn supersede(&mut self, mut key: RowKey, name: &str) -> Result<u64> {
+        let mut count = 0;
+        while self.last_old_id > 0
+            && let Some(old) = self.entries.under(key)?.pop()
+        {
+            let is_stale =
+                old.kind != RETRACTED && !self.is_seen(old.id) && !self.repeated_as.contains_key(&old.id);
+            if is_stale && self.entries.resembles(old.id, &Columns { name, ..Columns::default() })? {
+                self.entries.delete(old.id)?;
+                let label = Label { id: Some(old.id), patient: old.patient, key, digest: 0, version: None };
+                self.entries.insert(label, &Columns { kind: RETRACTED, ..Columns::default() })?;
+                count += 1;
+            }
+            key = key.next();
+        }
+        Ok(count)
+    }
+
     /// Files one patient's rows, past and future, under another, as the source system did.
     pub fn merge_patient(&mut self, replaced: &str, survivor: &str) -> Result<()> {
         let from = self.roster.key_of(self.connection, replaced)?;

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
-use crate::plan::Tables;
 use crate::sink::{CANCELLED, IN_ERROR, Item, Sink};
+use crate::table::Tables;
 use crate::table::{Column, Table};
 use crate::time::Moment;
 

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::facts::{self, some};
-use crate::plan::{Part, Role, Tables};
 use crate::sink::{IN_ERROR, Item, NO_TEXT, Sink};
 use crate::table::Table;
+use crate::table::{Part, Role, Tables};
 use crate::time::Moment;
 
 pub const FORMAT: &str = "MIMIC";

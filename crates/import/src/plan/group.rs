@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use super::{Part, Role};
 use crate::source::SourceFile;
-use crate::table::Table;
+use crate::table::{Part, Role, Table};
 use crate::{fhir, plain};
 
 pub struct Group {

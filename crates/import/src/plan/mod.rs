@@ -1,6 +1,7 @@
 //! Recognises each file, and groups the files into exports.
 
 mod group;
+mod json_notes;
 mod recognize;
 
 use notewright_store::Export;
@@ -10,24 +11,8 @@ use self::recognize::{Content, Recognizer};
 use crate::error::{Error, Result};
 use crate::sink::{Item, Message, Sink};
 use crate::source::SourceFile;
-use crate::table::Table;
+use crate::table::{Part, Role, Table, Tables};
 use crate::{Options, drug_names, fhir, mimic, omop, plain, text_folders};
-
-/// What a table holds, and in which format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Role {
-    pub format: &'static str,
-    pub table: &'static str,
-    pub part: Part,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Patients,
-    /// Holds nothing of any patient, so several exports can share it.
-    Dictionary,
-    Rows,
-}
 
 #[derive(Default)]
 pub struct Plan {
@@ -39,21 +24,14 @@ pub struct Plan {
     unread: Vec<(SourceFile, &'static str)>,
 }
 
-/// The tables of one export, by name.
-pub struct Tables<'a>(Vec<&'a (Role, Table)>);
-
-impl<'a> Tables<'a> {
-    pub fn named(&self, name: &'static str) -> impl Iterator<Item = &'a Table> {
-        self.0.iter().filter(move |(role, _)| role.table == name).map(|(_, table)| table)
-    }
-}
-
 impl Plan {
     pub fn new(files: Vec<SourceFile>, options: &Options) -> Result<Plan> {
         let recognizer = Recognizer::new(options);
         let (mut plan, mut fhir, mut texts) = (Plan::default(), Vec::new(), Vec::new());
-        for file in files {
+        let mut json_notes = Vec::new();
+        for file in recognizer.with_sheets_for_workbooks(files)? {
             match recognizer.content_of(&file)? {
+                Content::JsonNote(role, table) => json_notes.push((role, table)),
                 Content::Table(role, table) => plan.tables.push((role, table)),
                 Content::Products(table) => plan.drug_tables.push(table),
                 Content::UnusedTable(table) => plan.unused_tables.push(table),
@@ -63,6 +41,7 @@ impl Plan {
                 Content::Unread(reason) => plan.unread.push((file, reason)),
             }
         }
+        plan.tables.extend(json_notes::gather(json_notes, options)?);
         plain::check_named_columns(
             options,
             &plan.tables().into_iter().chain(&plan.unused_tables).collect::<Vec<_>>(),

@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Role;
 use crate::error::Result;
 use crate::source::SourceFile;
-use crate::table::{Table, normalize};
-use crate::{Options, drug_names, fhir, mimic, omop, plain};
+use crate::table::{self, Role, Table, normalize};
+use crate::{Options, drug_names, fhir, mimic, omop, plain, shapes};
 
 /// A table that no chart uses is read, to count its rows, only up to this size.
 const MOST_BYTES_TO_COUNT: u64 = 64 << 20;
@@ -15,6 +14,8 @@ const UNKNOWN_KIND: &str = "not a kind of file that can be imported";
 
 pub enum Content {
     Table(Role, Table),
+    /// One note, as a table of one row.
+    JsonNote(Role, Table),
     Products(Table),
     UnusedTable(Table),
     Fhir,
@@ -31,19 +32,34 @@ pub struct Recognizer<'a> {
 impl<'a> Recognizer<'a> {
     pub fn new(options: &'a Options) -> Recognizer<'a> {
         let standard = [mimic::KNOWN_COLUMNS, omop::KNOWN_COLUMNS, drug_names::KNOWN_COLUMNS];
-        let built_in = standard.into_iter().chain(plain::known_columns()).flat_map(str::split_whitespace);
+        let built_in = standard.into_iter().chain(shapes::known_columns()).flat_map(str::split_whitespace);
         let mut known_columns: HashSet<String> = built_in.map(normalize).collect();
         known_columns.extend(options.columns.iter().map(|column| normalize(&column.header)));
         Recognizer { options, known_columns }
     }
 
+    pub fn with_sheets_for_workbooks(&self, files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
+        let mut all = Vec::new();
+        for file in files {
+            if !matches!(file.extension.as_str(), "xlsx" | "xlsm") {
+                all.push(file);
+                continue;
+            }
+            for mut sheet in table::sheets(&file, &|name| self.known_columns.contains(name))? {
+                sheet.stem = self.name_of_sheet(&sheet, &file)?;
+                all.push(sheet);
+            }
+        }
+        Ok(all)
+    }
+
     pub fn content_of(&self, file: &SourceFile) -> Result<Content> {
-        const WORKBOOK: &str = "a workbook; save each sheet as CSV";
+        const WORKBOOK: &str = "a kind of workbook that is not read; save it as .xlsx";
         Ok(match file.extension.as_str() {
             "parquet" | "pq" => self.table(Table::parquet(file)?),
             "rrf" if drug_names::is_rxnorm(file) => Content::RxNorm,
-            "xlsx" | "xls" | "ods" if file.named => return Err(file.error(WORKBOOK)),
-            "xlsx" | "xls" | "ods" => Content::Unread(WORKBOOK),
+            "xls" | "xlsb" | "ods" if file.named => return Err(file.error(WORKBOOK)),
+            "xls" | "xlsb" | "ods" => Content::Unread(WORKBOOK),
             "zip" => Content::Unread("an archive inside an archive; unpack the outer one"),
             "txt" | "text" | "md" => match self.table(self.delimited(file, &file.head()?)) {
                 products @ Content::Products(_) => products,
@@ -67,6 +83,7 @@ impl<'a> Recognizer<'a> {
         Ok(match head.trim_ascii() {
             [] => Content::Unread("empty"),
             _ if is_json && fhir::recognize(head) => Content::Fhir,
+            [b'{', ..] if let Some((role, note)) = self.json_note(file) => Content::JsonNote(role, note),
             [b'{', ..] if file.extension == "json" && !is_one_object_a_line(head) => {
                 // A bundle that was cut short before its type must not pass for something else.
                 Table::check_json(file)?;
@@ -78,6 +95,23 @@ impl<'a> Recognizer<'a> {
                 content => content,
             },
         })
+    }
+
+    fn name_of_sheet(&self, sheet: &SourceFile, workbook: &SourceFile) -> Result<String> {
+        let table = self.delimited(sheet, &sheet.head()?);
+        let is_standard = mimic::recognize(&table).or_else(|| omop::recognize(&table)).is_some();
+        Ok(match is_standard {
+            false if !plain::has_patient_or_note_id(&table, self.options) => format!("sheet {}", sheet.stem),
+            // "Sheet1" says less than the workbook's name.
+            false if !plain::has_telling_name(&table, self.options) => workbook.stem.clone(),
+            _ => sheet.stem.clone(),
+        })
+    }
+
+    fn json_note(&self, file: &SourceFile) -> Option<(Role, Table)> {
+        let table = (file.extension == "json").then(|| Table::json_object(file).ok())??;
+        let role = plain::recognize(&table, self.options).filter(|role| role.table == "notes")?;
+        Some((role, table))
     }
 
     fn delimited(&self, file: &SourceFile, head: &[u8]) -> Table {

@@ -6,7 +6,7 @@ use csv::ByteRecord;
 use notewright_store::RowKey;
 
 use super::habits::{self, Mark};
-use super::{Column, Context, Table};
+use super::{Column, Context, Layout, Table};
 use crate::error::{Error, Place, Result, quoted};
 use crate::facts;
 use crate::source::NOT_UTF8;
@@ -38,8 +38,20 @@ impl<'a> Cells<'a> {
         self.record.as_slice().len()
     }
 
+    /// The file that holds the row, and its place there.
+    pub fn origin(&self) -> (&'a str, Place) {
+        match &self.table.layout {
+            Layout::JsonFiles(files) => (&files[self.place.row as usize - 1].0.path, Place::row(1)),
+            _ => (&self.table.file.path, self.place),
+        }
+    }
+
     /// Trimmed, and otherwise as written: "NA" may be sodium.
     pub fn verbatim(&self, column: Column) -> Result<&'a str> {
+        Ok(self.untrimmed(column)?.trim())
+    }
+
+    pub fn untrimmed(&self, column: Column) -> Result<&'a str> {
         let Some(range) = column.0.and_then(|index| self.record.range(index)) else { return Ok("") };
         let cell = match self.text.and_then(|text| text.get(range.clone())) {
             Some(cell) => cell,
@@ -48,7 +60,7 @@ impl<'a> Cells<'a> {
             }
         };
         // After ", " a quotation mark does not open a quoted field, so it is still there.
-        Ok(cell.strip_prefix(" \"").and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell).trim())
+        Ok(cell.strip_prefix(" \"").and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell))
     }
 
     /// Empty too where a database or a statistics program wrote its word for nothing.
@@ -147,7 +159,8 @@ impl<'a> Cells<'a> {
 
     pub fn error(&self, column: Column, cause: impl std::fmt::Display) -> Error {
         let header = column.0.map_or("", |index| &self.table.headers[index]);
-        Error::row(&self.table.file.path, self.place, format!("column {}: {cause}", header.escape_debug()))
+        let (file, place) = self.origin();
+        Error::row(file, place, format!("column {}: {cause}", header.escape_debug()))
     }
 
     fn day_or_time_in(&self, column: Column, text: &str) -> Result<Option<Moment>> {

@@ -1,4 +1,4 @@
-//! Tables as JSON: one object a line, or one list of objects.
+//! Tables as JSON: one object a line, one list of objects, or one object a file.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
@@ -15,6 +15,7 @@ use crate::source::{NOT_UTF8, SourceFile};
 pub enum Layout {
     Lines,
     List,
+    Object,
 }
 
 /// Raw values keep the digits of a number: 4.10 is not 4.1.
@@ -62,17 +63,45 @@ pub fn find_keys(file: &SourceFile, head: &[u8]) -> Result<(Vec<String>, Layout)
     Ok((keys.into_values().collect(), layout))
 }
 
+pub fn keys_of_object(file: &SourceFile) -> Result<Vec<String>> {
+    let mut keys = Vec::new();
+    for_each_object(file, Layout::Object, |_, object| {
+        // Under such a header, a nested value is not read as a text or an id.
+        let header = |(key, value): (String, &RawValue)| {
+            if value.get().starts_with(['{', '[']) { format!("{key} (nested)") } else { key }
+        };
+        keys = object.into_iter().map(header).collect();
+        Ok(())
+    })?;
+    Ok(keys)
+}
+
+/// A file's patient, if it comes with one, is its last cell.
+pub fn read_files(table: &Table, files: &[(SourceFile, Option<String>)], on_record: OnRecord) -> Result<()> {
+    (1..).zip(files).try_for_each(|(row, (file, patient))| {
+        let names = &table.names[..table.names.len() - usize::from(patient.is_some())];
+        read_cells(file, names, Layout::Object, &mut |_, record, _| {
+            let cells = record.iter().chain(patient.as_deref().map(str::as_bytes));
+            on_record(Place::row(row), &cells.collect(), None)
+        })
+    })
+}
+
 pub fn read(table: &Table, layout: Layout, on_record: OnRecord) -> Result<()> {
+    read_cells(&table.file, &table.names, layout, on_record)
+}
+
+fn read_cells(file: &SourceFile, names: &[String], layout: Layout, on_record: OnRecord) -> Result<()> {
     let mut record = ByteRecord::new();
-    for_each_object(&table.file, layout, |place, object| {
+    for_each_object(file, layout, |place, object| {
         let object: Object = object.into_iter().map(|(key, value)| (normalize(&key), value)).collect();
         record.clear();
-        for name in &table.names {
+        for name in names {
             match object.get(name).map_or("null", |value| value.get()) {
                 "null" => record.push_field(b""),
                 text if text.starts_with('"') => {
                     let text: String =
-                        serde_json::from_str(text).map_err(|it| Error::row(&table.file.path, place, it))?;
+                        serde_json::from_str(text).map_err(|it| Error::row(&file.path, place, it))?;
                     record.push_field(text.as_bytes());
                 }
                 other => record.push_field(other.as_bytes()),
@@ -97,6 +126,7 @@ fn for_each_object(
     };
     match layout {
         Layout::Lines => for_each_line(file, limits::ROW_BYTES, on_text),
+        Layout::Object => on_text(Place::row(1), &file.read_text("the note", limits::ROW_BYTES)?),
         Layout::List => {
             let text = file.read_text("the JSON document", limits::DOCUMENT_BYTES)?;
             let list: Vec<&RawValue> =

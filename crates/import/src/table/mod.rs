@@ -1,10 +1,12 @@
-//! Delimited text, JSON Lines and Parquet behind one interface: named columns and rows of text.
+//! Delimited text, workbooks, JSON and Parquet behind one interface: named columns and rows of text.
 
 mod cells;
 mod delimited;
 mod habits;
 mod json;
 mod parquet;
+mod role;
+mod workbook;
 
 use std::cell::OnceCell;
 
@@ -13,6 +15,8 @@ use csv::ByteRecord;
 pub use self::cells::Cells;
 use self::habits::Habits;
 pub use self::json::for_each_line;
+pub use self::role::{Part, Role, Tables};
+pub use self::workbook::sheets;
 use crate::Options;
 use crate::clock::Clock;
 use crate::error::{Error, Place, Result, quoted};
@@ -41,6 +45,8 @@ pub struct Context<'a> {
 enum Layout {
     Delimited(delimited::Layout),
     Json(json::Layout),
+    /// A file for each row, with its patient if the files name none.
+    JsonFiles(Vec<(SourceFile, Option<String>)>),
     Parquet,
 }
 
@@ -62,6 +68,30 @@ impl Table {
     pub fn json(file: &SourceFile, head: &[u8]) -> Result<Table> {
         let (headers, layout) = json::find_keys(file, head)?;
         Ok(Table::new(file, headers, Layout::Json(layout)))
+    }
+
+    /// A file that is one object, as a table of one row.
+    pub fn json_object(file: &SourceFile) -> Result<Table> {
+        Ok(Table::new(file, json::keys_of_object(file)?, Layout::JsonFiles(vec![(file.clone(), None)])))
+    }
+
+    /// One table of several from `json_object` that have the same keys. Messages about all of it call it `path`.
+    pub fn of_json_objects(
+        path: String,
+        objects: Vec<Table>,
+        patients: Option<Vec<String>>,
+    ) -> Option<Table> {
+        let (mut file, mut headers) = objects.first().map(|it| (it.file.clone(), it.headers.clone()))?;
+        (file.path, file.size) = (path, objects.iter().map(|it| it.file.size).sum());
+        let has_patients = patients.is_some();
+        headers.extend(has_patients.then(|| "the folder's name".to_owned()));
+        let mut patients = patients.into_iter().flatten();
+        let files = objects.into_iter().map(|object| (object.file, patients.next())).collect();
+        let mut table = Table::new(&file, headers, Layout::JsonFiles(files));
+        if let Some(name) = table.names.last_mut().filter(|_| has_patients) {
+            "patientid".clone_into(name);
+        }
+        Some(table)
     }
 
     /// For a JSON document that is not a table.
@@ -89,6 +119,11 @@ impl Table {
         Column(
             names.split(' ').map(normalize).find_map(|name| self.names.iter().position(|own| *own == name)),
         )
+    }
+
+    /// Each with its header as written.
+    pub fn columns(&self) -> impl Iterator<Item = (Column, &str)> {
+        self.headers.iter().enumerate().map(|(index, header)| (Column(Some(index)), header.as_str()))
     }
 
     pub fn has(&self, names: &str) -> bool {
@@ -148,6 +183,7 @@ impl Table {
         match &self.layout {
             Layout::Delimited(layout) => delimited::read(self, layout, on_record),
             Layout::Json(layout) => json::read(self, *layout, on_record),
+            Layout::JsonFiles(files) => json::read_files(self, files, on_record),
             Layout::Parquet => parquet::read(&self.file, on_record),
         }
     }

@@ -5,6 +5,8 @@ mod identity;
 mod mimic;
 mod omop;
 mod plain;
+mod plain_chart;
+mod plain_files;
 mod real_data;
 mod site;
 mod spreadsheets;

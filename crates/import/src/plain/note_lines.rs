@@ -78,8 +78,8 @@ impl Lines {
         else {
             return Ok(Joined::Outdated);
         };
-        let number =
-            row.id(columns.line)?.parse().map_err(|_| row.error(columns.line, "expected a line's number"))?;
+        let number = row.number(columns.line)?.filter(|number| *number >= 0.0 && number.fract() == 0.0);
+        let number = number.ok_or_else(|| row.error(columns.line, "expected a line's number"))? as u32;
         let piece = if row.text(columns.text)? == row.verbatim(columns.text)? {
             row.untrimmed(columns.text)?
         } else {

@@ -40,27 +40,23 @@ fn count_lines(fields: &Fields, lines: &mut Lines, reader: &Reader) -> Result<Op
     if !line.exists() {
         return Ok(None);
     }
-    let (columns, mut is_numbered) = (LineColumns { patient, id, version, line, text }, false);
-    let counted = fields.table.read(reader.sink.context, |row| {
-        if row.not_data.is_some() {
-            return Ok(());
-        }
-        // A "line" may also be a service line.
-        if !is_numbered && row.id(line)?.parse::<u32>().is_err() {
-            return Err(Error::Stopped);
-        }
-        is_numbered = true;
-        if row.id(id)?.is_empty() {
-            return Err(
-                row.error(line, "nothing says of which note this is a line; name it with --column id=HEADER")
-            );
-        }
-        lines.count(row, columns)
+    // A "line" may also be a service line. One number shows that it is not.
+    let scan = fields.table.read(reader.sink.context, |row| match row.number(line)? {
+        Some(_) if row.not_data.is_none() => Err(Error::Stopped),
+        _ => Ok(()),
     });
-    match counted {
-        Ok(()) | Err(Error::Stopped) => Ok(is_numbered.then_some(columns)),
-        Err(error) => Err(error),
+    if !matches!(scan, Err(Error::Stopped)) {
+        return scan.map(|()| None);
     }
+    let columns = LineColumns { patient, id, version, line, text };
+    fields.table.read(reader.sink.context, |row| match row.not_data {
+        Some(_) => Ok(()),
+        None if row.id(id)?.is_empty() => {
+            Err(row.error(line, "nothing says of which note this is a line; name it with --column id=HEADER"))
+        }
+        None => lines.count(row, columns),
+    })?;
+    Ok(Some(columns))
 }
 
 fn read_texts(

@@ -32,6 +32,18 @@ fn lines_are_joined_in_order_with_the_spaces_that_they_had() {
 }
 
 #[test]
+fn a_line_without_its_number_is_refused_and_a_service_line_is_no_number() {
+    let notes = |first: &str, second: &str| {
+        [(
+            "notes.csv",
+            format!("mrn,note_id,line,date,text\n1,9,{first},2024-03-04,No\n1,9,{second},2024-03-04,pain\n"),
+        )]
+    };
+    Site::new().check_refusal(&notes("", "2"), &["row 2", "a line's number"]);
+    assert_eq!(Site::with(&notes("Surgery", "Medicine")).counts()[1], 2);
+}
+
+#[test]
 fn clarity_notes_get_their_details_from_other_tables() {
     let text = (
         "HNO_NOTE_TEXT.csv",

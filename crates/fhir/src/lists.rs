@@ -1,6 +1,5 @@
 //! The chart's lists of allergies, problems and procedures.
 
-use jiff::SignedDuration;
 use notewright_chart::{Entry, Fact, NO_KNOWN_ALLERGIES, Procedure};
 use serde_json::Value;
 
@@ -12,40 +11,15 @@ use crate::time::Moment;
 
 pub const UNKNOWN_STATUS: &str = "its status is unknown, or not one that is understood";
 
-/// Servers leave a visit's diagnosis `active` for ever. It shows this long after the visit.
-const AFTER_VISIT: SignedDuration = SignedDuration::from_hours(30 * 24);
-
-/// SNOMED's "patient not asked" and "unknown", and HL7's reasons for absent data, as codes and in words.
-const NOBODY_KNOWS: [&str; 18] = [
-    "1631000175102",
-    "261665006",
-    "no-allergy-info",
-    "unknown",
-    "asked-unknown",
-    "temp-unknown",
-    "not-asked",
-    "asked-declined",
-    "unk",
-    "nask",
-    "asku",
-    "ni",
-    "patient not asked",
-    "not asked",
-    "not on file",
-    "unable to assess",
-    "unable to obtain",
-    "allergy status unknown",
-];
-
 pub fn allergy(resource: &Resource) -> Result<Reading, String> {
     let (value, code) = (resource.value, &resource.value["code"]);
     if matches!(status(&value["clinicalStatus"]).as_str(), "inactive" | "resolved") {
         return Ok(Reading::Withdrawn("an allergy that is no longer active".into()));
     }
     // A substance in free text is often coded as unknown, and is an allergy all the same.
-    let is_unknown =
-        |said: &str| NOBODY_KNOWS.iter().any(|it| it.eq_ignore_ascii_case(facts::without_snomed_tag(said)));
-    let says_nothing = is_unknown(name(code)) || codes(code).any(|code| code == NOBODY_KNOWS[0]);
+
+    let says_nothing =
+        facts::is_not_asked(name(code)) || codes(code).any(|code| code == facts::NOT_ASKED_CODE);
     let reactions = reactions(value);
     let substance = match name(code) {
         _ if codes(code).any(|code| matches!(code, "716186003" | "160244002")) => NO_KNOWN_ALLERGIES,
@@ -99,7 +73,7 @@ pub fn condition(resource: &Resource) -> Result<Reading, String> {
         else {
             return Ok(Reading::Withdrawn(NO_TIME.into()));
         };
-        end = Some(Moment::exact(last.end.saturating_add(AFTER_VISIT)));
+        end = Some(Moment::exact(last.end.saturating_add(facts::AFTER_VISIT)));
     }
     let problem = match status(&value["verificationStatus"]).as_str() {
         _ if problem.is_empty() => String::new(),

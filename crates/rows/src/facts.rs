@@ -98,6 +98,23 @@ pub fn is_abnormal_flag(flag: &str) -> bool {
     !flag.is_empty() && flags.split(' ').any(|known| flag.eq_ignore_ascii_case(known))
 }
 
+/// Sources leave a visit's diagnosis active for ever. It shows this long after the visit.
+pub const AFTER_VISIT: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// SNOMED's "patient not asked".
+pub const NOT_ASKED_CODE: &str = "1631000175102";
+
+/// Whether it stands in a list of allergies to say that they are unknown, in words or as SNOMED's or HL7's code.
+pub fn is_not_asked(text: &str) -> bool {
+    const WORDINGS: &str = "patientnotasked notasked unknown unk allergiesunknown unknownallergies allergystatusunknown \
+        notassessed unabletoassess uta unabletoobtain unobtainable notonfile noallergiesonfile notrecorded \
+        notdocumented notreviewed notverified noinformation noinformationavailable noallergyinformation \
+        noallergyinformationavailable declined patientdeclined askedbutunknown tbd \
+        261665006 noallergyinfo askedunknown tempunknown askeddeclined nask asku ni";
+    let text = without_snomed_tag(text).to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+    text == NOT_ASKED_CODE || WORDINGS.split(' ').any(|wording| wording == text)
+}
+
 pub fn allergy(name: &str) -> Fact {
     let name = without_snomed_tag(name);
     let none = ["nka", "none", "none known", "no allergies", "no known allergy", "no known allergies"];

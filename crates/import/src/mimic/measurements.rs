@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{after, comments};
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
-use crate::plan::Tables;
 use crate::sink::{IN_ERROR, Item, NO_RESULT, Sink};
+use crate::table::Tables;
 use crate::table::{Column, Table};
 
 /// From draw to result where only the draw is recorded. Near the median in the MIMIC-IV demo.

@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 use self::stays::Stays;
 use crate::error::Result;
 use crate::facts;
-use crate::plan::{Part, Role, Tables};
 use crate::sink::{IN_ERROR, Item, NO_TEXT, Sink};
 use crate::table::Table;
+use crate::table::{Part, Role, Tables};
 use crate::time::Moment;
 
 pub const FORMAT: &str = "MIMIC";

@@ -9,8 +9,8 @@ use super::pharmacy::{Directions, Pharmacy, Status};
 use super::stays::Stays;
 use crate::error::Result;
 use crate::facts::{self, some};
-use crate::plan::Tables;
 use crate::sink::{CANCELLED, Item, NO_NAME, REVERSED_ORDER, SUPPLY, Sink, UNDATED_ORDER};
+use crate::table::Tables;
 use crate::table::{Column, Table};
 use crate::time::Moment;
 

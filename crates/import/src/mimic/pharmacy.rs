@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::plan::Tables;
 use crate::sink::{Item, Sink};
+use crate::table::Tables;
 
 /// By `pharmacy_id`, in sorted lists: the whole database has 18 million orders.
 #[derive(Default)]

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::facts;
-use crate::plan::Tables;
 use crate::sink::{Item, NO_NAME, Sink};
+use crate::table::Tables;
 use crate::table::{Cells, Column};
 use crate::time::Moment;
 

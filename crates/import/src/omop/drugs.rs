@@ -13,8 +13,8 @@ use super::visits::Discharges;
 use super::{Concepts, is_name};
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
-use crate::plan::Tables;
 use crate::sink::{Item, NO_NAME, REVERSED_ORDER, SUPPLY, Sink};
+use crate::table::Tables;
 use crate::table::{Cells, Column, Table};
 use crate::time::Moment;
 

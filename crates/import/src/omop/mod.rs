@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use self::visits::Discharges;
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
-use crate::plan::{Part, Role, Tables};
 use crate::sink::{Item, NO_NAME, NO_RESULT, NO_TEXT, Sink};
 use crate::table::{Cells, Column, Table};
+use crate::table::{Part, Role, Tables};
 
 pub const FORMAT: &str = "OMOP CDM";
 
@@ -314,7 +314,7 @@ fn read_allergies(table: &Table, concepts: &Concepts, sink: &mut Sink) -> Result
         });
         // The value is the substance where the concept names none. Otherwise it is the reaction, or an answer.
         let text = match value.to_lowercase().as_str() {
-            "no" | "absent" | "negative" | "false" | "not asked" | "patient not asked" | "unknown" => {
+            said if matches!(said, "no" | "absent" | "negative" | "false") || facts::is_not_asked(said) => {
                 return Ok(Item::retraction(person, key, "an allergy that is denied or not known"));
             }
             "" | "yes" | "present" | "positive" | "true" => named.to_owned(),

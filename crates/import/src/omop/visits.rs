@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{Concepts, is_of_a_relative};
 use crate::error::Result;
 use crate::facts::{self, key_part};
-use crate::plan::Tables;
 use crate::sink::{Item, NO_NAME, Sink};
+use crate::table::Tables;
 use crate::table::{Cells, Column, Table};
 use crate::time::Moment;
 

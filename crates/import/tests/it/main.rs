@@ -11,6 +11,8 @@ mod mimic;
 mod mimic_omop_truth;
 mod omop;
 mod plain;
+mod plain_chart;
+mod plain_files;
 mod real_data;
 mod site;
 mod spreadsheets;

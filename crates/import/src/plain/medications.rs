@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use notewright_chart::dosing::Dosing;
 use notewright_chart::lexer::lex;
-use notewright_chart::{Entry, Fact, Medication, Regimen, Step};
+use notewright_chart::{Entry, Fact, Medication, Regimen, Step, is_supply};
 
 use super::fields::Fields;
 use super::lists::Period;
@@ -12,7 +12,7 @@ use super::status::{NOT_BEGUN, NOT_UNDERSTOOD, Status, end_of_what_is_over};
 use super::visits::{Visits, is_in_hospital};
 use crate::error::Result;
 use crate::facts::{self, some};
-use crate::sink::NO_NAME;
+use crate::sink::{NO_NAME, REVERSED_ORDER, SUPPLY};
 use crate::table::{Cells, Column, normalize};
 use crate::time::Moment;
 
@@ -37,6 +37,10 @@ pub fn read(fields: &Fields, visits: &Visits, reader: &mut Reader) -> Result<()>
         let status = match status {
             _ if order.name.is_empty() => return Ok(Reading::Void(NO_NAME)),
             _ if is_code(&order.name) => return Ok(Reading::Void("the drug has a code but no name")),
+            _ if is_supply(&order.name) => return Ok(Reading::Void(SUPPLY)),
+            _ if start.zip(planned_end).is_some_and(|(start, end)| end.end < start.start) => {
+                return Ok(Reading::Void(REVERSED_ORDER));
+            }
             Status::NotUnderstood => return Ok(Reading::Suspended(NOT_UNDERSTOOD)),
             Status::NotBegun => return Ok(Reading::Suspended(NOT_BEGUN)),
             Status::Held if are_doses => return Ok(Reading::Void("a dose that was not given")),

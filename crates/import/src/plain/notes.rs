@@ -110,7 +110,7 @@ fn reading_of(details: Details, text: &str, reader: &mut Reader) -> Reading {
         return Reading::Other(Item::skipped("a note whose rows name different patients"));
     }
     let Some(Fact::Note(note)) = facts::note(note_type.as_deref().unwrap_or_default(), text) else {
-        return Reading::Void(NO_TEXT);
+        return Reading::Void(facts::unreadable_note(text).unwrap_or(NO_TEXT));
     };
     let note = Fact::Note(Note { author, is_addendum, ..note });
     let entry = facts::event_or_undated(time, reported, reader.sink.context.clock.now, note);

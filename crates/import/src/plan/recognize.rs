@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::error::Result;
 use crate::source::SourceFile;
 use crate::table::{self, Role, Table, normalize};
-use crate::{Options, drug_names, fhir, mimic, omop, plain, shapes};
+use crate::{Options, drug_names, fhir, mimic, omop, plain, shapes, text_folders};
 
 /// A table that no chart uses is read, to count its rows, only up to this size.
 const MOST_BYTES_TO_COUNT: u64 = 64 << 20;
@@ -71,6 +71,9 @@ impl<'a> Recognizer<'a> {
                 }
                 _ => Content::Text,
             },
+            _ if let Some(note) = text_folders::recognize(file)? => {
+                note.map_or_else(Content::Unread, |()| Content::Text)
+            }
             "csv" | "tsv" | "tab" | "psv" | "dat" | "json" | "jsonl" | "ndjson" | "" => {
                 self.data(file, &file.head()?)?
             }

@@ -118,7 +118,7 @@ pub fn find(
 }
 
 impl SourceFile {
-    /// A workbook's sheet as JSON Lines, which never touches the disk. Messages call it `name`.
+    /// A workbook's sheet as text, which never touches the disk. Messages call it `name`.
     pub fn in_memory(name: &str, json: &str) -> SourceFile {
         let size = json.len() as u64;
         SourceFile {

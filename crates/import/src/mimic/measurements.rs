@@ -8,8 +8,7 @@ use super::{after, comments};
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
 use crate::sink::{IN_ERROR, Item, NO_RESULT, Sink};
-use crate::table::Tables;
-use crate::table::{Column, Table};
+use crate::table::{Column, Table, Tables};
 
 /// From draw to result where only the draw is recorded. Near the median in the MIMIC-IV demo.
 const LAB_DELAY: SignedDuration = SignedDuration::from_hours(1);

@@ -17,8 +17,7 @@ use self::stays::Stays;
 use crate::error::Result;
 use crate::facts;
 use crate::sink::{IN_ERROR, Item, NO_TEXT, Sink};
-use crate::table::Table;
-use crate::table::{Part, Role, Tables};
+use crate::table::{Part, Role, Table, Tables};
 use crate::time::Moment;
 
 pub const FORMAT: &str = "MIMIC";

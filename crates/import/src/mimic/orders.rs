@@ -10,8 +10,7 @@ use super::stays::Stays;
 use crate::error::Result;
 use crate::facts::{self, some};
 use crate::sink::{CANCELLED, Item, NO_NAME, REVERSED_ORDER, SUPPLY, Sink, UNDATED_ORDER};
-use crate::table::Tables;
-use crate::table::{Column, Table};
+use crate::table::{Column, Table, Tables};
 use crate::time::Moment;
 
 /// A one-time order also has one dose per 24 hours, but it expires within about a day.

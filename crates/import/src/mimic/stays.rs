@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::facts;
 use crate::sink::{Item, NO_NAME, Sink};
-use crate::table::Tables;
-use crate::table::{Cells, Column};
+use crate::table::{Cells, Column, Tables};
 use crate::time::Moment;
 
 /// How long a stay's billing codes count as problems: until the next stay's replace them, within these limits.

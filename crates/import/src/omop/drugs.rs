@@ -14,8 +14,7 @@ use super::{Concepts, is_name};
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
 use crate::sink::{Item, NO_NAME, REVERSED_ORDER, SUPPLY, Sink};
-use crate::table::Tables;
-use crate::table::{Cells, Column, Table};
+use crate::table::{Cells, Column, Table, Tables};
 use crate::time::Moment;
 
 /// What the model's conventions add to a prescription's start for want of an end.

@@ -10,8 +10,7 @@ use self::visits::Discharges;
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
 use crate::sink::{Item, NO_NAME, NO_RESULT, NO_TEXT, Sink};
-use crate::table::{Cells, Column, Table};
-use crate::table::{Part, Role, Tables};
+use crate::table::{Cells, Column, Part, Role, Table, Tables};
 
 pub const FORMAT: &str = "OMOP CDM";
 

@@ -8,8 +8,7 @@ use super::{Concepts, is_of_a_relative};
 use crate::error::Result;
 use crate::facts::{self, key_part};
 use crate::sink::{Item, NO_NAME, Sink};
-use crate::table::Tables;
-use crate::table::{Cells, Column, Table};
+use crate::table::{Cells, Column, Table, Tables};
 use crate::time::Moment;
 
 /// How long a diagnosis that was made for one visit or bill counts as a problem.

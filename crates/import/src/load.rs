@@ -105,9 +105,9 @@ fn write(
             }
             Message::Merge { replaced, survivor } => writer.merge_patient(&replaced, &survivor)?,
             Message::Retract(key) => summary.retracted += u64::from(writer.retract(None, key, None)?),
-            Message::Supersede(rows) => {
+            Message::Supersede { rows, are_of_version_1 } => {
                 for (key, name) in rows {
-                    summary.retracted += writer.supersede(key, &name)?;
+                    summary.retracted += writer.supersede(key, &name, are_of_version_1)?;
                 }
             }
             Message::UnreadFile { file, reason } => {

@@ -32,7 +32,11 @@ pub enum Message {
     /// For a row that the export withdraws without holding it.
     Retract(RowKey),
     /// Keys and names of stored rows that the export now leaves out, or holds under other keys.
-    Supersede(Vec<(RowKey, String)>),
+    Supersede {
+        rows: Vec<(RowKey, String)>,
+        /// Only that version can have stored them, so a like row from later is the patient's own.
+        are_of_version_1: bool,
+    },
     UnreadFile {
         file: String,
         reason: &'static str,

@@ -136,13 +136,22 @@ impl<'w> Writer<'w> {
 
     /// Takes off the record the rows called `name` that earlier exports gave this key, which must be only one
     /// patient's, and counts them. Rows of the current export stay, and any export may bring the others back.
-    pub fn supersede(&mut self, mut key: RowKey, name: &str) -> Result<u64> {
+    pub fn supersede(&mut self, mut key: RowKey, name: &str, is_of_version_1: bool) -> Result<u64> {
         let mut count = 0;
+        let last_id = if is_of_version_1 {
+            self.connection
+                .prepare_cached("SELECT last_entry FROM version_1")?
+                .query_row([], |row| row.get(0))?
+        } else {
+            self.last_old_id
+        };
         while self.last_old_id > 0
             && let Some(old) = self.entries.under(key)?.pop()
         {
-            let is_stale =
-                old.kind != RETRACTED && !self.is_seen(old.id) && !self.repeated_as.contains_key(&old.id);
+            let is_stale = old.id <= last_id
+                && old.kind != RETRACTED
+                && !self.is_seen(old.id)
+                && !self.repeated_as.contains_key(&old.id);
             if is_stale && self.entries.resembles(old.id, &Columns { name, ..Columns::default() })? {
                 self.entries.delete(old.id)?;
                 let label = Label { id: Some(old.id), patient: old.patient, key, digest: 0, version: None };

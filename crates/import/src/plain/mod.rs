@@ -55,6 +55,7 @@ pub fn read(tables: &Tables, sink: &mut Sink) -> Result<()> {
     of(&PROBLEMS).try_for_each(|it| lists::read_problems(&it, &visits, &mut reader))?;
     of(&PROCEDURES).try_for_each(|it| lists::read_procedures(&it, &mut reader))?;
     // Last, so that a row of the patient's own is not taken for what a relative's row once left.
+    reader.turn_to_relatives()?;
     tables
         .named(recognize::RELATIVES)
         .try_for_each(|table| patients::leave_out_relatives(table, &mut reader))?;

@@ -26,6 +26,7 @@ pub enum Reading {
 pub struct Reader<'s, 'a> {
     pub sink: &'s mut Sink<'a>,
     superseded: Vec<(RowKey, String)>,
+    reads_relatives: bool,
     /// Tables that are read alike share one: its text, the first table, and how many there are.
     accounts: Vec<(String, String, usize)>,
 }
@@ -40,7 +41,7 @@ pub struct Common {
 
 impl<'s, 'a> Reader<'s, 'a> {
     pub fn new(sink: &'s mut Sink<'a>) -> Reader<'s, 'a> {
-        Reader { sink, superseded: Vec::new(), accounts: Vec::new() }
+        Reader { sink, superseded: Vec::new(), reads_relatives: false, accounts: Vec::new() }
     }
 
     pub fn fields<'t>(&self, shape: &'static Shape, table: &'t Table) -> Fields<'t>
@@ -150,7 +151,15 @@ impl<'s, 'a> Reader<'s, 'a> {
         self.send_superseded()
     }
 
+    /// All further tables are about relatives.
+    pub fn turn_to_relatives(&mut self) -> Result<()> {
+        self.send_superseded()?;
+        self.reads_relatives = true;
+        Ok(())
+    }
+
     fn send_superseded(&mut self) -> Result<()> {
-        self.sink.send(Message::Supersede(std::mem::take(&mut self.superseded)))
+        let rows = std::mem::take(&mut self.superseded);
+        self.sink.send(Message::Supersede { rows, are_of_version_1: self.reads_relatives })
     }
 }

@@ -188,6 +188,13 @@ fn procedures_and_susceptibilities() {
     assert_eq!(tested, [("Ampicillin", "R"), ("Cefazolin", "S")]);
 }
 
+#[test]
+fn a_relatives_diagnosis_does_not_remove_the_patients_own() {
+    let mut site = Site::with(&[("problems.csv", "pid,diagnosis\n41,Hypertension\n")]);
+    site.import(&[("family_history.csv", "pid,relative,diagnosis\n41,Mother,Hypertension\n")]).unwrap();
+    assert_eq!(site.chart("41", "2024-03-06").problems, ["Hypertension"]);
+}
+
 /// The rows and keys are those that version 0.1 made of these files.
 #[test]
 fn importing_again_repairs_what_was_stored_wrongly() {
@@ -223,6 +230,7 @@ fn importing_again_repairs_what_was_stored_wrongly() {
         writer.put(&Row { patient: patient.to_owned(), key, version: None, entry }).unwrap();
     }
     writer.commit().unwrap();
+    site.date_rows_to_version_1();
     assert_eq!(site.counts(), [2, 3, 3, 0]);
 
     let notes = "PAT_ID,NOTE_ID,LINE,NOTE_DATE,NOTE_TEXT\nZ101,9001,1,2024-03-04 09:30,She has no\n\

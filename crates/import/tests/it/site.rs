@@ -35,6 +35,13 @@ impl Site {
         Site { workspace, options: Options::default(), folder, exports: 0 }
     }
 
+    /// As if an upgrade had found the rows so far.
+    pub fn date_rows_to_version_1(&self) {
+        let records =
+            rusqlite::Connection::open(self.folder.path().join("workspace/workspace.sqlite")).unwrap();
+        records.execute("UPDATE version_1 SET last_entry = (SELECT max(id) FROM entries)", []).unwrap();
+    }
+
     pub fn with(files: &[(&str, impl AsRef<[u8]>)]) -> Site {
         let mut site = Site::new();
         site.import(files).unwrap();

@@ -59,6 +59,11 @@ impl MeasureKey {
         Self(format!("{fluid} {}", self.0))
     }
 
+    /// The word that names its fluid, if that is not blood.
+    pub(crate) fn fluid(&self) -> Option<&str> {
+        self.0.split(' ').find(|word| is_among(word, FLUIDS))
+    }
+
     /// A plain name in lower case, such as "potassium" or "urine sodium".
     pub fn as_str(&self) -> &str {
         &self.0

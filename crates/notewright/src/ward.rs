@@ -87,6 +87,7 @@ struct Flowsheet {
 #[derive(Deserialize)]
 struct StayNote {
     r#type: String,
+    author: String,
     time: String,
     text: String,
 }
@@ -131,8 +132,9 @@ impl Stay {
             let culture = Fact::Culture(Culture { specimen, result, time: None, susceptibilities });
             entries.push(Entry { known: at(&reported)?, ..Entry::at(at(&drawn)?, culture) });
         }
-        for StayNote { r#type: note_type, time, text } in self.notes {
-            entries.push(Entry::at(at(&time)?, Fact::Note(Note { note_type, text, ..Note::default() })));
+        for StayNote { r#type: note_type, author, time, text } in self.notes {
+            let note = Note { note_type, text, author: Some(author), ..Note::default() };
+            entries.push(Entry::at(at(&time)?, Fact::Note(note)));
         }
 
         let sex = match self.sex.as_str() {

@@ -1,7 +1,9 @@
 //! The editor on a few invented patients, with a script in place of a model. The browser tests run it.
 //!
-//! Usage: `scripted_server WORKSPACE ADDRESS TOKEN [--empty | --config FILE]`
+//! Usage: `scripted_server WORKSPACE ADDRESS TOKEN [--empty | --inpatient | --config FILE]`
 
+#[path = "../tests/it/inpatient.rs"]
+mod inpatient;
 #[path = "../tests/it/ward.rs"]
 mod ward;
 
@@ -20,7 +22,9 @@ use notewright_store::Workspace;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [folder, address, token, options @ ..] = &arguments[..] else {
-        return Err("usage: scripted_server WORKSPACE ADDRESS TOKEN [--empty | --config FILE]".into());
+        return Err(
+            "usage: scripted_server WORKSPACE ADDRESS TOKEN [--empty | --inpatient | --config FILE]".into()
+        );
     };
     let config = match options {
         [option, file] if option == "--config" => Config::read(file.as_ref())?,
@@ -31,6 +35,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut workspace = Workspace::open(folder)?;
     if options != ["--empty"] {
         ward::fill(&mut workspace)?;
+    }
+    if options == ["--inpatient"] {
+        inpatient::fill(&mut workspace)?;
     }
     println!("{}", server.editor_url());
     Ok(server.run(workspace, Scripted, Server::signal_to_stop())?)

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use lru::LruCache;
-use notewright_chart::{Chart, Fact, Patient, wall_clock};
+use notewright_chart::{Chart, Fact, Kind, Patient, Stay, Window, wall_clock};
 use notewright_connect::{Ehr, LiveChart};
 use notewright_store::{Action, DeliveryState, StoredDraft, StoredPatient, Subject, User};
 
@@ -24,6 +24,36 @@ pub struct PatientChart {
     pub at: DateTime,
     pub chart: Chart,
     pub warnings: Vec<String>,
+    pub surroundings: Option<Surroundings>,
+}
+
+/// Which of a patient's charts is asked for.
+pub struct View {
+    pub at: Option<DateTime>,
+    /// In place of the server's.
+    pub window: Option<Window>,
+    /// Without `at`: the present, also for a record that opens within its last stay.
+    pub is_latest: bool,
+    pub has_surroundings: bool,
+}
+
+/// What lies around a chart: beyond its window, and at other times.
+pub struct Surroundings {
+    /// The results and notes at the same time, without the window.
+    pub whole: Chart,
+    pub results_from: Option<DateTime>,
+    /// The EHR was not asked for older ones.
+    pub has_unread_results: bool,
+    pub stays: Vec<Stay>,
+    pub present: DateTime,
+}
+
+impl View {
+    pub fn new(at: Option<DateTime>, window: Option<&str>) -> Result<Self, Problem> {
+        let window = window.map(str::parse).transpose();
+        let window = window.map_err(|cause| Problem::bad_request(format!("In window: {cause}.")))?;
+        Ok(Self { at, window, is_latest: false, has_surroundings: false })
+    }
 }
 
 /// What each user last read from an EHR, so that the assistant reads the very chart that the page shows.
@@ -32,6 +62,8 @@ pub struct LiveCharts(Locked<LruCache<(String, Subject), ReadChart>>);
 
 struct ReadChart {
     time: Instant,
+    /// No older results were asked for.
+    results_from: DateTime,
     chart: Arc<LiveChart>,
 }
 
@@ -64,24 +96,62 @@ impl Site {
         if subject.ehr.is_none() {
             return Ok(self.stored_patient(&subject.patient)?.patient);
         }
-        let read = self.live_charts.get(user, subject).map(|live| live.record.patient.clone());
+        let read = self.live_charts.get(user, subject, DateTime::MAX).map(|live| live.record.patient.clone());
         Ok(read.unwrap_or(Patient { id: subject.patient.clone(), ..Patient::default() }))
     }
 
-    /// A chart at a given time may come from the last reading of the EHR. The present one never does.
-    pub fn chart(&self, caller: &Caller, id: &str, at: Option<DateTime>) -> Result<PatientChart, Problem> {
-        let (subject, window) = (self.subject(caller, id)?, self.config.window);
+    pub fn chart(&self, caller: &Caller, id: &str, view: &View) -> Result<PatientChart, Problem> {
+        let (subject, window) = (self.subject(caller, id)?, view.window.unwrap_or(self.config.window));
         self.audit.record(&caller.user, Action::OpenChart, Some(&subject), "")?;
         if subject.ehr.is_some() {
-            let recent = at.and_then(|_| self.live_charts.get(&caller.user, &subject));
-            let live = recent.map_or_else(|| self.read_live(&caller.user, &subject), Ok)?;
-            let at = at.map_or_else(|| self.signing_time(&subject), Ok)?;
-            let (patient, warnings) = (live.record.patient.clone(), live.warnings.clone());
-            return Ok(PatientChart { patient, at, chart: live.record.chart_at(at, window), warnings });
+            return self.live_chart(&caller.user, &subject, view, window);
         }
         let (StoredPatient { key, patient }, workspace) = (self.stored_patient(id)?, self.workspace.lock());
-        let at = at.map_or_else(|| workspace.default_time(key), Ok)?;
-        Ok(PatientChart { patient, at, chart: workspace.chart(key, at, window)?, warnings: Vec::new() })
+        let at = match view.at {
+            Some(at) => at,
+            None if view.is_latest => workspace.present(key)?,
+            None => workspace.default_time(key)?,
+        };
+        let surroundings = view.has_surroundings.then(|| {
+            let present = workspace.present(key)?;
+            Ok::<_, Problem>(Surroundings {
+                whole: workspace.survey(key, at)?,
+                results_from: limited(window.earliest(Kind::Lab, at)),
+                has_unread_results: false,
+                stays: workspace.stays(key, present)?,
+                present,
+            })
+        });
+        let (chart, surroundings) = (workspace.chart(key, at, window)?, surroundings.transpose()?);
+        Ok(PatientChart { patient, at, chart, warnings: Vec::new(), surroundings })
+    }
+
+    /// A chart at a given time may come from the last reading of the EHR. The present one never does, nor one for the page.
+    fn live_chart(
+        &self,
+        user: &User,
+        subject: &Subject,
+        view: &View,
+        window: Window,
+    ) -> Result<PatientChart, Problem> {
+        let now = self.signing_time(subject)?;
+        let from = window.earliest(Kind::Lab, view.at.unwrap_or(now).min(now));
+        let recent = view
+            .at
+            .filter(|_| !view.has_surroundings)
+            .and_then(|_| self.live_charts.get(user, subject, from));
+        let live = recent.map_or_else(|| self.read_live(user, subject, from), Ok)?;
+        let present = self.signing_time(subject)?;
+        let (at, record) = (view.at.unwrap_or(present), &live.record);
+        let surroundings = view.has_surroundings.then(|| Surroundings {
+            whole: record.chart_at(at, Window::All),
+            results_from: limited(window.earliest(Kind::Lab, at)),
+            has_unread_results: limited(from).is_some(),
+            stays: record.stays(present),
+            present,
+        });
+        let (patient, warnings) = (record.patient.clone(), live.warnings.clone());
+        Ok(PatientChart { patient, at, chart: record.chart_at(at, window), warnings, surroundings })
     }
 
     /// What the clock of the subject's chart shows.
@@ -93,11 +163,19 @@ impl Site {
         Ok(self.workspace.lock().signing_time(key)?)
     }
 
-    fn read_live(&self, user: &User, subject: &Subject) -> Result<Arc<LiveChart>, Problem> {
+    fn read_live(
+        &self,
+        user: &User,
+        subject: &Subject,
+        results_from: DateTime,
+    ) -> Result<Arc<LiveChart>, Problem> {
         let ehr = self.ehr_of(subject)?;
         // Asked first, so that a note which arrives meanwhile is in one place or the other.
         let own_notes = self.notebook.lock().drafts_about(subject, &user.id)?;
-        let (zone, window) = (self.time_zone(ehr)?, self.config.window);
+        let zone = self.time_zone(ehr)?;
+        let window = limited(results_from).map_or(Window::All, |from| {
+            Window::Last(wall_clock(Timestamp::now(), &zone).duration_since(from))
+        });
         let read = self.with_grant(ehr, user, subject, |grant| {
             ehr.read_chart(grant, &subject.patient, window, zone.clone())
         })?;
@@ -115,7 +193,7 @@ impl Site {
             }
         }
         self.metrics.incomplete_charts.inc_by((!live.warnings.is_empty()).into());
-        Ok(self.live_charts.put(user, subject, live))
+        Ok(self.live_charts.put(user, subject, results_from, live))
     }
 
     fn ehr_of(&self, subject: &Subject) -> Result<&Ehr, Problem> {
@@ -142,16 +220,29 @@ impl LiveCharts {
         }
     }
 
-    fn get(&self, user: &User, subject: &Subject) -> Option<Arc<LiveChart>> {
-        self.0.lock().peek(&(user.id.clone(), subject.clone())).map(|read| read.chart.clone())
+    /// The last reading, if its results reach back so far.
+    fn get(&self, user: &User, subject: &Subject, results_from: DateTime) -> Option<Arc<LiveChart>> {
+        let charts = self.0.lock();
+        let read = charts.peek(&(user.id.clone(), subject.clone()))?;
+        (read.results_from <= results_from).then(|| read.chart.clone())
     }
 
-    fn put(&self, user: &User, subject: &Subject, chart: LiveChart) -> Arc<LiveChart> {
+    fn put(
+        &self,
+        user: &User,
+        subject: &Subject,
+        results_from: DateTime,
+        chart: LiveChart,
+    ) -> Arc<LiveChart> {
         let chart = Arc::new(chart);
-        let read = ReadChart { time: Instant::now(), chart: chart.clone() };
+        let read = ReadChart { time: Instant::now(), results_from, chart: chart.clone() };
         self.0.lock().put((user.id.clone(), subject.clone()), read);
         chart
     }
+}
+
+fn limited(earliest: DateTime) -> Option<DateTime> {
+    (earliest > DateTime::MIN).then_some(earliest)
 }
 
 pub fn only_launched() -> Problem {

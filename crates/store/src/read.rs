@@ -1,9 +1,12 @@
 use jiff::civil::DateTime;
-use notewright_chart::{Chart, Kind, Patient, Record, Window};
+use notewright_chart::{Chart, Kind, Patient, Record, Stay, Window};
 use rusqlite::{OptionalExtension, params};
 
 use crate::columns::{ENTRY_COLUMNS, PATIENT_COLUMNS, from_seconds, read_entry, read_patient, to_seconds};
 use crate::{Result, Workspace};
+
+/// A monitor writes hundreds of thousands of rows in a long stay.
+const MOST_ROWS_SURVEYED: usize = 10_000;
 
 /// The workspace's own number for a patient: `patients.key`. Never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -66,30 +69,38 @@ impl Workspace {
 
     /// The chart as it was known at `at`. A patient who is no longer stored has an empty one.
     pub fn chart(&self, patient: PatientKey, at: DateTime, window: Window) -> Result<Chart> {
-        let _snapshot = self.snapshot()?;
-        let mut record = Record { patient: self.demographics(patient)?, entries: Vec::new() };
-        // The query only spares reading what `chart_at` would leave out anyway.
-        let mut statement = self.connection.prepare_cached(&format!(
-            "SELECT {ENTRY_COLUMNS} FROM entries
-             WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 AND ?4 AND (?6 OR until IS NULL OR until >= ?4)
-             ORDER BY known DESC, id DESC LIMIT ?5"
-        ))?;
-        for kind in Kind::ALL {
-            let earliest = to_seconds(window.earliest(kind, at));
-            let most = window.most_rows(kind).map_or(-1, |most| most as i64);
-            let parameters =
-                params![patient.0, kind as i64, earliest, to_seconds(at), most, kind.matters_once_ended()];
-            for entry in statement.query_map(parameters, |row| read_entry(kind, row))? {
-                record.entries.push(entry?);
-            }
-        }
-        record.entries.reverse();
-        Ok(record.chart_at(at, window))
+        Ok(self.record(patient, at, window, |kind| window.most_rows(kind))?.chart_at(at, window))
     }
 
-    /// The time of a chart when none is asked for: now, unless the patient has died or the record
-    /// lies in the future, as de-identified ones do. Then it is the time of the last entry.
+    /// The chart without a window, as far as the latest 10,000 rows of each kind of result or note reach. It tells
+    /// what a window leaves out, and has no orders.
+    pub fn survey(&self, patient: PatientKey, at: DateTime) -> Result<Chart> {
+        let most = |kind| match kind {
+            Kind::Note | Kind::Lab | Kind::Vital | Kind::Culture | Kind::Stay => Some(MOST_ROWS_SURVEYED),
+            _ => Some(0),
+        };
+        Ok(self.record(patient, at, Window::All, most)?.chart_at(at, Window::All))
+    }
+
+    /// Those that had begun by `present`, oldest first.
+    pub fn stays(&self, patient: PatientKey, present: DateTime) -> Result<Vec<Stay>> {
+        let most = |kind| (!matches!(kind, Kind::Stay | Kind::Medication)).then_some(0);
+        Ok(self.record(patient, present, Window::All, most)?.stays(present))
+    }
+
+    /// The time of a chart when none is asked for: the present. A record that lies in the future, as de-identified
+    /// ones do, has no present, and opens within its last stay and never after the patient's death.
     pub fn default_time(&self, patient: PatientKey) -> Result<DateTime> {
+        let present = self.present(patient)?;
+        if present <= self.now()? {
+            return Ok(present);
+        }
+        let last_stay = self.stays(patient, present)?.pop();
+        Ok(last_stay.map_or(self.demographics(patient)?.alive_until(present), |stay| stay.opens_at))
+    }
+
+    /// Now, unless the patient has died or the record lies in the future. Then it is the time of the last entry.
+    pub fn present(&self, patient: PatientKey) -> Result<DateTime> {
         let now = self.now()?;
         let mut statement = self
             .connection
@@ -171,6 +182,34 @@ impl Workspace {
             .connection
             .prepare_cached(&format!("SELECT {PATIENT_COLUMNS} FROM patients WHERE key = ?"))?;
         Ok(statement.query_row([patient.0], read_patient).optional()?.unwrap_or_default())
+    }
+
+    /// The query only spares reading what `chart_at` would leave out anyway.
+    fn record(
+        &self,
+        patient: PatientKey,
+        at: DateTime,
+        window: Window,
+        most_rows: impl Fn(Kind) -> Option<usize>,
+    ) -> Result<Record> {
+        let _snapshot = self.snapshot()?;
+        let mut record = Record { patient: self.demographics(patient)?, entries: Vec::new() };
+        let mut statement = self.connection.prepare_cached(&format!(
+            "SELECT {ENTRY_COLUMNS} FROM entries
+             WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 AND ?4 AND (?6 OR until IS NULL OR until >= ?4)
+             ORDER BY known DESC, id DESC LIMIT ?5"
+        ))?;
+        for kind in Kind::ALL {
+            let earliest = to_seconds(window.earliest(kind, at));
+            let most = most_rows(kind).map_or(-1, |most| most as i64);
+            let parameters =
+                params![patient.0, kind as i64, earliest, to_seconds(at), most, kind.matters_once_ended()];
+            for entry in statement.query_map(parameters, |row| read_entry(kind, row))? {
+                record.entries.push(entry?);
+            }
+        }
+        record.entries.reverse();
+        Ok(record)
     }
 
     fn names(&self, kinds: &[Kind]) -> Result<Vec<String>> {

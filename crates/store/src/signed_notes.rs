@@ -14,9 +14,9 @@ use crate::private_files::lock;
 use crate::{PatientKey, Result, RowKey, SignedNote, Subject, Workspace};
 
 impl Workspace {
-    /// A de-identified record may lie in the future, and a note must follow what its author saw.
+    /// A de-identified record may lie in the future, and a note must follow all that its author could see.
     pub fn signing_time(&self, patient: PatientKey) -> Result<DateTime> {
-        let (seen, now) = (self.default_time(patient)?, self.now()?);
+        let (seen, now) = (self.present(patient)?, self.now()?);
         Ok(if seen > now { seen.saturating_add(SignedDuration::from_secs(1)) } else { now })
     }
 
@@ -59,7 +59,9 @@ impl SignedNote {
         let note = Note {
             note_type: self.draft.note_type.clone(),
             text: self.draft.text.clone(),
-            ..Note::default()
+            time: None,
+            author: Some(self.draft.author.name.clone()).filter(|name| !name.is_empty()),
+            is_addendum: self.draft.amends.is_some(),
         };
         Entry::at(self.signed.0, Fact::Note(note))
     }

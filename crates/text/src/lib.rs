@@ -20,7 +20,10 @@ mod words;
 
 pub use chart_row::{ChartRow, Row, Section, ending_word, sex_word};
 pub use claims::is_count;
-pub use compare::{Aspect, Comparison, Facts, News, NewsKind, Order, Standing, Verdict, cased_like};
+pub use compare::{
+    Aspect, Change, ChangeKind, Comparison, Facts, News, NewsKind, Order, Standing, Verdict, VitalRange,
+    cased_like, start_of_changes, vital_ranges,
+};
 pub use context::{Action, Context, Edge, Mood, Says, When};
 pub use cues::is_clinical_word;
 pub use identifiers::identifiers;

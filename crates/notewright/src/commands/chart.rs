@@ -3,7 +3,7 @@ use std::str::FromStr;
 use anyhow::Context;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use notewright_chart::{Culture, Ending, Measurement, Medication, PastOrder, Sex, Window};
+use notewright_chart::{Culture, Ending, Measurement, Medication, Note, PastOrder, Sex, Window};
 use notewright_server::wire::ChartBody;
 use notewright_store::{Action, Location, Subject, Workspace};
 
@@ -23,8 +23,8 @@ pub struct Chart {
 /// Which of an imported patient's charts to use.
 #[derive(clap::Args)]
 pub struct ChartOptions {
-    /// As in 2031-03-04T15:30, on the hospital's clock unless it names a zone [default: now, or the
-    /// record's end if that lies in the future]
+    /// As in 2031-03-04T15:30, on the hospital's clock unless it names a zone [default: now, or within
+    /// the last stay of a record that lies in the future]
     #[arg(long, value_name = "TIME")]
     at: Option<Time>,
     /// How far back to look: recent, all, or a length such as 24h or 365d
@@ -96,21 +96,17 @@ fn describe(id: &str, at: DateTime, chart: &notewright_chart::Chart) -> String {
         text += &format!("Admitted {}\n", when(chart.admitted));
     }
     let procedures = chart.procedures.iter().map(|it| format!("{}  {}", when(it.time), it.name));
-    let notes = chart
-        .notes
-        .iter()
-        .map(|it| format!("{}  {}\n    {}\n", when(it.time), it.note_type, it.text.replace('\n', "\n    ")));
     let sections = [
         ("Allergies", chart.allergies.clone()),
         ("Problems", chart.problems.clone()),
         ("Procedures", procedures.collect()),
         ("Medications", chart.medications.iter().map(order).collect()),
         ("Held and stopped", chart.past_orders.iter().map(past_order).collect()),
-        ("Home medications", chart.home_medications.iter().map(Medication::to_string).collect()),
+        ("Home medications", chart.home_medications.iter().map(order).collect()),
         ("Vital signs", chart.vitals.iter().map(measurement).collect()),
         ("Labs", chart.labs.iter().map(measurement).collect()),
         ("Microbiology", chart.microbiology.iter().map(culture).collect()),
-        ("Notes", notes.collect()),
+        ("Notes", chart.notes.iter().map(note).collect()),
     ];
     for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
         text += &format!("\n{title}\n  {}\n", lines.join("\n  "));
@@ -119,7 +115,18 @@ fn describe(id: &str, at: DateTime, chart: &notewright_chart::Chart) -> String {
 }
 
 fn order(it: &Medication) -> String {
-    joined([Some(it.to_string()), it.start.map(|_| format!("from {}", when(it.start)))], ", ")
+    let sig = it.sig.as_ref().map(|sig| format!("sig \"{sig}\""));
+    joined([Some(it.to_string()), sig, it.start.map(|_| format!("from {}", when(it.start)))], ", ")
+}
+
+fn note(it: &Note) -> String {
+    let addendum =
+        (it.is_addendum && !it.note_type.to_lowercase().contains("addendum")).then(|| "addendum".into());
+    let title = joined(
+        [Some(it.note_type.clone()), addendum, it.author.as_ref().map(|name| format!("by {name}"))],
+        " ",
+    );
+    format!("{}  {title}\n    {}\n", when(it.time), it.text.replace('\n', "\n    "))
 }
 
 fn past_order(it: &PastOrder) -> String {

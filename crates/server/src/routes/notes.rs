@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::Refusals;
 use crate::access::Caller;
-use crate::charts::only_launched;
+use crate::charts::{View, only_launched};
 use crate::limits::{LABEL_CHARACTERS, NOTE_CHARACTERS};
 use crate::problem::Problem;
 use crate::request::{Body, Id, check_length};
@@ -30,9 +30,11 @@ struct NewNote {
     /// The id in the export.
     #[schema(value_type = Option<String>)]
     patient: Option<Scalar>,
-    /// The time of the patient's chart, on the hospital's clock. The default is the present chart.
+    /// The time of the patient's chart, on the hospital's clock. The default is as for /v1/patients/chart.
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10")]
     at: Option<DateTime>,
+    /// How far back the chart reaches: recent, all, or a length such as 30d. The default is the server's.
+    window: Option<String>,
     chart: Option<ChartBody>,
     /// Whether to read the chart for completion now, and not at the first keystroke. The default is
     /// true, except after a note that was only checked or drafted.
@@ -68,10 +70,13 @@ async fn open_note(
     check_length("note type", &[&note.note_type], LABEL_CHARACTERS)?;
     let chart = match (note.patient, note.chart, note.at) {
         (Some(patient), None, at) => {
-            let caller = caller.clone();
-            site.blocking(move |site| site.chart(&caller, &String::from(patient), at)).await?.chart
+            let (caller, view) = (caller.clone(), View::new(at, note.window.as_deref())?);
+            site.blocking(move |site| site.chart(&caller, &String::from(patient), &view)).await?.chart
         }
         (None, Some(_), _) if caller.launch.is_some() => return Err(only_launched()),
+        (None, Some(_), _) if note.window.is_some() => {
+            return Err(Problem::bad_request("`window` goes with `patient`, not with `chart`."));
+        }
         (None, Some(chart), None) => chart.into(),
         (None, Some(_), Some(_)) => {
             return Err(Problem::bad_request("`at` goes with `patient`, not with `chart`."));

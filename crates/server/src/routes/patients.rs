@@ -11,12 +11,12 @@ use utoipa_axum::routes;
 
 use super::Refusals;
 use crate::access::Caller;
-use crate::charts::PatientChart;
+use crate::charts::{PatientChart, View};
 use crate::limits::LABEL_CHARACTERS;
 use crate::problem::Problem;
 use crate::request::{Body, check_length};
 use crate::site::Services;
-use crate::wire::{ChartBody, Scalar, SexBody};
+use crate::wire::{ChartBody, Overview, Scalar, SexBody, or_default};
 use notewright_store::Action;
 
 const MOST_PATIENTS: usize = 50;
@@ -59,9 +59,17 @@ struct FoundPatients {
 struct ChartRequest {
     #[schema(value_type = String)]
     patient: Scalar,
-    /// On the hospital's clock. The default is the present chart.
+    /// On the hospital's clock. The default is now, or within the last stay of a de-identified record.
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10")]
     at: Option<DateTime>,
+    /// How far back the chart reaches: recent, all, or a length such as 30d. The default is the server's.
+    window: Option<String>,
+    /// Without `at`, whether to give the latest chart of a de-identified record, and not that of its last stay.
+    #[serde(default, deserialize_with = "or_default")]
+    latest: bool,
+    /// Whether to add the `overview`.
+    #[serde(default, deserialize_with = "or_default")]
+    overview: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -72,6 +80,8 @@ struct ChartReply {
     chart: ChartBody,
     /// A sentence for each part that the EHR did not give in full.
     warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    overview: Option<Overview>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -117,9 +127,18 @@ async fn chart(
     Extension(caller): Extension<Caller>,
     Body(request): Body<ChartRequest>,
 ) -> Result<Json<ChartReply>, Problem> {
-    let PatientChart { patient, at, chart, warnings } =
-        site.blocking(move |site| site.chart(&caller, &String::from(request.patient), request.at)).await?;
-    Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into(), warnings }))
+    let view = View {
+        is_latest: request.latest,
+        has_surroundings: request.overview,
+        ..View::new(request.at, request.window.as_deref())?
+    };
+    site.blocking(move |site| {
+        let PatientChart { patient, at, chart, warnings, surroundings } =
+            site.chart(&caller, &String::from(request.patient), &view)?;
+        let overview = surroundings.map(|around| Overview::new(&chart, at, around));
+        Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into(), warnings, overview }))
+    })
+    .await
 }
 
 /// Lists the note types to choose from.

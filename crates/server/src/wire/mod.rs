@@ -1,6 +1,7 @@
 //! The chart as JSON, for the HTTP interface and the command line.
 
 mod lenient;
+mod overview;
 mod review;
 mod rows;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub(crate) use lenient::{Scalar, or_default};
+pub(crate) use overview::Overview;
 pub use review::{Drafted, Findings};
 pub(crate) use review::{PieceBody, Surprises, stop_name};
 use rows::convert;

@@ -54,7 +54,7 @@ struct OmissionBody {
 
 /// A row of the open note's chart.
 #[derive(Serialize, ToSchema)]
-struct RowBody {
+pub(super) struct RowBody {
     /// patient, medications, past_orders, home_medications, procedures, microbiology, allergies, problems,
     /// labs, vitals or notes.
     section: &'static str,

@@ -1,8 +1,10 @@
 mod access;
 mod client;
 mod drafts;
+mod inpatient;
 mod notes;
 mod operation;
+mod overview;
 mod patients;
 mod people;
 mod phrases;

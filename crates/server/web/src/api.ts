@@ -27,6 +27,8 @@ export interface Order {
   route?: string;
   frequency?: string;
   as_needed?: boolean;
+  /** The directions as written. */
+  sig?: string;
 }
 
 export interface PastOrder extends Order {
@@ -53,6 +55,8 @@ export interface EarlierNote {
   type: string;
   text: string;
   time?: string;
+  author?: string;
+  addendum?: boolean;
 }
 
 export interface Chart {
@@ -72,6 +76,68 @@ export interface Chart {
   vitals: Measurement[];
   microbiology: Culture[];
   notes: EarlierNote[];
+}
+
+/** Which of a patient's charts. Left out, each is the server's default. */
+export interface View {
+  at?: string;
+  /** Without `at`: the end of a de-identified record, and not its last stay. */
+  latest?: true;
+  window?: "all";
+}
+
+export interface ChartReply {
+  patient: Patient;
+  at: string;
+  chart: Chart;
+  warnings: string[];
+  overview: Overview;
+}
+
+export interface Overview {
+  since: string;
+  /** The type of the note written then. */
+  since_note: string | null;
+  changes: Change[];
+  vital_ranges: VitalRange[];
+  /** For each active order. */
+  medication_groups: MedicationGroup[];
+  labs: Panel[];
+  vitals: Panel[];
+  cuts: Cut[];
+  results_from: string | null;
+  stays: { admitted: string; discharged: string | null; at: string }[];
+  present: string;
+}
+
+export interface Change {
+  kind: "critical" | "culture" | "rose" | "fell" | "started" | "changed" | "held" | "stopped" | "brief";
+  text: string;
+  /** The present row, and then the one that it follows. For a stopped order, then one of its drug that goes on. */
+  evidence: ChartRow[];
+}
+
+export interface VitalRange {
+  name: string;
+  range: string;
+  latest: string;
+  unit: string | null;
+  critical: boolean;
+}
+
+export type MedicationGroup = "scheduled" | "infusion" | "once" | "as_needed" | "unstated";
+
+export interface Panel {
+  title: string;
+  /** `rows` are places in the chart's list, oldest first. */
+  tests: { label: string; rows: number[] }[];
+}
+
+export interface Cut {
+  section: "notes" | "labs" | "vitals" | "microbiology";
+  shown: number;
+  /** Null where the EHR was not asked for the rest. */
+  total: number | null;
 }
 
 export interface CodePoints {
@@ -192,17 +258,17 @@ export const api = {
 
   searchPatients: (text: string) =>
     call<{ patients: Patient[]; more: boolean }>("POST", "/v1/patients/search", { text }),
-  chart: (patient: string) =>
-    call<{ patient: Patient; at: string; chart: Chart; warnings: string[] }>(
+  chart: (patient: string, view: View) =>
+    call<ChartReply>(
       "POST",
       "/v1/patients/chart",
-      { patient },
+      { patient, ...view, overview: true },
       AbortSignal.timeout(120_000),
     ),
   noteTypes: () => call<{ note_types: string[] }>("GET", "/v1/note-types"),
 
-  openNote: (patient: string, at: string, note_type: string) =>
-    call<{ id: string }>("POST", "/v1/notes", { patient, at, note_type, warm: true }),
+  openNote: (patient: string, { at, window }: View, note_type: string) =>
+    call<{ id: string }>("POST", "/v1/notes", { patient, at, window, note_type, warm: true }),
   complete: (id: string, before: string, after: string) =>
     call<{ text: string }>("POST", `/v1/notes/${id}/complete`, { before, after }),
   check: (id: string, text: string, signal: AbortSignal) =>

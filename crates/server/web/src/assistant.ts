@@ -1,4 +1,4 @@
-import { api, hasStatus, type Extent, type Piece } from "./api";
+import { api, hasStatus, type Extent, type Piece, type View } from "./api";
 import { Signal } from "./signal";
 
 /** One note's link to the assistant. It opens the note again if the server has forgotten it. */
@@ -10,10 +10,10 @@ export class Assistant {
 
   /**
    * Starts reading the chart at once, so that the first keystroke need not wait for it.
-   * `at` is the time of the chart on the page, so that evidence points to the rows shown.
+   * `view` is that of the chart on the page, so that evidence points to the rows shown.
    */
-  constructor(patient: string, at: string, noteType: string) {
-    this.#request = () => api.openNote(patient, at, noteType);
+  constructor(patient: string, view: View, noteType: string) {
+    this.#request = () => api.openNote(patient, view, noteType);
     void this.#attempt(() => this.#open());
   }
 

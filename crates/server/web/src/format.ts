@@ -6,8 +6,12 @@ const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 // The month is always a word, so that 03/04 is never read the wrong way round.
 const chartDay = new Intl.DateTimeFormat(undefined, { ...DAY, timeZone: "UTC" });
 const chartMonth = new Intl.DateTimeFormat(undefined, { ...DAY, day: undefined, timeZone: "UTC" });
+const chartNear = new Intl.DateTimeFormat(undefined, { ...DAY, year: undefined, timeZone: "UTC" });
 const localDay = new Intl.DateTimeFormat(undefined, DAY);
 const localClock = new Intl.DateTimeFormat(undefined, CLOCK);
+
+/** Goes between the note and the chart. */
+export const PANE_KEY = "F6";
 
 export const isMac = navigator.userAgent.includes("Mac");
 
@@ -28,6 +32,13 @@ export function formatTime(time: string | undefined): string {
   if (!time) return "Time not recorded";
   // Midnight stands for a row that has only a date.
   return time.endsWith("T00:00:00") ? formatDay(time) : `${formatDay(time)}, ${time.slice(11, 16)}`;
+}
+
+/** A day or a time, without the year if that is the year of `at`. */
+export function formatNear(time: string, at: string): string {
+  const day =
+    time.slice(0, 4) === at.slice(0, 4) ? chartNear.format(Date.parse(time.slice(0, 10))) : formatDay(time);
+  return time.length <= 10 || time.endsWith("T00:00:00") ? day : `${day}, ${time.slice(11, 16)}`;
 }
 
 /** When a note was saved: the time of day if that was today, and otherwise the date. */

@@ -1,6 +1,7 @@
 //! Compares a mention with the chart. Completion, checking and drafting are policies over the verdicts.
 
 mod allergies;
+mod changes;
 mod cultures;
 mod days;
 mod dosings;
@@ -10,6 +11,7 @@ mod person;
 mod results;
 mod sides;
 mod values;
+mod vital_ranges;
 mod words;
 
 use std::collections::HashMap;
@@ -19,8 +21,10 @@ use jiff::civil::DateTime;
 use notewright_chart::{Chart, DrugNames, MeasureKey};
 
 use crate::{Claim, Document, Mention, Reader, Row, Wording, title_has};
+pub use changes::{Change, ChangeKind, start_of_changes};
 pub use news::{News, NewsKind};
 pub use orders::{Order, Standing};
+pub use vital_ranges::{VitalRange, vital_ranges};
 
 /// How much of the earlier notes is read, newest first.
 const EARLIER_NOTE_BYTES: usize = 100_000;

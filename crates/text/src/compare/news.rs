@@ -32,6 +32,40 @@ enum Subject {
     Order(usize),
 }
 
+/// A measure's latest result, and where it came from.
+pub(super) struct Movement<'a> {
+    pub latest: &'a Result,
+    pub previous: Option<&'a Result>,
+    is_sharp: bool,
+    pub is_critical: bool,
+}
+
+impl<'a> Movement<'a> {
+    /// None without a result in the last `since` hours.
+    pub fn of(measure: &MeasureKey, results: &'a [Result], since: f64) -> Option<Self> {
+        let (ranges, latest) =
+            (measure.ranges()?, results.last().filter(|it| it.is_timed && it.hours_ago <= since)?);
+        let previous = results
+            .iter()
+            .rev()
+            .find(|it| it.hours_ago > since.min(latest.hours_ago + 12.0) && it.hours_ago <= since + 72.0);
+        // A slide over days counts, though no one day's change would.
+        let is_sharp = |from: &&Result| is_sharply_worse(latest, from, ranges);
+        let sharp = previous.filter(is_sharp).or(run(results).first().filter(is_sharp));
+        Some(Self {
+            latest,
+            previous: sharp.or(previous),
+            is_sharp: sharp.is_some(),
+            is_critical: latest.is_critical(ranges),
+        })
+    }
+
+    /// The previous result, if it is another number in the same unit.
+    pub fn comparable(&self) -> Option<&'a Result> {
+        self.previous.filter(|it| it.scale.converts_like(self.latest.scale) && it.text != self.latest.text)
+    }
+}
+
 impl Facts {
     /// In the order of their weight.
     pub fn news(&self) -> Vec<News> {
@@ -66,39 +100,30 @@ impl Facts {
         }
     }
 
-    fn news_of_results(&self, measure: &MeasureKey, results: &[Result], since: f64) -> Option<News> {
-        let (ranges, latest) =
-            (measure.ranges()?, results.last().filter(|it| it.is_timed && it.hours_ago <= since)?);
-        let previous = results
-            .iter()
-            .rev()
-            .find(|it| it.hours_ago > since.min(latest.hours_ago + 12.0) && it.hours_ago <= since + 72.0);
-        // A slide over days counts, though no one day's change would.
-        let is_sharp = |from: &&Result| is_sharply_worse(latest, from, ranges);
-        let sharp = previous.filter(is_sharp).or(run(results).first().filter(is_sharp));
-        let previous = sharp.or(previous);
-        let is_critical = (latest.value <= *ranges.safe.start() || latest.value >= *ranges.safe.end())
-            && latest.quantity.bound.is_none();
+    pub(super) fn sentence_of(&self, movement: &Movement) -> String {
+        let (section, index) = movement.latest.row;
+        let charted = if section == Section::Labs { &self.chart.labs } else { &self.chart.vitals };
+        let from = movement.comparable().map(|it| format!(", from {}", it.text));
+        format!("{}{}.", charted[index], from.unwrap_or_default())
+    }
 
-        let kind = if is_critical {
+    fn news_of_results(&self, measure: &MeasureKey, results: &[Result], since: f64) -> Option<News> {
+        let movement = Movement::of(measure, results, since)?;
+        let kind = if movement.is_critical {
             NewsKind::Critical
         } else {
-            (sharp.is_some() && is_listed("watched", measure.as_str())).then_some(NewsKind::Changed)?
+            (movement.is_sharp && is_listed("watched", measure.as_str())).then_some(NewsKind::Changed)?
         };
-        let charted = if latest.row.0 == Section::Labs { &self.chart.labs } else { &self.chart.vitals };
-        let from = previous
-            .filter(|it| it.scale.converts_like(latest.scale) && it.text != latest.text)
-            .map(|it| format!(", from {}", it.text));
         Some(News {
             kind,
-            sentence: format!("{}{}.", charted[latest.row.1], from.unwrap_or_default()),
-            rows: [Some(latest), previous].into_iter().flatten().map(|it| it.row).collect(),
+            sentence: self.sentence_of(&movement),
+            rows: [Some(movement.latest), movement.previous].into_iter().flatten().map(|it| it.row).collect(),
             subject: Subject::Measure(measure.clone()),
         })
     }
 
     /// A culture is dated by its collection, so it is new if no earlier note has named its organism.
-    fn news_of_cultures(&self) -> impl Iterator<Item = News> {
+    pub(super) fn news_of_cultures(&self) -> impl Iterator<Item = News> {
         let grown = self.cultures.iter().filter(|it| {
             it.said.growth == Growth::Positive
                 && (it.said.specimen != Some("screen") || it.said.found.iter().any(|it| it.is_target))

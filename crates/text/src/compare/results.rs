@@ -40,7 +40,7 @@ const SLACK_HOURS: f64 = 6.0;
 /// A trend is that of the last days.
 pub const TREND_HOURS: f64 = 76.0;
 /// A change of so many least steps is sharp.
-const SHARP_STEPS: f64 = 2.5;
+pub const SHARP_STEPS: f64 = 2.5;
 
 /// Oldest first. Impossible values and results in words are left out.
 pub fn index(chart: &Chart, now: Option<DateTime>) -> HashMap<MeasureKey, Vec<Result>> {
@@ -157,6 +157,11 @@ impl Facts {
 }
 
 impl Result {
+    pub fn is_critical(&self, ranges: &Ranges) -> bool {
+        (self.value <= *ranges.safe.start() || self.value >= *ranges.safe.end())
+            && self.quantity.bound.is_none()
+    }
+
     /// Whether `stated` is this, perhaps rounded or in another unit.
     pub fn is(&self, stated: &Quantity, ranges: Option<&Ranges>) -> bool {
         if stated.is_titer != self.quantity.is_titer

@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { api, messageOf, type Chart, type Patient } from "../api";
+import { api, messageOf, type ChartReply, type View } from "../api";
 import { Draft, failing } from "../draft";
 import { loadPhrases } from "../editing/dot-phrases";
+import type { NoteEditor } from "../editing/note-editor";
 import { isMac, nameOf } from "../format";
 import { isShared } from "../greeting";
 import { loadSession, session } from "../session";
@@ -17,11 +18,9 @@ import { NotePane } from "./note-pane";
 import { Top } from "./top";
 
 /** Everything on screen for one patient. It is replaced whole, so two patients never share the page. */
-interface Desk {
-  patient: Patient;
-  at: string;
-  chart: Chart;
-  warnings: string[];
+interface Desk extends ChartReply {
+  /** What the clinician chose. It lasts while they stay with the patient. */
+  view: View;
   noteTypes: string[];
   draft: Draft;
 }
@@ -49,6 +48,7 @@ function Workplace() {
   const launched = useSignal(session)?.patient;
   const latestMove = useRef<object>(null);
   const lastNoteType = useRef<string>(null);
+  const editor = useRef<NoteEditor>(null);
   const open = typeof desk === "object" ? desk : undefined;
 
   /** Shows what `load` gives, unless the clinician has asked for something else meanwhile. */
@@ -70,15 +70,19 @@ function Workplace() {
     setMoving(false);
   }
 
-  async function loadDesk(id: string, draft?: Draft): Promise<Desk> {
+  async function loadDesk(
+    id: string,
+    draft?: Draft,
+    view = id === open?.patient.id ? open.view : {},
+  ): Promise<Desk> {
     // The phrases come with the chart, so that a dot typed at once opens their menu.
-    const [record, { note_types }] = await Promise.all([api.chart(id), api.noteTypes(), loadPhrases()]);
+    const [record, { note_types }] = await Promise.all([api.chart(id, view), api.noteTypes(), loadPhrases()]);
     const noteType = lastNoteType.current ?? note_types[0] ?? "";
     const own = record.chart.notes
       .map((note) => note.type)
       .filter((type) => type.length <= 200 && !type.endsWith(" addendum"));
     const noteTypes = session.value?.patient ? [...note_types, ...own] : note_types;
-    return { ...record, noteTypes, draft: draft ?? Draft.blank(id, noteType) };
+    return { ...record, view, noteTypes, draft: draft ?? Draft.blank(id, noteType) };
   }
 
   async function loadDraft(id: string): Promise<Desk> {
@@ -142,14 +146,20 @@ function Workplace() {
           <NotePane
             key={open.draft}
             draft={open.draft}
-            at={open.at}
+            view={{ ...open.view, at: open.at }}
+            editorRef={editor}
             patientName={nameOf(open.patient)}
             noteTypes={open.noteTypes}
             onOpen={openDraft}
             onNew={() => openPatient(open.patient.id)}
             onAddendum={() => void go(() => loadDesk(open.patient.id, open.draft.addendum()))}
           />
-          <ChartPane chart={open.chart} at={open.at} />
+          <ChartPane
+            record={open}
+            view={open.view}
+            editor={editor}
+            onView={(view) => go(() => loadDesk(open.patient.id, open.draft, view))}
+          />
         </main>
       ) : isLockedOut ? (
         <LockedOut />

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Chart, Patient } from "../api";
 import { useEvidence } from "../evidence";
 import { formatDay, identifierOf, joinKnown, nameOf, sexOf } from "../format";
@@ -20,8 +21,10 @@ interface Props {
 export function Banner({ patient, chart, at, warnings }: Props) {
   const areAllergiesUnread = warnings.some((warning) => warning.startsWith("Allergies"));
   const [patientClass, allergyClass] = [useEvidence("patient"), useEvidence("allergies")];
+  const banner = useRef<HTMLElement>(null);
+  useLayoutEffect(() => (banner.current ? keepClearOf(banner.current) : undefined), []);
   return (
-    <section class="banner" aria-label="Patient">
+    <section class="banner" aria-label="Patient" ref={banner}>
       <div>
         <h1>{nameOf(patient)}</h1>
         <p class={`muted ${patientClass(0, "")}`}>
@@ -30,7 +33,7 @@ export function Banner({ patient, chart, at, warnings }: Props) {
             sexOf(patient),
             chart.pronouns && PRONOUNS[chart.pronouns],
             patient.born && `Born ${formatDay(patient.born)}`,
-            patient.died && `Died ${formatDay(patient.died)}`,
+            patient.died && patient.died <= at ? `Died ${formatDay(patient.died)}` : null,
             patient.name && identifierOf(patient),
             chart.admitted && formatStay(chart.admitted, at),
           ])}
@@ -58,6 +61,24 @@ export function Banner({ patient, chart, at, warnings }: Props) {
       </div>
     </section>
   );
+}
+
+/** Tells the styles how much of a narrow window the banner covers. One that would cover too much scrolls away. */
+function keepClearOf(banner: HTMLElement): () => void {
+  const { style } = document.documentElement;
+  const measure = () => {
+    const isTall = banner.offsetHeight > innerHeight / 3;
+    banner.toggleAttribute("data-tall", isTall);
+    style.setProperty("--banner", `${String(isTall ? 0 : banner.offsetHeight)}px`);
+  };
+  const observer = new ResizeObserver(measure);
+  observer.observe(banner);
+  addEventListener("resize", measure);
+  return () => {
+    observer.disconnect();
+    removeEventListener("resize", measure);
+    style.removeProperty("--banner");
+  };
 }
 
 /** The day of admission is day 1. */

@@ -1,77 +1,184 @@
-import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Chart, EarlierNote } from "../api";
-import { evidence, useEvidence } from "../evidence";
-import { formatTime } from "../format";
+import type { ComponentChildren, RefObject } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ChartReply, View } from "../api";
+import { filtered } from "../chart/items";
+import { chartItems, noteItems } from "../chart/sections";
+import { focusInSight, Tree } from "../chart/tree";
+import type { NoteEditor } from "../editing/note-editor";
+import { INSERT_KEY } from "../editing/omissions";
+import { evidence } from "../evidence";
+import { counted, formatTime, PANE_KEY } from "../format";
 import { useSignal } from "../signal";
-import { Summary } from "./chart-summary";
+import { Icon } from "./icon";
+import { TimeDialog } from "./time-dialog";
 
-export function ChartPane({ chart, at }: { chart: Chart; at: string }) {
+interface Props {
+  record: ChartReply;
+  view: View;
+  editor: RefObject<NoteEditor | null>;
+  /** Ends once the page shows that chart, or has said why not. */
+  onView: (view: View) => Promise<void>;
+}
+
+const BODY = ".chart-body:not([hidden])";
+
+export function ChartPane({ record, view, editor, onView }: Props) {
   const [showsNotes, setShowsNotes] = useState(false);
+  const [filter, setFilter] = useState("");
+  const [choosesTime, setChoosesTime] = useState(false);
   const pane = useRef<HTMLElement>(null);
-  const noteClass = useEvidence("notes");
-  const row = useSignal(evidence).find(({ section }) => section !== "patient" && section !== "allergies");
+  const filterBox = useRef<HTMLInputElement>(null);
+  const cited = useSignal(evidence);
+
+  const focusTree = () => {
+    const row = pane.current?.querySelector<HTMLElement>(`${BODY} [tabindex="0"]`) ?? filterBox.current;
+    if (row) focusInSight(row);
+  };
+  // The page is inert while it loads, which takes the focus away.
+  const change = (next: View, refocus: () => void) =>
+    void onView(next).then(() => requestAnimationFrame(refocus));
+  // The items outlive this drawing, and the note on show may be another by the time they are used.
+  const showAll = useRef(() => undefined as unknown);
+  showAll.current = () => change({ ...view, window: "all" }, focusTree);
+  const whole = useMemo(
+    () => [chartItems, noteItems].map((items) => items(record, () => showAll.current())),
+    [record],
+  );
+  const [chart = [], notes = []] = useMemo(
+    () => whole.map((items) => filtered(items, filter, cited)),
+    [whole, filter, cited],
+  );
+
+  const row = cited.find(({ section }) => section !== "patient" && section !== "allergies");
   useEffect(() => {
     if (!row) return;
     setShowsNotes(row.section === "notes");
     const frame = requestAnimationFrame(() => revealEvidence(pane.current));
     return () => cancelAnimationFrame(frame);
   }, [row]);
+
+  useEffect(() => {
+    const switchPanes = (event: KeyboardEvent) => {
+      if (event.key !== PANE_KEY || document.querySelector("dialog[open]")) return;
+      event.preventDefault();
+      if (pane.current?.contains(document.activeElement)) editor.current?.focusInSight();
+      else focusTree();
+    };
+    addEventListener("keydown", switchPanes);
+    return () => removeEventListener("keydown", switchPanes);
+  }, []);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const isInFilter = event.target === filterBox.current;
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape") {
+      if (filter) setFilter("");
+      else editor.current?.focusInSight();
+    } else if (isInFilter && ["ArrowDown", "Enter"].includes(event.key)) {
+      const first = filter ? pane.current?.querySelector<HTMLElement>(`${BODY} .row`) : undefined;
+      if (first) focusInSight(first);
+      else focusTree();
+    } else {
+      // The letter then lands in the filter.
+      if (!isInFilter && /^\S$/u.test(event.key) && filterBox.current) focusInSight(filterBox.current);
+      return;
+    }
+    event.preventDefault();
+  }
+
   const tab = (label: ComponentChildren, isNotes: boolean) => (
     <button aria-pressed={showsNotes === isNotes} onClick={() => setShowsNotes(isNotes)}>
       {label}
     </button>
   );
+  const body = (label: string, isNotes: boolean) => (
+    <div class="chart-body" hidden={showsNotes !== isNotes}>
+      <Tree
+        label={label}
+        items={isNotes ? notes : chart}
+        filter={filter.trim()}
+        evidence={cited}
+        onInsert={(piece) => editor.current?.insert(piece)}
+      />
+    </div>
+  );
+  const total = record.overview.cuts.find(({ section }) => section === "notes")?.total;
+  const isFiltered = filter.trim() !== "";
+  const noteCount = isFiltered ? notes.length : record.chart.notes.length;
+  const isEarlier = view.at !== undefined && record.at < record.overview.present;
   return (
     <section class="chart" aria-label="Chart" ref={pane}>
       <div class="chart-tabs">
         {tab("Chart", false)}
         {tab(
           <>
-            Earlier notes <span class="count">{chart.notes.length}</span>
+            Earlier notes{" "}
+            <span>
+              {noteCount}
+              {total && !isFiltered ? ` of ${String(total)}` : ""}
+            </span>
           </>,
           true,
         )}
+        <button
+          class={isEarlier ? "as-of earlier-time" : "as-of"}
+          title="Choose the chart's time or stay"
+          aria-haspopup="dialog"
+          onClick={() => setChoosesTime(true)}
+        >
+          <Icon name="clock" /> <span class="spoken">As of</span> {formatTime(record.at)}
+        </button>
       </div>
-      <div class="chart-body card" hidden={showsNotes}>
-        <Summary chart={chart} at={at} />
+      <div class="chart-card card" onKeyDown={onKeyDown}>
+        <div class="filter">
+          <Icon name="search" />
+          <input
+            ref={filterBox}
+            type="search"
+            aria-label="Filter the rows"
+            placeholder="Filter"
+            autocomplete="off"
+            spellcheck={false}
+            value={filter}
+            onInput={(event) => setFilter(event.currentTarget.value)}
+          />
+          <span id="chart-keys" class="muted">
+            <kbd>{PANE_KEY}</kbd> note <kbd>{INSERT_KEY}</kbd> insert row
+          </span>
+        </div>
+        <p class="no-match muted" role="status">
+          {isFiltered &&
+            (showsNotes ? notes : chart).length === 0 &&
+            `No row here matches.${elsewhere(showsNotes, chart.length, notes.length)}`}
+        </p>
+        {body("Rows of the chart", false)}
+        {body("Earlier notes", true)}
       </div>
-      <div class="chart-body card" hidden={!showsNotes}>
-        {chart.notes.length === 0 && <p class="empty">The chart holds no earlier notes.</p>}
-        {chart.notes
-          .map((note, index) => (
-            <Earlier
-              key={index}
-              note={note}
-              startsOpen={index === chart.notes.length - 1}
-              mark={noteClass(index, note.type)}
-            />
-          ))
-          .toReversed()}
-      </div>
+      {choosesTime && (
+        <TimeDialog
+          record={record}
+          view={view}
+          onChoose={(next) => {
+            setChoosesTime(false);
+            change(next, () => editor.current?.focus());
+          }}
+          onClose={() => setChoosesTime(false)}
+        />
+      )}
     </section>
   );
 }
 
-/** Scrolls only the chart: in a narrow window the page must stay at the note. */
-function revealEvidence(pane: HTMLElement | null): void {
-  const body = pane?.querySelector(".chart-body:not([hidden])");
-  const row = body?.querySelector(".evidence");
-  if (!body || !row) return;
-  row.closest("details.section")?.setAttribute("open", "");
-  const [frame, { top, bottom }] = [body.getBoundingClientRect(), row.getBoundingClientRect()];
-  if (top < frame.top || bottom > frame.bottom) body.scrollTop += top - frame.top - frame.height / 3;
+function elsewhere(showsNotes: boolean, sections: number, notes: number): string {
+  if (showsNotes) return sections > 0 ? " The chart has a match." : "";
+  return notes > 0 ? ` Found in ${counted(notes, "earlier note")}.` : "";
 }
 
-/** The text is drawn only once opened: a long stay has thousands of notes. */
-function Earlier({ note, startsOpen, mark }: { note: EarlierNote; startsOpen: boolean; mark: string }) {
-  const [open, setOpen] = useState(startsOpen);
-  return (
-    <details class="section earlier" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary class={mark}>
-        <strong>{note.type || "Note"}</strong> <span class="muted">{formatTime(note.time)}</span>
-      </summary>
-      {open && <p>{note.text}</p>}
-    </details>
-  );
+/** Scrolls only the chart: in a narrow window the page must stay at the note. */
+function revealEvidence(pane: HTMLElement | null): void {
+  const body = pane?.querySelector(BODY);
+  const row = body?.querySelector(".evidence");
+  if (!body || !row) return;
+  const [frame, { top, bottom }] = [body.getBoundingClientRect(), row.getBoundingClientRect()];
+  if (top < frame.top || bottom > frame.bottom) body.scrollTop += top - frame.top - frame.height / 3;
 }

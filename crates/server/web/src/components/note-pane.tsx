@@ -1,5 +1,6 @@
+import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { api, hasStatus, messageOf } from "../api";
+import { api, hasStatus, messageOf, type View } from "../api";
 import { Assistant } from "../assistant";
 import type { Draft } from "../draft";
 import { NoteEditor } from "../editing/note-editor";
@@ -14,8 +15,9 @@ import { SignDialog } from "./sign-dialog";
 
 interface Props {
   draft: Draft;
-  /** The time of the chart on the page. */
-  at: string;
+  /** That of the chart on the page, with its time. */
+  view: View;
+  editorRef: RefObject<NoteEditor | null>;
   patientName: string;
   noteTypes: string[];
   onOpen: (id: string) => void;
@@ -30,7 +32,16 @@ const ASSISTANT_LABELS = {
   unavailable: "Suggestions are unavailable",
 };
 
-export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew, onAddendum }: Props) {
+export function NotePane({
+  draft,
+  view,
+  editorRef,
+  patientName,
+  noteTypes,
+  onOpen,
+  onNew,
+  onAddendum,
+}: Props) {
   const id = useSignal(draft.id);
   const noteType = useSignal(draft.noteType);
   const state = useSignal(draft.state);
@@ -40,8 +51,8 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew, onA
   const { signedAt } = draft;
   const signer = isShared && draft.author ? ` by ${draft.author},` : "";
   const assistant = useMemo(
-    () => (signedAt ? undefined : new Assistant(draft.patient, at, noteType)),
-    [draft, noteType, at],
+    () => (signedAt ? undefined : new Assistant(draft.patient, view, noteType)),
+    [draft, noteType, view.at, view.window],
   );
   const [notice, setNotice] = useState("");
   const host = useRef<HTMLDivElement>(null);
@@ -52,6 +63,7 @@ export function NotePane({ draft, at, patientName, noteTypes, onOpen, onNew, onA
     if (!host.current) return;
     const created = new NoteEditor(host.current, draft, setNotice);
     setEditor(created);
+    editorRef.current = created;
     return () => created.destroy();
   }, [draft]);
 

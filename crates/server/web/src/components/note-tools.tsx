@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { nameOfKind } from "../editing/findings";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { SHADES } from "../editing/surprise";
-import { counted, isMac } from "../format";
+import { counted, isMac, PANE_KEY } from "../format";
 import { useSignal } from "../signal";
 import { Icon } from "./icon";
 import { PhrasesDialog } from "./phrases-dialog";
@@ -135,6 +135,7 @@ export function KeyHints({ editor }: { editor: NoteEditor }) {
       {hint(isMac ? "⌥→" : "Ctrl →", "one word", true)}
       {hint("Esc", "dismiss", true)}
       {hint(".", "phrases")}
+      {hint(PANE_KEY, "chart")}
       {blanks > 0 && hint("F2", `${counted(blanks, "blank")} left`)}
       {findings.length > 0 && hint("F8", "next finding")}
     </>

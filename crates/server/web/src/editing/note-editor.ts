@@ -1,7 +1,7 @@
-import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
+import { history, historyKeymap, insertNewline, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
-import type { ChartRow, Extent, Omission } from "../api";
+import type { ChartRow, Extent, Omission, Piece } from "../api";
 import type { Assistant } from "../assistant";
 import { NOTE_CHARACTERS, type Draft } from "../draft";
 import { evidence, NO_ROWS } from "../evidence";
@@ -12,7 +12,7 @@ import { dotPhrases } from "./dot-phrases";
 import { Drafting } from "./drafting";
 import { goToFinding, openFindings, underlines } from "./findings";
 import { hover } from "./hover";
-import { acceptDrafted, discardDrafted, drafted, marks, marksFrom } from "./marks";
+import { acceptDrafted, addMarks, discardDrafted, drafted, insertion, marks, marksFrom } from "./marks";
 import { dismissOmission, insertOmission, omissionKeys, openOmissions } from "./omissions";
 import { popup, popups } from "./popup";
 import { toEditor, toServer } from "./spans";
@@ -148,6 +148,31 @@ export class NoteEditor {
   settleOmission(omission: Omission, choice: "insert" | "dismiss"): void {
     this.#view.focus();
     (choice === "insert" ? insertOmission : dismissOmission)(this.#view, omission);
+  }
+
+  /** Puts a row of the chart at the cursor, or in place of the selection, and apart from the words around it. */
+  insert(piece: Piece): void {
+    const { state } = this.#view;
+    if (state.readOnly) return this.#notify("Nothing was inserted: a signed note cannot be changed.");
+    const { from, to } = state.selection.main;
+    const space = (isNeeded: boolean): Piece => ({ text: isNeeded ? " " : "", origin: "structure" });
+    const before = space(/[^\s([]/.test(state.sliceDoc(Math.max(0, from - 1), from)));
+    const after = space(/[\p{L}\p{N}]/u.test(state.sliceDoc(to, to + 1)));
+    const { changes, sources, end } = insertion(state, { from, to }, [before, piece, after]);
+    this.focusInSight();
+    this.#view.dispatch({
+      changes,
+      selection: { anchor: end },
+      effects: [addMarks.of(sources), EditorView.announce.of(`Inserted: ${piece.text}`)],
+      annotations: isolateHistory.of("full"),
+      scrollIntoView: true,
+    });
+  }
+
+  /** In a narrow window the note may be off the screen. */
+  focusInSight(): void {
+    this.#view.focus();
+    this.#view.dom.scrollIntoView({ block: "nearest" });
   }
 
   /** Marks these rows on the chart, while no finding's card is open. */

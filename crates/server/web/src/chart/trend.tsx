@@ -4,17 +4,10 @@ import { wallClock } from "../format";
 /** A plain number, or the two of a blood pressure. "<0.01" and "negative" have no place on an axis. */
 const PLOTTABLE = /^-?\d*\.?\d+(\/\d+)?$/;
 const MARGIN = 6;
-
-interface Props {
-  history: Measurement[];
-  width: number;
-  height: number;
-  /** Marks every value, and names the highest and the lowest. */
-  labelled?: boolean;
-}
+const [LEFT, WIDTH, HEIGHT] = [44, 340, 88];
 
 /** One test's values against time. Draws nothing where a line would mislead. */
-export function Trend({ history, width, height, labelled = false }: Props) {
+export function Trend({ history }: { history: Measurement[] }) {
   const points = history.flatMap(({ value, time, abnormal }) =>
     time && PLOTTABLE.test(value)
       ? [{ time: wallClock(time), values: value.split("/").map(Number), abnormal }]
@@ -23,36 +16,29 @@ export function Trend({ history, width, height, labelled = false }: Props) {
   // A line that stopped short of the latest result would pass an old value off as the present one.
   if (points.length < 2 || !PLOTTABLE.test(history.at(-1)?.value ?? "")) return null;
 
-  const left = labelled ? 44 : MARGIN;
-  const x = scale(extent(points.map((point) => point.time)), left, width - MARGIN);
+  const x = scale(extent(points.map((point) => point.time)), LEFT, WIDTH - MARGIN);
   const range = extent(points.flatMap((point) => point.values));
-  const y = scale(widen(range), height - (labelled ? MARGIN : 3), labelled ? MARGIN : 3);
+  const y = scale(widen(range), HEIGHT - MARGIN, MARGIN);
   const line = (part: number) =>
     points
       .flatMap(({ time, values }) => (values[part] === undefined ? [] : [x(time), y(values[part])]))
       .join(" ");
 
   return (
-    <svg class="trend" viewBox={[0, 0, width, height].join(" ")} aria-hidden="true">
-      {labelled &&
-        [...new Set(range)].map((value) => (
-          <>
-            <line x1={left} x2={width - MARGIN} y1={y(value)} y2={y(value)} />
-            <text x={left - 8} y={y(value)}>
-              {value}
-            </text>
-          </>
-        ))}
+    <svg class="trend" viewBox={[0, 0, WIDTH, HEIGHT].join(" ")} aria-hidden="true">
+      {[...new Set(range)].map((value) => (
+        <>
+          <line x1={LEFT} x2={WIDTH - MARGIN} y1={y(value)} y2={y(value)} />
+          <text x={LEFT - 8} y={y(value)}>
+            {value}
+          </text>
+        </>
+      ))}
       <polyline points={line(0)} />
       <polyline points={line(1)} />
-      {(labelled ? points : points.slice(-1)).map(({ time, values, abnormal }) =>
+      {points.map(({ time, values, abnormal }) =>
         values.map((value) => (
-          <circle
-            class={abnormal ? "abnormal" : undefined}
-            cx={x(time)}
-            cy={y(value)}
-            r={labelled ? 3 : 2.2}
-          />
+          <circle class={abnormal ? "abnormal" : undefined} cx={x(time)} cy={y(value)} r={3} />
         )),
       )}
     </svg>

@@ -10,7 +10,8 @@ test("a click shows the evidence and marks the chart, and Tab applies the fix", 
   await expect(editor.findings).toHaveText(["9.9"]);
   await editor.findings.click();
   await expect(editor.popup).toContainText(/9\.9 differs from the chart.*Potassium 3\.2 mEq\/L/);
-  await expect(editor.chart.locator(".evidence")).toHaveText([/Potassium.*3\.2/, /3\.2/, /3\.9/]);
+  await expect(editor.chart.locator(".evidence")).toHaveText([/Potassium.*3\.2/]);
+  await expect(editor.chart.locator(".cited")).toHaveText([/3\.9/, /3\.2/]);
   await expect(editor.chart.locator(".evidence").last()).toBeInViewport();
   await editor.press("Tab");
   await editor.check("😀 é K 3.2 today");

@@ -141,7 +141,7 @@ class HeldReplies {
 }
 
 interface Fixtures {
-  program: "scripted" | "demo";
+  program: "scripted" | "inpatient" | "demo";
   server: Server;
   editor: Editor;
 }
@@ -151,7 +151,8 @@ export const test = base.extend<Fixtures>({
 
   server: async ({ program }, use) => {
     const server = new Server();
-    await (program === "demo" ? server.startDemo() : server.startScripted());
+    const options = program === "inpatient" ? ["--inpatient"] : [];
+    await (program === "demo" ? server.startDemo() : server.startScripted(undefined, ...options));
     await use(server);
     await server.remove();
   },

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from "node:crypto";
-import type { Chart } from "../src/api";
+import type { Chart, ChartReply } from "../src/api";
 import { Editor, MARKUP } from "./fixtures";
 import { expect, test, type Call } from "./hospital";
 import { Loopback } from "./hospital/loopback";
@@ -14,7 +14,7 @@ test("a launch opens the editor on its patient, whose chart is read in full", as
   await page.goto(hospital.launchUrl());
   const editor = new Editor(page);
   await expect(page.getByRole("region", { name: "Patient" })).toContainText(/Inês Varga.*Penicillin/);
-  await expect(editor.chart).toContainText(/Heart failure.*Furosemide/);
+  await expect(editor.chart).toContainText(/Furosemide.*Heart failure/);
   await expect(page.getByRole("alert").or(page.getByRole("button", { name: "Find a patient" }))).toHaveCount(
     0,
   );
@@ -69,6 +69,15 @@ test("what a careless server sends of other patients is dropped", async ({ hospi
   hospital.ehr.fault = (call, answer) => (call.url.searchParams.delete("patient"), answer());
   const { labs } = (await chartOf(await hospital.launch())).chart;
   expect([labs.length, labs.some(({ value }) => value === "7.7")]).toEqual([11, false]);
+});
+
+test("results from before the window are read from the EHR when they are asked for", async ({ hospital }) => {
+  const call = await hospital.launch();
+  const read = async (view: object) =>
+    (await call<ChartReply>("POST /v1/patients/chart", { patient: "ines", ...view })).body;
+  const { at, chart, overview } = await read({ window: "1h", overview: true });
+  expect([chart.labs, overview.cuts.find(({ section }) => section === "labs")?.total]).toEqual([[], null]);
+  expect((await read({ at, window: "all" })).chart.labs.length).toBeGreaterThanOrEqual(11);
 });
 
 test("a server that refuses to sort still gives the whole chart", async ({ hospital }) => {

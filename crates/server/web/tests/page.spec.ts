@@ -8,21 +8,16 @@ test("the banner and the chart show the record", async ({ editor, page }) => {
   const banner = page.getByRole("region", { name: "Patient" });
   await expect(banner).toContainText("46 years · Female · Born 15 Jan 2054 · ID 1001");
   await expect(banner.getByRole("listitem")).toHaveText(["Penicillin"]);
-  for (const text of [
-    "Heart failure",
-    "Furosemide 40 mg IV twice daily",
-    "128/78 mmHg",
-    "Escherichia coli",
-  ]) {
+  for (const text of ["Heart failure", "Furosemide 40 mg IV twice daily", "128/78", "Escherichia coli"]) {
     await expect(editor.chart).toContainText(text);
   }
 
   const potassium = editor.chart.locator(".test", { hasText: "Potassium" });
   await expect(potassium.locator("mark")).toHaveText("3.2 abnormal");
   await potassium.getByText("Potassium").click();
-  await expect(potassium.getByRole("listitem")).toHaveText([/4 Mar.*3\.2/, /2 Mar.*3\.9/, /1 Mar.*4\.6/]);
+  await expect(editor.chart.locator(".history")).toHaveText([/4 Mar.*3\.2/, /2 Mar.*3\.9/, /1 Mar.*4\.6/]);
   // Falling values, with the two-day gap twice as wide as the one-day gap.
-  const line = potassium.locator(".history polyline").first();
+  const line = editor.chart.locator(".history polyline").first();
   const points = (await line.getAttribute("points"))?.split(" ").map((number) => Math.round(Number(number)));
   expect(points).toEqual([44, 6, 141, 44, 334, 82]);
 
@@ -35,7 +30,7 @@ test("the banner and the chart show the record", async ({ editor, page }) => {
 test("what the chart lacks reads as unknown, not as none", async ({ editor, page }) => {
   await editor.openPatient("José");
   await expect(page.getByRole("region", { name: "Patient" })).toContainText(/Born Feb 2029.*Not recorded/);
-  await expect(editor.chart).toContainText("lists no problems, medications, labs, vitals, or microbiology");
+  await expect(editor.chart).toContainText("lists no medications, labs, vitals, microbiology, or problems");
 });
 
 test("the keyboard alone finds a patient, reads the chart and returns to the note", async ({
@@ -93,11 +88,11 @@ test("keys pressed while the next patient loads stay out of the last one's note"
 test("the cursor is where it was after a look at the chart", async ({ editor }) => {
   await editor.openPatient("Amara");
   await editor.type("one");
-  await editor.chart.getByText("Potassium").click();
+  await editor.chart.locator(".test", { hasText: "Potassium" }).click();
   await editor.text.focus();
   await editor.type(" two");
   await editor.check("one two");
-  await editor.chart.getByText("Potassium").click();
+  await editor.chart.locator(".test", { hasText: "Potassium" }).click();
   await editor.text.click({ position: { x: 5, y: 30 } });
   await editor.type("zero ");
   await editor.check("zero one two");
@@ -110,7 +105,7 @@ test("markup in a name, a drug or a note shows as text", async ({ editor, page }
   };
   await checkIsText("[role=option]");
   await editor.openPatient("bold");
-  for (const place of ["h1", ".allergy", ".pair", ".test", ".earlier p", "select"]) await checkIsText(place);
+  for (const place of ["h1", ".allergy", ".pair", ".test", ".paragraph", "select"]) await checkIsText(place);
   await editor.type("Last l");
   await checkIsText(".suggestion");
   await editor.press("Tab");
@@ -185,7 +180,7 @@ for (const [colorScheme, width] of [
     await expect(page.getByRole("option")).toHaveCount(4);
     await check();
     await editor.openPatient("Amara");
-    await editor.chart.getByText("Potassium").click();
+    await editor.chart.locator(".test", { hasText: "Potassium" }).click();
     await editor.text.focus();
     await editor.typeAndSave("The pat");
     await expect(editor.suggestion).toBeInViewport();

@@ -19,8 +19,6 @@ test.use({ program: "demo", viewport: { width: 1200, height: 700 }, deviceScaleF
 
 test("the picture in the docs", async ({ editor, page }) => {
   await editor.openPatient("Dorothy");
-  await editor.chart.getByRole("heading", { name: "Problems" }).click();
-  await editor.text.focus();
   await page.keyboard.insertText(NOTE);
   await editor.typeAndSave(" 78-y");
   await expect(editor.suggestion).toBeVisible();

@@ -81,7 +81,7 @@ function describe(record: ChartReply, { evidence: [row, before], kind, text }: C
           {other &&
             (kind === "changed"
               ? `, was ${difference(other, order)}`
-              : `; ${difference(other, order)} continues`)}
+              : `; still on ${words(other.name !== order.name && other.name, dosing(other)) || other.name}`)}
         </span>
       </>
     );

@@ -86,7 +86,7 @@ impl Record {
         drop_repeats(&mut chart);
         if window == Window::Recent {
             keep_latest(&mut chart.labs, Window::RECENT_VALUES, |lab| lab.name.clone());
-            keep_latest(&mut chart.vitals, Window::RECENT_VALUES, |vital| vital.name.clone());
+            crate::window::thin_vitals(&mut chart.vitals, at);
             keep_latest(&mut chart.microbiology, Window::RECENT_VALUES, |culture| culture.specimen.clone());
         }
         chart

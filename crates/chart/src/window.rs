@@ -1,9 +1,11 @@
+use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use crate::Kind;
+use crate::quantity::Quantity;
+use crate::{Kind, Measurement};
 
 /// How far back a chart reaches. Orders, allergies, problems and procedures do not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +45,36 @@ impl Window {
             _ => None,
         }
     }
+}
+
+/// Leaves each vital sign its latest values, and the lowest and highest of the last 24 hours. A note gives that
+/// range, and a monitor's latest values cover only the last hours.
+pub(crate) fn thin_vitals(vitals: &mut Vec<Measurement>, at: DateTime) {
+    let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (place, vital) in vitals.iter().enumerate() {
+        places.entry(&vital.name).or_default().push(place);
+    }
+    let day_before = Some(at.saturating_sub(SignedDuration::from_hours(24)));
+    let mut kept = HashSet::new();
+    for places in places.values() {
+        kept.extend(places.iter().rev().take(Window::RECENT_VALUES).copied());
+        let ranges = crate::MeasureKey::of_chart_name(&vitals[places[0]].name).ranges();
+        let of_day = places.iter().rev().filter(|&&place| vitals[place].time >= day_before);
+        let of_day: Vec<_> = of_day.filter_map(|&place| Some((place, vitals[place].quantity()?))).collect();
+        let upper = |it: &Quantity| match ranges {
+            Some(ranges) => Some(ranges.scale_of(it)?.to_first_unit(it.number)),
+            None => Some(it.number),
+        };
+        for half in [&upper as &dyn Fn(&Quantity) -> Option<f64>, &|it| it.lower] {
+            let numbers = of_day.iter().filter_map(|(place, it)| Some((*place, half(it)?)));
+            // Of equal values the latest, which may be kept anyway.
+            let least =
+                |sign: f64| numbers.clone().min_by(|one, other| (sign * one.1).total_cmp(&(sign * other.1)));
+            kept.extend([1.0, -1.0].into_iter().filter_map(least).map(|(place, _)| place));
+        }
+    }
+    let mut places = 0..;
+    vitals.retain(|_| places.next().is_some_and(|place| kept.contains(&place)));
 }
 
 impl FromStr for Window {

@@ -94,9 +94,10 @@ fn without_a_note_in_the_stay_changes_are_those_of_a_day_and_none_is_from_later(
 }
 
 #[test]
-fn a_vital_signs_range_covers_the_day_though_the_window_does_not() {
+fn a_vital_signs_range_covers_the_day_and_its_ends_are_on_the_chart() {
     let reply = read(&start(), json!({ "patient": "2001" }));
-    assert_eq!(reply["chart"]["vitals"].as_array().unwrap().len(), 12);
+    let values = each(&reply["chart"]["vitals"], "value");
+    assert_eq!((values.len(), &values[..3]), (14, &["128", "71", "78"][..]));
     let pulse =
         json!({ "name": "Heart rate", "range": "71-128", "latest": "89", "unit": "/min", "critical": false });
     assert_eq!(reply["overview"]["vital_ranges"], json!([pulse]));

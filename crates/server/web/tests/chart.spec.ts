@@ -97,7 +97,7 @@ test("the rows are one Tab stop, and a row goes into the note with its source", 
 
 test("an inserted row says if it is old or not given, and a signed note takes none", async ({ editor }) => {
   for (const name of [/^TSH/, /^Metformin/, /^Aspirin/]) await row(editor, name).press("F9");
-  const text = "TSH 2.1 (2100-03-01) Metformin 500 mg PO BID (held) Aspirin 81 mg PO daily (at home)";
+  const text = "TSH 2.1 on 1 March 2100 Metformin 500 mg PO BID (held) Aspirin 81 mg PO daily (at home)";
   await editor.check(text);
   await expect(editor.checkState).toHaveText("No findings");
   await editor.sign();
@@ -141,7 +141,7 @@ test("evidence shows through folds and the filter", async ({ editor }) => {
   const evidence: ChartRow[] = [
     { section: "past_orders", index: 0, text: "Furosemide 80 mg" },
     { section: "home_medications", index: 0, text: "Aspirin 81 mg daily" },
-    { section: "vitals", index: 0, text: "Heart rate 78" },
+    { section: "vitals", index: 2, text: "Heart rate 78" },
     { section: "microbiology", index: 0, text: "Escherichia coli" },
     { section: "procedures", index: 0, text: "Left thoracentesis" },
   ];
@@ -163,7 +163,7 @@ test("evidence shows through folds and the filter", async ({ editor }) => {
 
 test("the window says what it cut, and the assistant reads the rest with the page", async ({ editor }) => {
   await editor.chart.getByRole("button", { name: "Earlier notes 20 of 23" }).click();
-  await row(editor, /The latest 20 of 23 notes/).press("Enter");
+  await row(editor, /20 of 23 notes/).press("Enter");
   await expect(editor.chart.getByRole("button", { name: "Earlier notes 23" })).toBeVisible();
   await expect(editor.chart.locator("[role=treeitem]:focus")).toHaveCount(1);
 

@@ -92,7 +92,11 @@ export function words(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(" ");
 }
 
-/** In a note, a fact of another day needs its date. */
+const month = new Intl.DateTimeFormat("en", { month: "long", timeZone: "UTC" });
+
+/** In a note, a fact of another day needs its date, in a form that the check reads. */
 export function dated(text: string, time: string | undefined, at: string): string {
-  return time && time.slice(0, 10) !== at.slice(0, 10) ? `${text} (${time.slice(0, 10)})` : text;
+  if (!time || time.slice(0, 10) === at.slice(0, 10)) return text;
+  const day = new Date(time.slice(0, 10));
+  return words(text, "on", String(day.getUTCDate()), month.format(day), time.slice(0, 4));
 }

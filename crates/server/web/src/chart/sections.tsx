@@ -75,7 +75,7 @@ function cutOffer({ overview }: ChartReply, name: Cut["section"], showAll: () =>
   if (total === null) return [offer(name, shown === 0 ? none : "", "Ask the EHR for older ones", showAll)];
   return shown === 0
     ? [offer(name, none, `Show ${counted(total, `older ${noun}`)}`, showAll)]
-    : [offer(name, `The latest ${String(shown)} of ${counted(total, noun)}.`, "Show all", showAll)];
+    : [offer(name, `${String(shown)} of ${counted(total, noun)}.`, "Show all", showAll)];
 }
 
 function cultureItem(

@@ -153,7 +153,10 @@ export class NoteEditor {
   /** Puts a row of the chart at the cursor, or in place of the selection, and apart from the words around it. */
   insert(piece: Piece): void {
     const { state } = this.#view;
-    if (state.readOnly) return this.#notify("Nothing was inserted: a signed note cannot be changed.");
+    if (state.readOnly) {
+      this.#notify("Nothing was inserted: a signed note cannot be changed.");
+      return;
+    }
     const { from, to } = state.selection.main;
     const space = (isNeeded: boolean): Piece => ({ text: isNeeded ? " " : "", origin: "structure" });
     const before = space(/[^\s([]/.test(state.sliceDoc(Math.max(0, from - 1), from)));

@@ -15,10 +15,12 @@ Labs: Sodium 138, potassium 4.1, BUN 37, creatinine 1.5.
 
 ASSESSMENT AND PLAN:`;
 
-test.use({ program: "demo", viewport: { width: 1200, height: 700 }, deviceScaleFactor: 1.5 });
+test.use({ program: "demo", viewport: { width: 1360, height: 820 }, deviceScaleFactor: 1.5 });
 
 test("the picture in the docs", async ({ editor, page }) => {
   await editor.openPatient("Dorothy");
+  await editor.chart.getByRole("treeitem", { name: /^Home/ }).click();
+  await editor.text.focus();
   await page.keyboard.insertText(NOTE);
   await editor.typeAndSave(" 78-y");
   await expect(editor.suggestion).toBeVisible();

@@ -107,7 +107,7 @@ fn a_value_is_judged_at_its_time_and_fixed_in_its_unit() {
         "Cr 2.3 (1.5), 1.4 on admission. K 4.6 -> 3.8 -> 2.8. Yesterday K was 3.8. Cr was 0.9 last June.",
         "On admission Cr was [lab:2.3>1.4]. K [stale:3.8>2.8]. 2. Walk x3. Cr 2.3 from [lab:1.9>1.5].",
         "Temp [vital:101.3>98.2] F. Creatinine [lab:150>203] umol/L. Creatinine 203.",
-        "Haptoglobin <5. RPR 1:32. Haptoglobin [lab:120><5].",
+        "K 3.8 on 2031-03-03. K 5.9 on 2000-03-03. Haptoglobin <5. RPR 1:32. Haptoglobin [lab:120><5].",
         "Lab 3/4 3/3 3/2\nK 2.8* 3.8 4.6\nCr 2.3* [lab:1.9>1.5] 1.4",
         "BP 108-118/62-70. HR 96.",
     ]);

@@ -142,7 +142,9 @@ pub fn read(
     let either_way = [(first, second), (second, first)];
     let is_valid = either_way.iter().any(|(month, day)| (1..=12).contains(month) && is_day(day));
     match third {
-        Some(day) if is_year(&tokens[0]) => Some((at + 5, nearest(today, Some(first), &[(second, day)]))),
+        Some(day) if tokens[0].text.len() == 4 && first >= 1900 => {
+            Some((at + 5, nearest(today, Some(first), &[(second, day)])))
+        }
         Some(year) if is_valid && !is_sign(5, &["/"]) => {
             Some((at + 5, nearest(today, Some(year), &either_way)))
         }

@@ -22,6 +22,8 @@ pub struct Panel {
 pub struct Test {
     /// Its name, or the usual one where that is long and no other test of the panel could be meant.
     pub label: String,
+    /// What notes call it, such as "K".
+    pub names: Vec<&'static str>,
     /// The places of its results in their list, oldest first.
     pub rows: Vec<usize>,
 }
@@ -47,6 +49,12 @@ static PLACES: LazyLock<HashMap<MeasureKey, Place>> = LazyLock::new(|| {
     places.collect()
 });
 
+static WRITTEN: LazyLock<HashMap<MeasureKey, Vec<&str>>> = LazyLock::new(|| {
+    let mut names: HashMap<_, Vec<_>> = HashMap::new();
+    MeasureKey::written_names().for_each(|(name, key)| names.entry(key).or_default().push(name.text));
+    names
+});
+
 /// Every result is in exactly one test of one panel.
 pub fn panels(results: &[Measurement]) -> Vec<Panel> {
     let mut by_name: BTreeMap<_, Vec<usize>> = BTreeMap::new();
@@ -61,7 +69,9 @@ pub fn panels(results: &[Measurement]) -> Vec<Panel> {
         let test = |(place, name, rows): &(Place, &String, Vec<usize>)| {
             let is_alone = tests.iter().all(|(other, other_name, _)| other != place || other_name == name);
             let usual = place.usual_name.filter(|_| is_alone && name.chars().count() > SHORT_NAME);
-            Test { label: usual.unwrap_or(name).to_owned(), rows: rows.clone() }
+            let key = MeasureKey::of_chart_name(name);
+            let names = WRITTEN.get(&key).cloned().unwrap_or_default();
+            Test { label: usual.unwrap_or(name).to_owned(), names, rows: rows.clone() }
         };
         Panel { title: tests[0].0.panel.1, tests: tests.iter().map(test).collect() }
     };

@@ -185,6 +185,7 @@ pub const MEDICATIONS: Shape = Shape {
         ("frequency", "frequency freq schedule | hv_discr_freq_id_freq_name freq_name frequency_name"),
         ("sig", "| sig sig_text directions instructions dosage_instructions"),
         ("prn", "| prn is_prn prn_yn prn_flag prn_ind as_needed"),
+        ("prn_reason", "| prn_reason prn_reasons prn_indication prn_comment as_needed_for"),
         ("class", "| order_class order_class_c_name ordering_mode ordering_mode_c_name order_type setting"),
         ("home", "| home_med home_medication is_home_med home_med_yn home_med_flag prior_to_admission"),
         ("discontinued", "| discon_time discontinued_time discontinued_at discontinued_datetime discontinued_dttm \
@@ -260,6 +261,7 @@ pub const LABS: Shape = Shape {
         ("specimen", "specimen specimen_type fluid"),
         ("low", "low range_low ref_low reference_low"),
         ("high", "high range_high ref_high reference_high"),
+        ("range", "| ref_range reference_range normal_range reference_interval"),
         ("id", "lab_id result_id id"),
         VALUE, UNIT, FLAG, PATIENT, DATE, TIME, REPORTED, STATUS, RETRACTED,
     ],

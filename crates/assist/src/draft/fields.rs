@@ -112,7 +112,7 @@ impl List {
             _ => return join(items.map(|item| vec![item]), "; "),
         };
         let mut pieces = join(items.map(|item| vec![item]), "; ");
-        if let Some(time) = results.last().and_then(|last| last.time) {
+        if let Some(time) = results.last().and_then(|last| last.time).filter(|_| !pieces.is_empty()) {
             let section = if self == Self::Labs { Section::Labs } else { Section::Vitals };
             pieces.push(Piece::from_chart(
                 format!(" ({})", time.date()),

@@ -62,6 +62,10 @@ pub fn read(fields: &Fields, visits: &Visits, reader: &mut Reader) -> Result<()>
         let end = ends.into_iter().flatten().min_by_key(|end| end.end);
         let end = match status {
             Status::Completed | Status::Over => Some(end_of_what_is_over(start, end, now)),
+            // A single dose stays "active" in many systems.
+            _ if end.is_none() && start.is_some() && !order.as_needed && order.dosing().is_once() => {
+                Some(facts::assumed_end(start))
+            }
             _ => end,
         };
         Ok(Reading::Entry(Some(match status {
@@ -83,6 +87,7 @@ struct Drug {
     frequency: Column,
     sig: Column,
     as_needed: Column,
+    reason: Column,
 }
 
 impl Drug {
@@ -90,10 +95,10 @@ impl Drug {
         let name = fields.required("drug")?;
         let [dose, strength, rate] = [["dose", "unit"], ["strength", "strength_unit"], ["rate", "rate_unit"]]
             .map(|pair| pair.map(|field| fields.column(field)));
-        let [route, frequency, sig, as_needed] =
-            ["route", "frequency", "sig", "prn"].map(|it| fields.column(it));
+        let [route, frequency, sig, as_needed, reason] =
+            ["route", "frequency", "sig", "prn", "prn_reason"].map(|it| fields.column(it));
         let other_name = fields.column_apart_from("other_name", name);
-        Ok(Drug { name, other_name, dose, strength, rate, route, frequency, sig, as_needed })
+        Ok(Drug { name, other_name, dose, strength, rate, route, frequency, sig, as_needed, reason })
     }
 
     fn read(&self, row: &Cells) -> Result<Medication> {
@@ -123,6 +128,7 @@ impl Drug {
             route: some(row.text(self.route)?),
             frequency,
             as_needed: sig_as_needed
+                || !matches!(normalize(row.text(self.reason)?).as_str(), "" | "na" | "none" | "no")
                 || row.text(self.as_needed)?.eq_ignore_ascii_case("prn")
                 || row.is_true(self.as_needed)?,
             start: None,

@@ -31,24 +31,37 @@ impl Times {
 pub fn read_measurements(fields: &Fields, reader: &mut Reader) -> Result<()> {
     fields.required("patient")?;
     let (name, value, times) = (fields.required("test")?, fields.required("value")?, Times::new(fields)?);
-    let [specimen, unit, flag, low, high] =
-        ["specimen", "unit", "flag", "low", "high"].map(|it| fields.column(it));
+    let [specimen, unit, flag, low, high, range] =
+        ["specimen", "unit", "flag", "low", "high", "range"].map(|it| fields.column(it));
     let fact = if fields.shape.name == "labs" { Fact::Lab } else { Fact::Vital };
     reader.read(fields, fields.shape.name, |row, _, _| {
         let (label, value) = (row.verbatim(name)?, row.quantity(value)?);
         if label.is_empty() {
             return Ok(Reading::Void(NO_NAME));
         }
+        let (least, most) = limits_in(row.text(range)?);
         let measurement = Measurement {
             name: measure_name(label, row.text(specimen)?),
             value: value.to_string(),
             unit: facts::unit(row.text(unit)?),
             abnormal: facts::is_abnormal_flag(row.text(flag)?)
-                || facts::out_of_range(&value, row.number(low)?, row.number(high)?),
+                || facts::out_of_range(&value, row.number(low)?.or(least), row.number(high)?.or(most)),
             time: None,
         };
         Ok(Reading::Entry(times.event(row, fact(measurement))?))
     })
+}
+
+/// Of "135-145", "<5" and ">60". A comma may be a decimal one, so a limit that has one is not read.
+fn limits_in(range: &str) -> (Option<f64>, Option<f64>) {
+    let number = |text: &str| text.trim_start_matches('=').split_whitespace().next()?.parse().ok();
+    match (range.strip_prefix(['<', '≤']), range.strip_prefix(['>', '≥']), range.split_once(['-', '–']))
+    {
+        (Some(most), ..) => (None, number(most)),
+        (_, Some(least), _) => (number(least), None),
+        (.., Some((least, most))) => number(least).zip(number(most)).unzip(),
+        _ => (None, None),
+    }
 }
 
 /// A culture has a row for each antibiotic, and the chart joins them.

@@ -1,5 +1,6 @@
 //! What a row's status says.
 
+use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
 use super::fields::Fields;
@@ -84,7 +85,11 @@ impl StatusColumns {
 pub fn end_of_what_is_over(start: Option<Moment>, end: Option<Moment>, now: DateTime) -> Moment {
     // De-identified exports move whole records into the future.
     let is_past = |end: &Moment| end.start <= now || start.is_some_and(|start| start.start > now);
-    end.filter(is_past).unwrap_or_else(|| facts::assumed_end(start))
+    end.filter(is_past).unwrap_or_else(|| match facts::assumed_end(start) {
+        // It was over when it was exported, however lately it began.
+        assumed if !is_past(&assumed) => Moment::exact(now.saturating_sub(SignedDuration::from_secs(1))),
+        assumed => assumed,
+    })
 }
 
 fn meaning(text: &str) -> Status {

@@ -189,6 +189,39 @@ fn procedures_and_susceptibilities() {
 }
 
 #[test]
+fn a_reason_makes_an_order_as_needed_and_a_single_dose_ends() {
+    let orders = "mrn,drug,frequency,PRN Reason,status,start\n1,oxycodone,Q4H,severe pain,Active,2024-03-01 06:00\n\
+        1,senna,nightly,,Active,2024-03-01 06:00\n1,furosemide,Once,,Active,2024-03-01 06:00\n";
+    let chart = Site::with(&[("medications.csv", orders)]).chart("1", "2024-03-06");
+    let current: Vec<_> = chart.medications.iter().map(ToString::to_string).collect();
+    assert_eq!(current, ["oxycodone Q4H as needed", "senna nightly"]);
+}
+
+#[test]
+fn an_order_that_was_stopped_within_a_day_is_not_current_after_the_import() {
+    let now = jiff::Timestamp::now();
+    let hours =
+        |count| (now + jiff::SignedDuration::from_hours(count)).strftime("%Y-%m-%dT%H:%M").to_string();
+    let mut site = Site::new();
+    site.options.time_zone = Some(jiff::tz::TimeZone::UTC);
+    let orders = format!("mrn,drug,status,start\n1,heparin,Discontinued,{}\n", hours(-3));
+    site.import(&[("medications.csv", orders)]).unwrap();
+    let chart = site.chart("1", &hours(2));
+    assert_eq!((chart.medications.len(), chart.past_orders.len()), (0, 1));
+}
+
+#[test]
+fn a_reference_range_flags_what_lies_outside_it() {
+    let labs = "mrn,date,test,value,Ref Range\n1,2024-03-01,A,128,135-145\n1,2024-03-01,B,140,135 - 145 mmol/L\n\
+        1,2024-03-01,C,9,<=5\n1,2024-03-01,D,90,>60\n1,2024-03-01,E,-1,-2-2\n";
+    let chart = Site::with(&[("labs.csv", labs)]).chart("1", "2024-03-06");
+    assert_eq!(
+        chart.labs.iter().map(|it| it.abnormal).collect::<Vec<_>>(),
+        [true, false, true, false, false]
+    );
+}
+
+#[test]
 fn a_relatives_diagnosis_does_not_remove_the_patients_own() {
     let mut site = Site::with(&[("problems.csv", "pid,diagnosis\n41,Hypertension\n")]);
     site.import(&[("family_history.csv", "pid,relative,diagnosis\n41,Mother,Hypertension\n")]).unwrap();

@@ -58,6 +58,8 @@ fn an_impossible_value_is_no_evidence_and_no_fix() {
 #[test]
 fn an_impossible_value_is_never_drafted() {
     let site = imported("impossible-vital");
+    let draft = check(&site, &["draft", "-", "--patient", "E1", "--at", AT], "", 0);
+    assert!(draft.contains("VITAL SIGNS:\n***"), "{draft}");
     let possible = "mrn,vital,value,unit,time\nE1,Respiratory rate,17,/min,2024-03-05 06:00\n";
     site.check(&["import", "--same-patients", &site.write("vitals.csv", possible)], 0);
     for before in ["", "Vitals:", "HR", "Temp"] {

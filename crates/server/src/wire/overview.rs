@@ -65,6 +65,8 @@ struct PanelBody {
 #[derive(Serialize, ToSchema)]
 struct TestBody {
     label: String,
+    /// What notes call it, such as "K".
+    names: Vec<&'static str>,
     /// Places in the chart's list, oldest first.
     rows: Vec<usize>,
 }
@@ -144,7 +146,11 @@ fn cuts(chart: &Chart, Surroundings { whole, has_unread_results, .. }: &Surround
 fn panels_of(results: &[Measurement]) -> Vec<PanelBody> {
     let panels = panels(results).into_iter().map(|panel| PanelBody {
         title: panel.title,
-        tests: panel.tests.into_iter().map(|test| TestBody { label: test.label, rows: test.rows }).collect(),
+        tests: panel
+            .tests
+            .into_iter()
+            .map(|test| TestBody { label: test.label, names: test.names, rows: test.rows })
+            .collect(),
     });
     panels.collect()
 }

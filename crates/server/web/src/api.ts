@@ -130,7 +130,7 @@ export type MedicationGroup = "scheduled" | "infusion" | "once" | "as_needed" | 
 export interface Panel {
   title: string;
   /** `rows` are places in the chart's list, oldest first. */
-  tests: { label: string; rows: number[] }[];
+  tests: { label: string; names: string[]; rows: number[] }[];
 }
 
 export interface Cut {

@@ -127,6 +127,15 @@ test("typing filters the rows, also those that are folded or in earlier notes", 
   await expect(row(editor, /Addendum/)).toHaveText("Progress Addendum 3 Mar 2100, 21:00 · Ada Reyes, MD");
 });
 
+test("a test is found by its short name, and typing in the rows begins a new filter", async ({ editor }) => {
+  await editor.press("F6");
+  await editor.type("lisino");
+  await editor.press("ArrowDown");
+  await editor.type("K");
+  await expect(filterBox(editor)).toHaveValue("K");
+  await expect(rows(editor)).toHaveText([/^Labs/, /^Chemistry/, /^Potassium/]);
+});
+
 test("folding is remembered by the section's name alone", async ({ editor, page }) => {
   for (const name of [/^Chemistry/, /^Stopped 3/, /^Hemoglobin/]) await row(editor, name).click();
   await page.reload();

@@ -54,16 +54,20 @@ export function holdersOf(items: Item[], row: ChartRow): Item[] | undefined {
 
 /** The items that have every word of the filter, in themselves or above, and those that hold such items or evidence. */
 export function filtered(items: Item[], filter: string, evidence: readonly ChartRow[]): Item[] {
-  const keep = (item: Item, wanted: string[]): Item[] => {
-    const words = plain(item.words);
+  const keep = (item: Item, wanted: string[], isWhole: boolean): Item[] => {
+    const words = isWhole ? plain(item.words).split(/\s+/) : plain(item.words);
     const missing = wanted.filter((word) => !words.includes(word));
     const isFound = missing.length === 0 || item.rows?.some((row) => isAmong(evidence, row));
     if (isFound && (item.rows ?? !item.children)) return [{ ...item, startsOpen: false }];
-    const children = item.children?.flatMap((child) => keep(child, missing)) ?? [];
+    const children = item.children?.flatMap((child) => keep(child, missing, isWhole)) ?? [];
     return children.length > 0 ? [{ ...item, children, startsOpen: true }] : [];
   };
   const wanted = plain(filter).split(/\s+/).filter(Boolean);
-  return wanted.length > 0 ? items.flatMap((item) => keep(item, wanted)) : items;
+  if (wanted.length === 0) return items;
+  // "K" and "Na" mean a test, not every word that has those letters.
+  const isShort = wanted.every((word) => word.length <= 2);
+  const named = isShort ? items.flatMap((item) => keep(item, wanted, true)) : [];
+  return named.length > 0 ? named : items.flatMap((item) => keep(item, wanted, false));
 }
 
 export function flatten(items: Item[], isOpen: (item: Item) => boolean, parent?: Item, level = 1): Shown[] {

@@ -21,6 +21,7 @@ interface Result extends Measurement {
 interface Test {
   id: string;
   label: string;
+  names: string[];
   /** Oldest first. */
   history: Result[];
   latest: Result;
@@ -73,13 +74,15 @@ export function vitals(record: ChartReply, more: Item[]): Item[] {
 }
 
 function testsOf({ chart }: ChartReply, section: "labs" | "vitals", panel: Panel): Test[] {
-  return panel.tests.flatMap(({ label, rows }) => {
+  return panel.tests.flatMap(({ label, names, rows }) => {
     const history = rows.flatMap((index) => {
       const it = chart[section][index];
       return it ? [{ ...it, row: { section, index, name: it.name }, day: it.time?.slice(0, 10) ?? "" }] : [];
     });
     const latest = history.at(-1);
-    return latest ? [{ id: `test ${section} ${String(latest.row.index)}`, label, history, latest }] : [];
+    return latest
+      ? [{ id: `test ${section} ${String(latest.row.index)}`, label, names, history, latest }]
+      : [];
   });
 }
 
@@ -108,7 +111,7 @@ function table(title: string, tests: Test[], at: string) {
   return { heading, rows };
 }
 
-function testItem({ id, label, history, latest }: Test, days: string[], at: string): Item {
+function testItem({ id, label, names, history, latest }: Test, days: string[], at: string): Item {
   const cells = days.map((day) => history.filter((it) => it.day === day));
   const lasts = cells.flatMap((cell) => cell.slice(-1));
   const fits = lasts.includes(latest) && lasts.every(({ value }) => value.length <= CELL_CHARACTERS);
@@ -148,7 +151,7 @@ function testItem({ id, label, history, latest }: Test, days: string[], at: stri
     id,
     class: words("row test grid", !fits && "is-wordy"),
     draw,
-    words: words(label, latest.name, latest.value),
+    words: words(label, ...names, latest.name, latest.value),
     rows: (fits ? lasts : [latest]).map(({ row }) => row),
     piece: fromChart(textOf(latest), latest.row),
     children: earlier,

@@ -79,8 +79,11 @@ export function ChartPane({ record, view, editor, onView }: Props) {
       if (first) focusInSight(first);
       else focusTree();
     } else {
-      // The letter then lands in the filter.
-      if (!isInFilter && /^\S$/u.test(event.key) && filterBox.current) focusInSight(filterBox.current);
+      // The letter then lands in the filter, and begins it anew.
+      if (!isInFilter && /^\S$/u.test(event.key) && filterBox.current) {
+        focusInSight(filterBox.current);
+        filterBox.current.select();
+      }
       return;
     }
     event.preventDefault();

@@ -76,6 +76,10 @@ pub fn unlearned(workspace: &Workspace, model_folder: &Path) -> anyhow::Result<A
 }
 
 impl notewright_server::Assistant for Served<Assistant> {
+    fn refresh(&self) -> Result<bool, AssistantError> {
+        Ok(false)
+    }
+
     fn open(
         &self,
         note_type: &str,

@@ -49,6 +49,10 @@ struct Scripted;
 struct Sentences(Vec<String>);
 
 impl Assistant for Scripted {
+    fn refresh(&self) -> Result<bool, AssistantError> {
+        Ok(false)
+    }
+
     fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn OpenNote>, AssistantError> {
         let mut sentences = vec!["No acute distress".into(), format!("Kind of note: {note_type}")];
         sentences.extend(chart.age.map(|age| format!("The patient is {age} years old")));

@@ -1,7 +1,7 @@
 //! The HTTP interface and the browser editor. Knows nothing of how a model works.
 
 mod access;
-mod assistant;
+use notewright_engine as assistant;
 mod audit;
 mod charts;
 mod chores;

@@ -14,6 +14,7 @@ pub(crate) const RECORDS: Database = Database {
     migrations: &[
         &[include_str!("../migrations/records.sql"), ENTRY_INDEXES],
         &[include_str!("../migrations/records_2.sql")],
+        &[include_str!("../migrations/records_3.sql")],
     ],
 };
 pub(crate) const NOTEBOOK: Database =

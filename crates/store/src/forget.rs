@@ -9,6 +9,7 @@ impl Workspace {
         let subjects = self.subjects_of(patient)?;
         self.notebook()?.forget(&subjects)?;
         let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        crate::forgotten::remember(&transaction, patient)?;
         let mut tallies = Tallies::default();
         {
             let mut statement = transaction.prepare("SELECT kind, name FROM entries WHERE patient = ?")?;

@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod backup;
+mod changes;
 mod columns;
 mod database;
 mod details;
@@ -10,8 +11,10 @@ mod encryption;
 mod entries;
 mod error;
 mod forget;
+mod forgotten;
 mod identity;
 mod learned;
+mod note_types;
 mod notebook;
 mod number_set;
 mod outcome;

@@ -131,11 +131,6 @@ impl Workspace {
         self.names(&[Kind::Medication, Kind::Administration, Kind::HomeMedication])
     }
 
-    /// The distinct types of stored notes, the most frequent first.
-    pub fn note_types(&self) -> Result<Vec<String>> {
-        self.names(&[Kind::Note])
-    }
-
     /// Imported drug names, each with its ingredients.
     pub fn drug_names(&self) -> Result<Vec<(String, Vec<String>)>> {
         let mut statement = self.connection.prepare("SELECT name, ingredients FROM drug_names")?;
@@ -212,7 +207,7 @@ impl Workspace {
         Ok(record)
     }
 
-    fn names(&self, kinds: &[Kind]) -> Result<Vec<String>> {
+    pub(crate) fn names(&self, kinds: &[Kind]) -> Result<Vec<String>> {
         let kinds: Vec<String> = kinds.iter().map(|&kind| (kind as i64).to_string()).collect();
         let mut statement = self.connection.prepare_cached(&format!(
             "SELECT name FROM tallies WHERE kind IN ({}) AND name <> ''

@@ -146,6 +146,10 @@ struct EchoNote {
 }
 
 impl Assistant for Echo {
+    fn refresh(&self) -> Result<bool, AssistantError> {
+        Ok(false)
+    }
+
     fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn OpenNote>, AssistantError> {
         self.0.charts.lock().unwrap().push(chart.clone());
         let label = format!("{note_type}:{}", chart.age.unwrap_or(0));

@@ -1,4 +1,4 @@
-//! All that the server knows of a model.
+//! All that a site at work knows of a model.
 
 use notewright_assist::{Checked, Extent, KeepGoing, Piece, Stop, WordSurprise};
 use notewright_chart::Chart;
@@ -12,6 +12,10 @@ pub trait Assistant: Send + Sync {
     fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn OpenNote>, AssistantError>;
 
     fn reviewer(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn Reviewer>, AssistantError>;
+
+    /// Takes up what `learn`, `train` or `forget` changed since the last call, and says whether there was
+    /// anything. All that was opened before must then be dropped. Cheap when nothing has changed.
+    fn refresh(&self) -> Result<bool, AssistantError>;
 }
 
 /// One note's model state. The server may drop it at any time and open the note again.

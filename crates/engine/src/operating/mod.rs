@@ -1,0 +1,1 @@
+//! What an operator does to a workspace: assembling its assistant, learning, training, forgetting.

@@ -1,0 +1,1 @@
+//! A site at work: charts, open notes, saving, signing and delivery.

@@ -1,0 +1,1 @@
+//! Tells a running server that the records have changed.

@@ -88,7 +88,8 @@ struct Revision {
 
 #[derive(Deserialize, ToSchema)]
 struct DraftSearch {
-    /// With a patient, their signed notes and the caller's unsigned ones. Without, the caller's ten last saved.
+    /// With a patient, their signed notes and the caller's unsigned ones. Without, all of the caller's unsigned
+    /// notes, and then their last ten signed ones.
     patient: Option<String>,
 }
 

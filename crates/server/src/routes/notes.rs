@@ -31,10 +31,14 @@ struct NewNote {
     #[schema(value_type = Option<String>)]
     patient: Option<Scalar>,
     /// The time of the patient's chart, on the hospital's clock. The default is as for /v1/patients/chart.
+    /// Either way, the note takes up new rows within seconds.
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10")]
     at: Option<DateTime>,
     /// How far back the chart reaches: recent, all, or a length such as 30d. The default is the server's.
     window: Option<String>,
+    /// As for /v1/patients/chart.
+    #[serde(default, deserialize_with = "or_default")]
+    latest: bool,
     chart: Option<ChartBody>,
     /// Whether to read the chart for completion now, and not at the first keystroke. The default is
     /// true, except after a note that was only checked or drafted.
@@ -70,7 +74,8 @@ async fn open_note(
     check_length("note type", &[&note.note_type], LABEL_CHARACTERS)?;
     let chart = match (note.patient, note.chart, note.at) {
         (Some(patient), None, at) => {
-            let (caller, view) = (caller.clone(), View::new(at, note.window.as_deref())?);
+            let (caller, view) =
+                (caller.clone(), View { is_latest: note.latest, ..View::new(at, note.window.as_deref())? });
             site.blocking(move |site| site.chart(&caller, &String::from(patient), &view)).await?.chart
         }
         (None, Some(_), _) if caller.launch.is_some() => return Err(only_launched()),

@@ -25,7 +25,11 @@ const MOST_NOTE_TYPES: usize = 100;
 const COMMON_NOTE_TYPES: [&str; 5] = ["Progress", "Admission", "Consult", "Procedure", "Discharge"];
 
 pub fn routes() -> OpenApiRouter<Services> {
-    OpenApiRouter::new().routes(routes!(search_patients)).routes(routes!(chart)).routes(routes!(note_types))
+    OpenApiRouter::new()
+        .routes(routes!(search_patients))
+        .routes(routes!(chart))
+        .routes(routes!(version))
+        .routes(routes!(note_types))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -80,8 +84,16 @@ struct ChartReply {
     chart: ChartBody,
     /// A sentence for each part that the EHR did not give in full.
     warnings: Vec<String>,
+    /// Opaque. It changes when the rows of this view change, and not merely because the clock moved.
+    version: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     overview: Option<Overview>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ChartVersion {
+    /// As in the reply of /v1/patients/chart.
+    version: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -136,9 +148,32 @@ async fn chart(
         let PatientChart { patient, at, chart, warnings, surroundings } =
             site.chart(&caller, &String::from(request.patient), &view)?;
         let overview = surroundings.map(|around| Overview::new(&chart, at, around));
-        Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into(), warnings, overview }))
+        let version = version_of(&chart);
+        Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into(), warnings, version, overview }))
     })
     .await
+}
+
+/// Gives only the chart's version. It is not audited as a reading, and does not keep a session alive.
+#[utoipa::path(
+    post, path = "/v1/patients/version", request_body = ChartRequest,
+    responses((status = OK, body = ChartVersion), Refusals)
+)]
+async fn version(
+    State(site): State<Services>,
+    Extension(caller): Extension<Caller>,
+    Body(request): Body<ChartRequest>,
+) -> Result<Json<ChartVersion>, Problem> {
+    let view = View { is_latest: request.latest, ..View::new(request.at, request.window.as_deref())? };
+    let read = site.blocking(move |site| site.chart(&caller, &String::from(request.patient), &view)).await?;
+    Ok(Json(ChartVersion { version: version_of(&read.chart) }))
+}
+
+fn version_of(chart: &notewright_chart::Chart) -> String {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+    let mut hasher = DefaultHasher::new();
+    format!("{:?}", notewright_chart::Chart { at: None, ..chart.clone() }).hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
 }
 
 /// Lists the note types to choose from.

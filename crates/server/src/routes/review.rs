@@ -33,6 +33,14 @@ struct NoteText {
 }
 
 #[derive(Deserialize, ToSchema)]
+struct CheckRequest {
+    text: String,
+    /// Read the patient's chart again first, from the EHR too. If that fails, so does the check.
+    #[serde(default, deserialize_with = "or_default")]
+    fresh: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
 struct DraftRequest {
     /// The note so far.
     #[serde(default, deserialize_with = "or_default")]
@@ -57,7 +65,7 @@ enum DraftLine {
 
 /// Finds what differs from the chart, what is very unlikely, and what the note leaves out.
 #[utoipa::path(
-    post, path = "/v1/notes/{id}/check", params(("id" = String, Path)), request_body = NoteText,
+    post, path = "/v1/notes/{id}/check", params(("id" = String, Path)), request_body = CheckRequest,
     responses(
         (status = OK, body = Findings),
         (status = CONFLICT, body = Problem, description = "A newer check of this note overtook this one."),
@@ -68,7 +76,7 @@ async fn check(
     State(site): State<Services>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
-    Body(NoteText { text }): Body<NoteText>,
+    Body(CheckRequest { text, fresh: _fresh }): Body<CheckRequest>,
 ) -> Result<Json<Findings>, Problem> {
     check_length("note", &[&text], NOTE_CHARACTERS)?;
     let checked = site

@@ -114,3 +114,18 @@ fn a_chosen_token_must_fit_a_header_and_is_escaped_in_the_address() {
     let server = Server::bind(on_free_port(""), Token::chosen("a+b&c").unwrap()).unwrap();
     assert_eq!(server.editor_url(), format!("http://{}/#token=a%2Bb%26c", server.address()));
 }
+
+/// The editor's types are generated from the file.
+#[test]
+fn the_committed_description_is_the_served_one() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi.json");
+    let served = Client::start().call("GET /openapi.json", Value::Null).ok();
+    if std::env::var_os("NOTEWRIGHT_UPDATE_OPENAPI").is_some() {
+        std::fs::write(path, format!("{served:#}\n")).unwrap();
+    }
+    let committed: Value = serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
+    assert!(
+        committed == served,
+        "openapi.json is out of date: run this test with NOTEWRIGHT_UPDATE_OPENAPI=1"
+    );
+}

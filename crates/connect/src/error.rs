@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// All but `Secret` continue a sentence that starts with the other system's name.
+/// All but the last three, which are about the configuration, continue a sentence that starts with the other system's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("could not be reached")]
@@ -24,6 +24,13 @@ pub enum Error {
     IdToken(&'static str),
     #[error("does not list this user in any group that may sign in")]
     NotInGroup,
+    #[error(
+        "[oidc] does not say who may enter, and whoever does can read every chart; add `groups = [\"clinicians\"]` \
+         with the groups that may, or `allow = \"everyone\"` for all whom the provider signs in"
+    )]
+    NobodyNamed,
+    #[error("[oidc] has both `groups` and `allow = \"everyone\"`; remove one")]
+    GroupsAndEveryone,
     #[error("cannot read the client secret in {}: {cause}", path.display())]
     Secret { path: PathBuf, cause: std::io::Error },
 }

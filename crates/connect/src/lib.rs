@@ -12,4 +12,4 @@ pub use ehr::{Document, Ehr, EhrConfig, Grant, Launched, LiveChart, NoteContext}
 pub use error::Error;
 pub use http::{cryptography, is_loopback, is_protected, tls_config};
 pub use oauth::{Callback, Identity, Redirect};
-pub use oidc::{IdentityProvider, OidcConfig};
+pub use oidc::{Allow, IdentityProvider, OidcConfig};

@@ -25,12 +25,21 @@ pub struct OidcConfig {
     pub client_secret_file: Option<PathBuf>,
     #[serde(default = "usual_scope")]
     pub scope: String,
-    /// If there are any, the ID token's `groups` must name one of them.
+    /// The ID token's `groups` must name one of them.
     #[serde(default)]
     pub groups: Vec<String>,
+    /// In place of `groups`.
+    pub allow: Option<Allow>,
     /// Whether the provider's own session is enough. On a shared computer that would undo signing out.
     #[serde(default)]
     pub single_sign_on: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Allow {
+    /// Whomever the provider signs in.
+    Everyone,
 }
 
 pub struct IdentityProvider {
@@ -40,6 +49,11 @@ pub struct IdentityProvider {
 
 impl IdentityProvider {
     pub fn new(config: OidcConfig, callback: &Url) -> Result<Self, Error> {
+        match (config.groups.is_empty(), config.allow) {
+            (true, None) => return Err(Error::NobodyNamed),
+            (false, Some(Allow::Everyone)) => return Err(Error::GroupsAndEveryone),
+            _ => {}
+        }
         let (http, secret) = (Http::new(Duration::from_secs(15)), config.client_secret_file.as_deref());
         Ok(Self { registration: Registration::new(http, &config.client_id, secret, callback)?, config })
     }
@@ -77,7 +91,7 @@ impl IdentityProvider {
         let is_in = |group: &String| {
             groups == group || groups.as_array().is_some_and(|all| all.iter().any(|it| it == group))
         };
-        if !self.config.groups.is_empty() && !self.config.groups.iter().any(is_in) {
+        if self.config.allow != Some(Allow::Everyone) && !self.config.groups.iter().any(is_in) {
             return Err(Error::NotInGroup);
         }
         Ok(Identity::of(&claims))

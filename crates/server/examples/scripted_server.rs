@@ -14,9 +14,8 @@ use notewright_assist::{
     expand,
 };
 use notewright_chart::Chart;
-use notewright_server::{
-    Assistant, AssistantError, Config, OpenNote, Reviewer, Server, Token, start_logging,
-};
+use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
+use notewright_server::{Config, Server, Token, start_logging};
 use notewright_store::Workspace;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

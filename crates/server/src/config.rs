@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 use notewright_chart::Window;
 use notewright_connect::{EhrConfig, OidcConfig, is_loopback, is_protected};
+use notewright_engine::serving::Settings;
 use notewright_store::Lifetimes;
 use serde::{Deserialize, Deserializer};
 use url::Url;
@@ -66,6 +67,10 @@ impl Config {
 
     pub(crate) fn address(&self) -> SocketAddr {
         self.listen.unwrap_or(Self::USUAL_ADDRESS)
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        Settings { window: self.window, lifetimes: self.lifetimes(), capacity: self.limits.capacity() }
     }
 
     pub(crate) fn lifetimes(&self) -> Lifetimes {

@@ -1,29 +1,22 @@
-//! The HTTP interface and the browser editor. Knows nothing of how a model works.
+//! The HTTP interface and the browser editor. A route parses, calls the engine's `Site`, and answers.
 
 mod access;
-use notewright_engine as assistant;
-mod audit;
-mod charts;
-mod chores;
+mod app;
 mod config;
-mod delivery;
 mod error;
-mod grants;
 pub mod limits;
 mod logging;
 mod metrics;
-mod open_notes;
 mod problem;
 mod request;
 mod routes;
 mod server;
-mod site;
 mod tls;
 pub mod wire;
 
 pub use access::Token;
-pub use assistant::{Assistant, AssistantError, OpenNote, Reviewer};
 pub use config::Config;
 pub use error::Error;
 pub use logging::start_logging;
+pub use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
 pub use server::Server;

@@ -3,6 +3,7 @@
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
+pub use notewright_engine::serving::limits::*;
 use serde::Deserialize;
 
 /// The size of a request's body.
@@ -13,26 +14,6 @@ pub const SENDING_TIME: Duration = Duration::from_secs(30);
 pub const IDLE_CONNECTION: Duration = Duration::from_mins(10);
 /// Requests under way, of all callers.
 pub const REQUESTS: usize = 256;
-/// The length of the note being written, in code points.
-pub const NOTE_CHARACTERS: usize = 200_000;
-/// The length of a note type or a search, in code points.
-pub const LABEL_CHARACTERS: usize = 200;
-/// The length of a dot phrase's template, in code points.
-pub const PHRASE_CHARACTERS: usize = 20_000;
-/// The memory that the open notes' charts take together. Past it, the least recently used is closed.
-pub const KEPT_CHART_BYTES: usize = 256 << 20;
-/// Keystrokes at once. The model serves them in common passes.
-pub const KEYSTROKES: usize = 24;
-/// Charts that are read ahead at once.
-pub const CHART_READINGS: usize = 2;
-/// Checks and surprise readings at once.
-pub const CHECKS: usize = 2;
-/// Drafts at once. They have their own queue, so that none waits for a long check.
-pub const DRAFTS: usize = 1;
-/// A note that is unused for this long loses its model state, and no longer counts against `open_notes`.
-pub const IDLE_NOTE: Duration = Duration::from_mins(10);
-/// A note that is unused for this long is closed.
-pub const ABANDONED_NOTE: Duration = Duration::from_hours(2);
 
 /// The bounds that a configuration can change.
 #[derive(Clone, Copy, Deserialize)]
@@ -48,6 +29,12 @@ pub struct Limits {
     pub requests_per_second: NonZeroU32,
     /// The same for each token.
     pub token_requests_per_second: NonZeroU32,
+}
+
+impl Limits {
+    pub(crate) fn capacity(self) -> Capacity {
+        Capacity { cache_megabytes: self.cache_megabytes, open_notes: self.open_notes, queue: self.queue }
+    }
 }
 
 impl Default for Limits {

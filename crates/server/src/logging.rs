@@ -7,6 +7,7 @@ use tracing_subscriber::prelude::*;
 /// Call it once. Other crates' events are dropped, since they may quote addresses and bodies.
 pub fn start_logging(level: Level) {
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false);
-    let own = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    let own =
+        Targets::new().with_targets([env!("CARGO_CRATE_NAME"), "notewright_engine"].map(|own| (own, level)));
     tracing_subscriber::registry().with(lines.with_writer(std::io::stderr)).with(own).init();
 }

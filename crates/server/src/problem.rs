@@ -3,7 +3,7 @@
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use notewright_store::{DraftConflict, Error};
+use notewright_engine::serving::Error;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -33,15 +33,6 @@ impl Problem {
         Self::new(StatusCode::NOT_FOUND, error)
     }
 
-    /// Also for a note that the caller may not see.
-    pub fn no_such_note() -> Self {
-        Self::not_found("There is no such note.")
-    }
-
-    pub fn busy() -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "The server is too busy. Try again in a moment.")
-    }
-
     pub fn status(&self) -> StatusCode {
         self.status
     }
@@ -57,41 +48,56 @@ impl Problem {
     }
 }
 
-impl From<tokio::task::JoinError> for Problem {
-    fn from(_: tokio::task::JoinError) -> Self {
-        // The error's own text is the panic's message, which could quote a note.
-        Self::internal("The server failed.", "a worker thread panicked")
-    }
-}
-
-impl From<getrandom::Error> for Problem {
-    fn from(cause: getrandom::Error) -> Self {
-        Self::internal("The server has no source of random numbers.", cause)
-    }
-}
-
+/// The one place where the engine's errors get their status, and advice that is particular to HTTP.
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        match error {
-            Error::Busy => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "Another program is writing to the workspace.")
+        let with_advice = |status, advice| Self::new(status, format!("{error} {advice}"));
+        let status = match &error {
+            Error::UnknownToken => {
+                return with_advice(StatusCode::UNAUTHORIZED, "Send it as `Authorization: Bearer TOKEN`.");
             }
-            Error::Disk => {
-                Self::new(StatusCode::INSUFFICIENT_STORAGE, "The workspace's disk is full or failing.")
+            Error::NotOpen => {
+                return with_advice(StatusCode::NOT_FOUND, "Open it again with POST /v1/notes.");
             }
-            _ => Self::internal("The workspace failed.", error),
-        }
-    }
-}
-
-impl From<DraftConflict> for Problem {
-    fn from(conflict: DraftConflict) -> Self {
-        let error = match conflict {
-            DraftConflict::Changed => "The draft was changed or deleted since that revision.",
-            DraftConflict::Signed => "The note is signed, and cannot be changed or deleted.",
-            DraftConflict::Foreign => return Self::no_such_note(),
+            Error::BlanksLeft => {
+                return with_advice(StatusCode::UNPROCESSABLE_ENTITY, "Fill them in, or set `allow_blanks`.");
+            }
+            Error::NothingToAmend => {
+                return Self::bad_request("In amends: expected the id of a signed note on the same patient.");
+            }
+            Error::BadPhrase(_) => StatusCode::BAD_REQUEST,
+            Error::UnknownEhr
+            | Error::StrangeSignIn
+            | Error::SignInDenied { .. }
+            | Error::OnlyLaunched
+            | Error::EhrRemoved
+            | Error::NotTheAuthor => StatusCode::FORBIDDEN,
+            Error::NoIdentityProvider | Error::NoSuchPatient | Error::Forgotten | Error::NoSuchNote => {
+                StatusCode::NOT_FOUND
+            }
+            Error::Overtaken | Error::Outdated | Error::Changed | Error::Signed => StatusCode::CONFLICT,
+            Error::ExpansionTooLong => StatusCode::PAYLOAD_TOO_LARGE,
+            Error::EmptyNote => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::TooManyOpenNotes(_) => StatusCode::TOO_MANY_REQUESTS,
+            Error::SignInFailed { .. } | Error::Ehr(_) | Error::PartsUnread(_) => StatusCode::BAD_GATEWAY,
+            Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
+            Error::Store(notewright_store::Error::Busy) => {
+                return Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "Another program is writing to the workspace.",
+                );
+            }
+            Error::Store(notewright_store::Error::Disk) => {
+                return Self::new(
+                    StatusCode::INSUFFICIENT_STORAGE,
+                    "The workspace's disk is full or failing.",
+                );
+            }
+            Error::Store(cause) => return Self::internal("The workspace failed.", cause),
+            Error::Assistant(cause) => return Self::internal("The assistant failed.", cause),
+            Error::NoRandomness(_) | Error::Panicked => return Self::internal("The server failed.", error),
         };
-        Self::new(StatusCode::CONFLICT, error)
+        Self::new(status, error.to_string())
     }
 }
 

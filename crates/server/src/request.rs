@@ -2,8 +2,8 @@
 
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
@@ -20,14 +20,14 @@ pub struct Id(pub String);
 /// Refuses a field whose parts hold more than `limit` code points together.
 pub fn check_length(field: &str, parts: &[&str], limit: usize) -> Result<(), Problem> {
     if parts.iter().map(|part| part.chars().count()).sum::<usize>() > limit {
-        return Err(too_long(field, limit));
+        let error = format!("The {field} is longer than the limit of {limit} characters.");
+        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error));
     }
     Ok(())
 }
 
-pub fn too_long(field: &str, limit: usize) -> Problem {
-    let error = format!("The {field} is longer than the limit of {limit} characters.");
-    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error)
+pub fn header_text(headers: &HeaderMap, name: HeaderName) -> &str {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {

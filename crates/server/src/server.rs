@@ -6,15 +6,20 @@ use axum_server::Handle;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
 use hyper_util::rt::TokioTimer;
+use notewright_engine::Assistant;
+use notewright_engine::serving::{Neighbours, Site, start_chores};
 use notewright_store::Workspace;
 use url::Url;
 
+use crate::access::Admission;
+use crate::app::App;
 use crate::limits::{IDLE_CONNECTION, SENDING_TIME};
-use crate::site::{Neighbours, Site};
-use crate::{Assistant, Config, Error, Token, chores, routes, tls};
+use crate::{Config, Error, Token, routes, tls};
 
 /// How long requests under way may take after a signal to stop.
 const GRACE: Duration = Duration::from_secs(10);
+/// How often the rates of callers who have left are dropped.
+const SWEEPING: Duration = Duration::from_secs(5);
 
 /// A claimed port. Claim it before loading a model, so that a wrong address or configuration fails at once.
 pub struct Server {
@@ -39,8 +44,10 @@ impl Server {
             Url::parse(&format!("{scheme}://{address}")).map_err(|_| Error::Config("public_url is needed"))
         };
         let public_url = config.public_url.clone().map_or_else(own_url, Ok)?;
-        let (neighbours, token) =
-            (Neighbours::new(&config, &public_url)?, (!config.is_shared()).then_some(token));
+        let mut callback = public_url.clone();
+        callback.set_path("/callback");
+        let neighbours = Neighbours::new(config.oidc.as_ref(), &config.ehr, &callback)?;
+        let token = (!config.is_shared()).then_some(token);
         Ok(Self { listener, address, public_url, config, tls, neighbours, token })
     }
 
@@ -63,9 +70,11 @@ impl Server {
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), Error> {
         let Self { listener, address, public_url, config, tls, neighbours, token } = self;
-        let site =
-            Arc::new(Site::new(config, public_url, neighbours, token, workspace, Box::new(assistant))?);
-        let service = routes::router(site.clone()).into_make_service();
+        let site = Arc::new(Site::new(workspace, Box::new(assistant), neighbours, config.settings())?);
+        let admission = Admission::new(token, config.limits);
+        let app =
+            Arc::new(App { config, public_url, admission, metrics: Arc::default(), site: site.clone() });
+        let service = routes::router(app.clone()).into_make_service();
         listener.set_nonblocking(true)?;
         // One thread is enough for the sockets: the model and the databases run on the blocking pool.
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -81,7 +90,13 @@ impl Server {
                 tracing::info!("stopping");
                 handle.graceful_shutdown(Some(GRACE));
             });
-            chores::start(&site);
+            start_chores(&site);
+            tokio::spawn(async move {
+                loop {
+                    tokio::time::sleep(SWEEPING).await;
+                    app.admission.drop_idle();
+                }
+            });
             tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving");
             match tls {
                 Some(tls) => {

@@ -5,7 +5,8 @@ use ring::digest::{SHA256, digest};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::database::{ACCESS, instant};
-use crate::{Error, Key, Result, Subject, User, Workspace};
+use crate::forget::scrub;
+use crate::{Error, Key, Location, Result, Subject, User, Workspace};
 
 pub struct Access {
     connection: Connection,
@@ -40,11 +41,22 @@ pub struct Lifetimes {
 
 impl Workspace {
     pub fn access(&self) -> Result<Access> {
-        Ok(Access { connection: ACCESS.open(self.location())? })
+        Access::open(self.location())
+    }
+}
+
+impl Launch {
+    /// Whether its patient has been forgotten since. It then reaches nobody.
+    pub fn is_forgotten(&self) -> bool {
+        self.subject.patient.is_empty()
     }
 }
 
 impl Access {
+    pub(crate) fn open(location: &Location) -> Result<Access> {
+        Ok(Access { connection: ACCESS.open(location)? })
+    }
+
     /// Returns the token, which is not stored.
     pub fn create_api_token(&mut self, name: &str, is_for_metrics: bool) -> Result<String> {
         let (token, now) = (new_token()?, Timestamp::now().as_millisecond());
@@ -104,18 +116,28 @@ impl Access {
         lifetimes: Lifetimes,
         now: Timestamp,
     ) -> Result<Option<Session>> {
+        let Some((session, active)) = self.session(token, lifetimes, now)? else { return Ok(None) };
+        // Not at every keystroke.
+        if now.duration_since(active) > lifetimes.idle / 60 {
+            let update = "UPDATE sessions SET active = ? WHERE digest = ?";
+            self.connection.execute(update, params![now.as_millisecond(), digest_of(token)])?;
+        }
+        Ok(Some(session))
+    }
+
+    /// The session that `token` opens, and when it was last active. Asking does not prolong it.
+    pub fn session(
+        &self,
+        token: &str,
+        lifetimes: Lifetimes,
+        now: Timestamp,
+    ) -> Result<Option<(Session, Timestamp)>> {
         let (digest, (idle_since, started_by)) = (digest_of(token), lifetimes.limits(now));
         let query = "SELECT * FROM sessions WHERE digest = ? AND active > ? AND started > ?";
         let read = |row: &rusqlite::Row| Ok((session(row)?, instant(row.get("active")?)));
         let found =
             self.connection.prepare_cached(query)?.query_row(params![digest, idle_since, started_by], read);
-        let Some((session, active)) = found.optional()? else { return Ok(None) };
-        // Not at every keystroke.
-        if now.duration_since(active) > lifetimes.idle / 60 {
-            let update = "UPDATE sessions SET active = ? WHERE digest = ?";
-            self.connection.execute(update, params![now.as_millisecond(), digest])?;
-        }
-        Ok(Some(session))
+        Ok(found.optional()?)
     }
 
     pub fn end_session(&mut self, token: &str) -> Result<()> {
@@ -137,6 +159,22 @@ impl Access {
             .prepare_cached(query)?
             .query_row((user, ehr, patient), |row| row.get(0))
             .optional()?)
+    }
+
+    /// Each user and subject that there is a grant for.
+    pub fn grantees(&self) -> Result<Vec<(String, Subject)>> {
+        let mut statement = self.connection.prepare_cached("SELECT user, ehr, patient FROM grants")?;
+        Ok(statement.query_map([], |row| Ok((row.get(0)?, subject(row)?)))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Erases an EHR's patient. Their sessions stay, so that the user is told why, but reach nobody.
+    pub(crate) fn forget(&mut self, Subject { patient, ehr }: &Subject) -> Result<()> {
+        let transaction = self.connection.transaction()?;
+        let update = "UPDATE sessions SET patient = '', context = '' WHERE ehr = ? AND patient = ?";
+        transaction.execute(update, (ehr, patient))?;
+        transaction.execute("DELETE FROM grants WHERE ehr = ? AND patient = ?", (ehr, patient))?;
+        transaction.commit()?;
+        scrub(&self.connection)
     }
 
     pub fn renew_grant(

@@ -28,12 +28,13 @@ mod writer;
 
 pub use access::{Access, ApiToken, Launch, Lifetimes, Session};
 pub use audit::{Action, AuditLog, Checkpoint, Event, EventFilter, Verified};
+pub use changes::Changes;
 pub use encryption::Key;
 pub use error::{Error, Result};
 pub use identity::{Export, Matches};
 pub use learned::{Learned, Lesson};
 pub use notebook::{
-    Delivery, DeliveryState, Draft, DraftConflict, Notebook, SignedNote, StoredDraft, Subject, User,
+    Delivery, DeliveryState, NoteConflict, NoteContent, Notebook, SavedNote, SignedNote, Subject, User,
 };
 pub use notewright_chart::{Row, RowKey};
 pub use outcome::Outcome;

@@ -34,7 +34,7 @@ impl Workspace {
         // An import takes too long to wait for, and the note keeps its place in the queue.
         self.connection.busy_timeout(Duration::from_millis(100))?;
         let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
-        let Some(patient) = self.patient(&note.draft.subject.patient)? else { return Ok(false) };
+        let Some(patient) = self.patient(&note.content.subject.patient)? else { return Ok(false) };
         let (mut entries, key) =
             (Entries::new(&self.connection)?, RowKey::of("signed in the editor", &note.delivery.identifier));
         if entries.under(key)?.is_empty() {
@@ -57,11 +57,11 @@ impl Workspace {
 impl SignedNote {
     pub fn entry(&self) -> Entry {
         let note = Note {
-            note_type: self.draft.note_type.clone(),
-            text: self.draft.text.clone(),
+            note_type: self.content.note_type.clone(),
+            text: self.content.text.clone(),
             time: None,
-            author: Some(self.draft.author.name.clone()).filter(|name| !name.is_empty()),
-            is_addendum: self.draft.amends.is_some(),
+            author: Some(self.content.author.name.clone()).filter(|name| !name.is_empty()),
+            is_addendum: self.content.amends.is_some(),
         };
         Entry::at(self.signed.0, Fact::Note(note))
     }

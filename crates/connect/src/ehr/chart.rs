@@ -46,6 +46,8 @@ pub struct LiveChart {
     pub record: Record,
     /// A sentence for each part that may be missing rows. It starts with the part's name, which the editor reads.
     pub warnings: Vec<String>,
+    /// The names of the parts whose search failed.
+    pub failed_parts: Vec<&'static str>,
 }
 
 struct Part {
@@ -89,10 +91,11 @@ impl Ehr {
         let reference = format!("Patient/{patient}");
         let mut resources = vec![fhir.read(&reference)?];
         let parts: Vec<_> = PARTS.iter().filter(|part| self.serves(part.resource)).collect();
-        let mut warnings = Vec::new();
+        let (mut warnings, mut failed_parts) = (Vec::new(), Vec::new());
         let read = |part: &&Part| part.read(&fhir, &reference, window.earliest(Kind::Lab, now));
         for (part, (found, outcome)) in parts.iter().zip(in_parallel(&parts, read)) {
             let how = if found.is_empty() { "could not be read" } else { "could be read only in part" };
+            failed_parts.extend(outcome.is_err().then_some(part.name));
             warnings.extend(outcome.err().map(|error| format!("{} {how}: the EHR {error}.", part.name)));
             resources.extend(found);
         }
@@ -118,7 +121,7 @@ impl Ehr {
         ] {
             warnings.extend((count > 0).then(|| format!("{what}: {count}.")));
         }
-        Ok(LiveChart { record: live.record, warnings })
+        Ok(LiveChart { record: live.record, warnings, failed_parts })
     }
 
     /// Adds the drugs, authors and results that no search brought. Gives the number of results that it could not.

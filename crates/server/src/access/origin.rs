@@ -7,15 +7,15 @@ use axum::response::{IntoResponse, Response};
 use notewright_connect::is_loopback;
 use url::Url;
 
-use super::header_text;
+use crate::app::Shared;
 use crate::problem::Problem;
-use crate::site::Services;
+use crate::request::header_text;
 
 /// Checks Host and Origin, and puts the protective headers on every reply, refusals included.
-pub async fn guard(State(site): State<Services>, request: Request, next: Next) -> Response {
+pub async fn guard(State(app): State<Shared>, request: Request, next: Next) -> Response {
     // A load balancer asks by address.
-    let is_probe = site.config.is_shared() && request.uri().path() == "/healthz";
-    let mut response = match check_origin(request.headers(), &site.public_url) {
+    let is_probe = app.config.is_shared() && request.uri().path() == "/healthz";
+    let mut response = match check_origin(request.headers(), &app.public_url) {
         Err(error) if !is_probe => Problem::new(StatusCode::FORBIDDEN, error).into_response(),
         _ => next.run(request).await,
     };
@@ -27,7 +27,7 @@ pub async fn guard(State(site): State<Services>, request: Request, next: Next) -
         ("referrer-policy", "no-referrer"),
         ("x-content-type-options", "nosniff"),
     ];
-    let is_public = site.public_url.scheme() == "https" && !is_loopback(&site.public_url);
+    let is_public = app.public_url.scheme() == "https" && !is_loopback(&app.public_url);
     for (name, value) in
         always.into_iter().chain(is_public.then_some(("strict-transport-security", "max-age=31536000")))
     {

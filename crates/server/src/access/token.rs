@@ -1,3 +1,4 @@
+use notewright_engine::serving::random_id;
 use subtle::ConstantTimeEq;
 
 use crate::Error;
@@ -26,11 +27,4 @@ impl Token {
     pub(crate) fn percent_encoded(&self) -> String {
         percent_encoding::utf8_percent_encode(&self.0, percent_encoding::NON_ALPHANUMERIC).to_string()
     }
-}
-
-/// 128 random bits, in hexadecimal.
-pub fn random_id() -> Result<String, getrandom::Error> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

@@ -6,6 +6,7 @@ mod notes;
 mod page;
 mod patients;
 mod phrases;
+mod refusals;
 mod review;
 mod session;
 mod sign_in;
@@ -14,19 +15,19 @@ mod signing;
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
+use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::{IntoResponses, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 
+use crate::app::Shared;
 use crate::problem::Problem;
-use crate::site::Services;
 use crate::{access, metrics};
 
-pub fn router(site: Services) -> Router {
+pub fn router(app: Shared) -> Router {
     let private = (notes::routes().merge(review::routes()).merge(phrases::routes()))
         .merge(patients::routes().merge(drafts::routes()).merge(signing::routes()))
         .merge(session::routes().merge(monitoring::routes()))
-        .route_layer(middleware::from_fn_with_state(site.clone(), access::admit));
+        .route_layer(middleware::from_fn_with_state(app.clone(), access::admit));
     let (api, mut description) = OpenApiRouter::with_openapi(Description::openapi())
         .merge(monitoring::public_routes())
         .merge(private)
@@ -36,7 +37,7 @@ pub fn router(site: Services) -> Router {
 
     api.route("/openapi.json", get(async move || Json(description)))
         .merge(page::routes().merge(sign_in::routes()))
-        .with_state(site.clone())
+        .with_state(app.clone())
         .fallback(async || Problem::not_found("There is no such route. See /openapi.json."))
         .method_not_allowed_fallback(async || {
             Problem::new(
@@ -44,8 +45,8 @@ pub fn router(site: Services) -> Router {
                 "This route takes another method. See /openapi.json.",
             )
         })
-        .layer(middleware::from_fn_with_state(site.clone(), access::guard))
-        .layer(middleware::from_fn_with_state(site, metrics::observe))
+        .layer(middleware::from_fn_with_state(app.clone(), access::guard))
+        .layer(middleware::from_fn_with_state(app.metrics.clone(), metrics::observe))
 }
 
 #[derive(OpenApi)]
@@ -55,15 +56,3 @@ pub fn router(site: Services) -> Router {
     components(schemas(Problem))
 )]
 struct Description;
-
-/// What any route may answer in place of its result.
-#[derive(IntoResponses)]
-#[expect(dead_code, reason = "only describes the replies that `Problem` makes")]
-enum Refusals {
-    /// The request is malformed, not allowed, too large, or names something that is not there.
-    #[response(status = "4XX")]
-    Refused(Problem),
-    /// The server is busy, or it or the EHR failed.
-    #[response(status = "5XX")]
-    Failed(Problem),
-}

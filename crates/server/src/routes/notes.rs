@@ -4,21 +4,21 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use jiff::civil::DateTime;
+use notewright_engine::serving::{Basis, Caller};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Refusals;
-use crate::access::Caller;
-use crate::charts::{View, only_launched};
+use super::patients::view;
+use super::refusals::Refusals;
+use crate::app::Shared;
 use crate::limits::{LABEL_CHARACTERS, NOTE_CHARACTERS};
 use crate::problem::Problem;
 use crate::request::{Body, Id, check_length};
-use crate::site::Services;
 use crate::wire::{ChartBody, Scalar, or_default};
 
-pub fn routes() -> OpenApiRouter<Services> {
+pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new().routes(routes!(open_note)).routes(routes!(complete)).routes(routes!(close_note))
 }
 
@@ -67,28 +67,25 @@ struct Completion {
 /// Opens a note, and answers once the assistant has read the chart.
 #[utoipa::path(post, path = "/v1/notes", request_body = NewNote, responses((status = OK, body = OpenedNote), Refusals))]
 async fn open_note(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Body(note): Body<NewNote>,
 ) -> Result<Json<OpenedNote>, Problem> {
     check_length("note type", &[&note.note_type], LABEL_CHARACTERS)?;
-    let chart = match (note.patient, note.chart, note.at) {
+    let basis = match (note.patient, note.chart, note.at) {
         (Some(patient), None, at) => {
-            let (caller, view) =
-                (caller.clone(), View { is_latest: note.latest, ..View::new(at, note.window.as_deref())? });
-            site.blocking(move |site| site.chart(&caller, &String::from(patient), &view)).await?.chart
+            Basis::Patient { id: patient.into(), view: view(at, note.window.as_deref(), note.latest)? }
         }
-        (None, Some(_), _) if caller.launch.is_some() => return Err(only_launched()),
         (None, Some(_), _) if note.window.is_some() => {
             return Err(Problem::bad_request("`window` goes with `patient`, not with `chart`."));
         }
-        (None, Some(chart), None) => chart.into(),
+        (None, Some(chart), None) => Basis::Chart(Box::new(chart.into())),
         (None, Some(_), Some(_)) => {
             return Err(Problem::bad_request("`at` goes with `patient`, not with `chart`."));
         }
         _ => return Err(Problem::bad_request("Give either `patient` or `chart`.")),
     };
-    Ok(Json(OpenedNote { id: site.notes.open(&caller, (note.note_type, chart), note.warm).await? }))
+    Ok(Json(OpenedNote { id: app.site.open_notes.open(&caller, note.note_type, basis, note.warm).await? }))
 }
 
 /// Suggests what to insert at the cursor.
@@ -97,22 +94,22 @@ async fn open_note(
     responses((status = OK, body = Completion), Refusals)
 )]
 async fn complete(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(Cursor { before, after }): Body<Cursor>,
 ) -> Result<Json<Completion>, Problem> {
     check_length("note", &[&before, &after], NOTE_CHARACTERS)?;
-    Ok(Json(Completion { text: site.notes.complete(site.notes.kept(&caller, &id)?, before, after).await? }))
+    Ok(Json(Completion { text: app.site.open_notes.complete(&caller, &id, before, after).await? }))
 }
 
 /// Discards an open note.
 #[utoipa::path(delete, path = "/v1/notes/{id}", params(("id" = String, Path)), responses((status = NO_CONTENT), Refusals))]
 async fn close_note(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
 ) -> Result<StatusCode, Problem> {
-    site.notes.close(&*site.notes.kept(&caller, &id)?);
+    app.site.open_notes.close(&caller, &id)?;
     Ok(StatusCode::NO_CONTENT)
 }

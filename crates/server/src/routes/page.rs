@@ -6,11 +6,11 @@ use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
+use notewright_engine::serving::{self, random_id};
 use serde_json::json;
 
-use crate::access::random_id;
+use crate::app::{App, Shared};
 use crate::problem::{Problem, Refusal};
-use crate::site::{Services, Site};
 
 const PAGE: &str = include_str!("../../web/index.html");
 const ICON: &str = include_str!("../../web/icon.svg");
@@ -25,19 +25,19 @@ pub enum Greeting<'a> {
     Refusal(&'a Problem),
 }
 
-pub fn routes() -> Router<Services> {
+pub fn routes() -> Router<Shared> {
     let file = |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
     Router::new()
-        .route("/", get(async |State(site): State<Services>| editor(&site, Greeting::Nothing)))
+        .route("/", get(async |State(app): State<Shared>| editor(&app, Greeting::Nothing)))
         .route("/icon.svg", file("image/svg+xml", ICON))
         .route("/editor.js", file("text/javascript; charset=utf-8", SCRIPT))
         .route("/editor.css", file("text/css; charset=utf-8", STYLES))
 }
 
-pub fn editor(site: &Site, greeting: Greeting) -> Result<Response, Problem> {
+pub fn editor(app: &App, greeting: Greeting) -> Result<Response, Problem> {
     // CodeMirror adds a style element of its own, and gives it the nonce of the page's script.
-    let nonce = random_id()?;
-    let framers: Vec<_> = site
+    let nonce = random_id().map_err(serving::Error::from)?;
+    let framers: Vec<_> = app
         .config
         .ehr
         .iter()
@@ -55,7 +55,7 @@ pub fn editor(site: &Site, greeting: Greeting) -> Result<Response, Problem> {
         Greeting::Session(token) => (Some(token), None),
         Greeting::Refusal(problem) => (None, Some(problem)),
     };
-    let way_in = match (&site.config.oidc, site.config.is_shared()) {
+    let way_in = match (&app.config.oidc, app.config.is_shared()) {
         (Some(_), _) => "sign-in",
         (None, true) => "launch",
         (None, false) => "token",

@@ -4,27 +4,22 @@ use axum::extract::State;
 use axum::{Extension, Json};
 use jiff::civil::DateTime;
 use notewright_chart::Patient;
+use notewright_engine::serving::{Caller, PatientChart, View};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Refusals;
-use crate::access::Caller;
-use crate::charts::{PatientChart, View};
+use super::refusals::Refusals;
+use crate::app::Shared;
 use crate::limits::LABEL_CHARACTERS;
 use crate::problem::Problem;
 use crate::request::{Body, check_length};
-use crate::site::Services;
 use crate::wire::{ChartBody, Overview, Scalar, SexBody, or_default};
-use notewright_store::Action;
 
 const MOST_PATIENTS: usize = 50;
-const MOST_NOTE_TYPES: usize = 100;
-/// Offered where the workspace has no note type with this word in it.
-const COMMON_NOTE_TYPES: [&str; 5] = ["Progress", "Admission", "Consult", "Procedure", "Discharge"];
 
-pub fn routes() -> OpenApiRouter<Services> {
+pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
         .routes(routes!(search_patients))
         .routes(routes!(chart))
@@ -109,19 +104,12 @@ struct NoteTypes {
     responses((status = OK, body = FoundPatients), Refusals)
 )]
 async fn search_patients(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Body(PatientSearch { text }): Body<PatientSearch>,
 ) -> Result<Json<FoundPatients>, Problem> {
     check_length("search", &[&text], LABEL_CHARACTERS)?;
-    let found = site.blocking(move |site| {
-        if let Some(launch) = &caller.launch {
-            return Ok(vec![site.demographics(&caller.user, &launch.subject)?]);
-        }
-        site.audit.record(&caller.user, Action::SearchPatients, None, "")?;
-        Ok(site.workspace.lock().search_patients(&text, MOST_PATIENTS + 1)?)
-    });
-    let found = found.await?;
+    let found = app.call(move |site| site.charts.search(&caller, &text, MOST_PATIENTS + 1)).await?;
     let more = found.len() > MOST_PATIENTS;
     Ok(Json(FoundPatients {
         patients: found.into_iter().take(MOST_PATIENTS).map(Into::into).collect(),
@@ -135,21 +123,18 @@ async fn search_patients(
     responses((status = OK, body = ChartReply), Refusals)
 )]
 async fn chart(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Body(request): Body<ChartRequest>,
 ) -> Result<Json<ChartReply>, Problem> {
-    let view = View {
-        is_latest: request.latest,
-        has_surroundings: request.overview,
-        ..View::new(request.at, request.window.as_deref())?
-    };
-    site.blocking(move |site| {
-        let PatientChart { patient, at, chart, warnings, surroundings } =
-            site.chart(&caller, &String::from(request.patient), &view)?;
+    let view = view(request.at, request.window.as_deref(), request.latest)?;
+    // Laying out a large chart takes too long for the thread of the sockets.
+    app.call(move |site| {
+        let (PatientChart { patient, at, chart, warnings, surroundings }, version) =
+            site.charts.read(&caller, &String::from(request.patient), view, request.overview)?;
         let overview = surroundings.map(|around| Overview::new(&chart, at, around));
-        let version = version_of(&chart);
-        Ok(Json(ChartReply { patient: patient.into(), at, chart: chart.into(), warnings, version, overview }))
+        let (patient, version) = (patient.into(), version.to_string());
+        Ok(Json(ChartReply { patient, at, chart: chart.into(), warnings, version, overview }))
     })
     .await
 }
@@ -160,40 +145,28 @@ async fn chart(
     responses((status = OK, body = ChartVersion), Refusals)
 )]
 async fn version(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Body(request): Body<ChartRequest>,
 ) -> Result<Json<ChartVersion>, Problem> {
-    let view = View { is_latest: request.latest, ..View::new(request.at, request.window.as_deref())? };
-    let read = site.blocking(move |site| site.chart(&caller, &String::from(request.patient), &view)).await?;
-    Ok(Json(ChartVersion { version: version_of(&read.chart) }))
-}
-
-fn version_of(chart: &notewright_chart::Chart) -> String {
-    use std::hash::{DefaultHasher, Hash, Hasher};
-    let mut hasher = DefaultHasher::new();
-    format!("{:?}", notewright_chart::Chart { at: None, ..chart.clone() }).hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
+    let view = view(request.at, request.window.as_deref(), request.latest)?;
+    let version = app.call(move |site| site.charts.version(&caller, &String::from(request.patient), view));
+    Ok(Json(ChartVersion { version: version.await?.to_string() }))
 }
 
 /// Lists the note types to choose from.
 #[utoipa::path(get, path = "/v1/note-types", responses((status = OK, body = NoteTypes), Refusals))]
 async fn note_types(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Json<NoteTypes>, Problem> {
-    let mut note_types = match caller.launch {
-        // An imported note's title may name its patient, whom a launched session must not see.
-        Some(_) => Vec::new(),
-        None => site.blocking(|site| Ok(site.workspace.lock().note_types()?)).await?,
-    };
-    note_types.retain(|name| name.chars().count() <= LABEL_CHARACTERS && !name.ends_with(" addendum"));
-    note_types.truncate(MOST_NOTE_TYPES);
-    let own = note_types.join(" ").to_lowercase();
-    note_types.extend(
-        COMMON_NOTE_TYPES.into_iter().filter(|name| !own.contains(&name.to_lowercase())).map(String::from),
-    );
-    Ok(Json(NoteTypes { note_types }))
+    Ok(Json(NoteTypes { note_types: app.call(move |site| site.patients.note_types(&caller)).await? }))
+}
+
+pub fn view(at: Option<DateTime>, window: Option<&str>, is_latest: bool) -> Result<View, Problem> {
+    let window = window.map(str::parse).transpose();
+    let window = window.map_err(|cause| Problem::bad_request(format!("In window: {cause}.")))?;
+    Ok(View { at, window, is_latest })
 }
 
 impl From<Patient> for PatientBody {

@@ -7,23 +7,21 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use notewright_assist::Extent;
+use notewright_engine::serving::{Caller, DraftEvent};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Refusals;
-use crate::access::Caller;
-use crate::assistant::Reviewer;
+use super::refusals::Refusals;
+use crate::app::Shared;
 use crate::limits::NOTE_CHARACTERS;
-use crate::open_notes::{DraftEvent, Purpose};
 use crate::problem::Problem;
 use crate::request::{Body, Id, check_length};
-use crate::site::Services;
 use crate::wire::{Drafted, Findings, PieceBody, Surprises, or_default, stop_name};
 
-pub fn routes() -> OpenApiRouter<Services> {
+pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new().routes(routes!(check)).routes(routes!(surprise)).routes(routes!(draft))
 }
 
@@ -73,16 +71,13 @@ enum DraftLine {
     )
 )]
 async fn check(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
-    Body(CheckRequest { text, fresh: _fresh }): Body<CheckRequest>,
+    Body(CheckRequest { text, fresh }): Body<CheckRequest>,
 ) -> Result<Json<Findings>, Problem> {
     check_length("note", &[&text], NOTE_CHARACTERS)?;
-    let checked = site
-        .notes
-        .review(site.notes.kept(&caller, &id)?, Purpose::Check, text.clone(), Reviewer::check)
-        .await?;
+    let checked = app.site.open_notes.check(&caller, &id, text.as_str().into(), fresh).await?;
     Ok(Json(Findings::new(&text, checked)))
 }
 
@@ -96,16 +91,13 @@ async fn check(
     )
 )]
 async fn surprise(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(NoteText { text }): Body<NoteText>,
 ) -> Result<Json<Surprises>, Problem> {
     check_length("note", &[&text], NOTE_CHARACTERS)?;
-    let words = site
-        .notes
-        .review(site.notes.kept(&caller, &id)?, Purpose::Surprise, text.clone(), Reviewer::surprise)
-        .await?;
+    let words = app.site.open_notes.surprise(&caller, &id, text.as_str().into()).await?;
     Ok(Json(Surprises::new(&text, words)))
 }
 
@@ -118,14 +110,13 @@ async fn surprise(
     )
 )]
 async fn draft(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(DraftRequest { before, extent, stream }): Body<DraftRequest>,
 ) -> Result<Response, Problem> {
     check_length("note", &[&before], NOTE_CHARACTERS)?;
-    let mut events =
-        site.notes.draft(site.notes.kept(&caller, &id)?, before, extent.unwrap_or(Extent::Note))?;
+    let mut events = app.site.open_notes.draft(&caller, &id, before, extent.unwrap_or(Extent::Note)).await?;
     if stream {
         let lines = futures_util::stream::poll_fn(move |context| {
             let line = |event| Ok::<_, Infallible>(format!("{}\n", json!(DraftLine::from(event))));
@@ -149,7 +140,7 @@ impl From<DraftEvent> for DraftLine {
         match event {
             DraftEvent::Piece(piece) => Self::Piece { piece: piece.into() },
             DraftEvent::End(Ok(stop)) => Self::Stopped { stopped: stop_name(stop) },
-            DraftEvent::End(Err(problem)) => Self::Failed(problem),
+            DraftEvent::End(Err(error)) => Self::Failed(error.into()),
         }
     }
 }

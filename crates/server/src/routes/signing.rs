@@ -4,22 +4,20 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use jiff::civil::DateTime;
-use notewright_assist::BLANK;
-use notewright_store::{Action, Delivery, DeliveryState, DraftConflict, StoredDraft};
+use notewright_engine::serving::Caller;
+use notewright_store::{Delivery, DeliveryState};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Refusals;
-use super::drafts::existing_draft;
-use crate::access::Caller;
+use super::refusals::Refusals;
+use crate::app::Shared;
 use crate::problem::Problem;
 use crate::request::{Body, Id};
-use crate::site::{Services, Site};
 use crate::wire::or_default;
 
-pub fn routes() -> OpenApiRouter<Services> {
+pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new().routes(routes!(sign_draft)).routes(routes!(deliver_again))
 }
 
@@ -59,54 +57,24 @@ pub(super) struct DeliveryBody {
     )
 )]
 async fn sign_draft(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
     Body(Signing { revision, allow_blanks }): Body<Signing>,
 ) -> Result<Json<Signature>, Problem> {
-    site.blocking(move |site| {
-        let (StoredDraft { draft, .. }, subject) = existing_draft(site, &caller, &id)?;
-        let refusal = |error| Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, error));
-        if draft.revision != revision {
-            return Err(DraftConflict::Changed.into());
-        } else if draft.text.trim().is_empty() {
-            return refusal("An empty note cannot be signed.");
-        } else if draft.text.contains(BLANK) && !allow_blanks {
-            return refusal("The note has *** blanks left. Fill them in, or set `allow_blanks`.");
-        }
-        let filing =
-            (site.signing_time(&subject)?, caller.launch.as_ref().map_or("", |launch| &launch.context));
-        let record = || site.audit.record(&caller.user, Action::SignNote, Some(&subject), &id);
-        let signed_at = site.notebook.lock().sign_draft(&id, (&caller.user, revision), filing, record)??;
-        deliver(site);
-        Ok(Json(Signature { signed_at }))
-    })
-    .await
+    let signed_at = app.call(move |site| site.signing.sign(&caller, &id, revision, allow_blanks)).await?;
+    Ok(Json(Signature { signed_at }))
 }
 
 /// Puts the caller's own refused note back on its way.
 #[utoipa::path(post, path = "/v1/drafts/{id}/deliver", params(("id" = String, Path)), responses((status = NO_CONTENT), Refusals))]
 async fn deliver_again(
-    State(site): State<Services>,
+    State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
 ) -> Result<StatusCode, Problem> {
-    site.blocking(move |site| {
-        let (StoredDraft { draft, .. }, _) = existing_draft(site, &caller, &id)?;
-        if draft.author.id != caller.user.id {
-            return Err(Problem::new(StatusCode::FORBIDDEN, "Only its author can send a note again."));
-        }
-        site.notebook.lock().deliver_again(&id)?;
-        deliver(site);
-        Ok(StatusCode::NO_CONTENT)
-    })
-    .await
-}
-
-fn deliver(site: &Site) {
-    site.has_mail.notify_one();
-    // A failure leaves the note in the queue, and the signature stands.
-    site.file_due_notes().ok();
+    app.call(move |site| site.signing.deliver_again(&caller, &id)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 impl From<Delivery> for DeliveryBody {

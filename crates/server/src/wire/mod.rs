@@ -26,7 +26,7 @@ pub use rows::{
 pub struct ChartBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    #[serde(deserialize_with = "lenient::sex")]
+    #[serde(deserialize_with = "rows::sex")]
     pub sex: Option<SexBody>,
     /// Whole years.
     #[serde(deserialize_with = "lenient::years")]
@@ -40,7 +40,7 @@ pub struct ChartBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub age_in_words: Option<String>,
     /// Only where the record gives them. They outrank `sex`.
-    #[serde(deserialize_with = "lenient::pronouns", skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "rows::pronouns", skip_serializing_if = "Option::is_none")]
     pub pronouns: Option<PronounsBody>,
     /// The time of writing, on the hospital's clock. Without it, that of the newest row.
     #[serde(skip_serializing_if = "Option::is_none")]

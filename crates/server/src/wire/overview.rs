@@ -2,12 +2,12 @@
 
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, DrugNames, Measurement, OrderGroup, Stay, panels};
+use notewright_engine::serving::Surroundings;
 use notewright_text::{Change, ChangeKind, ChartRow, Facts, VitalRange, start_of_changes, vital_ranges};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::review::RowBody;
-use crate::charts::Surroundings;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Overview {

@@ -5,10 +5,11 @@ use notewright_chart::{
     Culture, Ending, Measurement, Medication, Note, PastOrder, Procedure, Pronouns, Sensitivity, Sex,
     Susceptibility,
 };
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::lenient::{self, or_default};
+use super::lenient::{self, or_default, word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
 pub enum SexBody {
@@ -68,7 +69,7 @@ pub struct PastOrderBody {
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]
     pub end: Option<DateTime>,
     /// An order that another dose replaced is stopped.
-    #[serde(default, deserialize_with = "lenient::ending")]
+    #[serde(default, deserialize_with = "ending")]
     pub status: EndingBody,
 }
 
@@ -118,7 +119,7 @@ pub struct CultureBody {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct SusceptibilityBody {
     pub drug: String,
-    #[serde(deserialize_with = "lenient::sensitivity")]
+    #[serde(deserialize_with = "sensitivity")]
     pub result: SensitivityBody,
 }
 
@@ -148,6 +149,37 @@ pub struct NoteBody {
         skip_serializing_if = "std::ops::Not::not"
     )]
     pub is_addendum: bool,
+}
+
+pub(super) fn sex<'de, D: Deserializer<'de>>(input: D) -> Result<Option<SexBody>, D::Error> {
+    match word(input)?.as_str() {
+        "f" | "female" => Ok(Some(SexBody::F)),
+        "m" | "male" => Ok(Some(SexBody::M)),
+        "" | "u" | "unknown" | "o" | "other" | "x" => Ok(None),
+        _ => Err(D::Error::custom("expected F, M or null")),
+    }
+}
+
+pub(super) fn pronouns<'de, D: Deserializer<'de>>(input: D) -> Result<Option<PronounsBody>, D::Error> {
+    let text = word(input)?;
+    match Pronouns::read(&text) {
+        Some(pronouns) => Ok(Some(pronouns.into())),
+        // Others, such as "ze/zir", are no reason to refuse a chart.
+        None if text.contains('/') || matches!(text.as_str(), "" | "unknown" | "other") => Ok(None),
+        None => Err(D::Error::custom("expected she, he, they or null")),
+    }
+}
+
+fn ending<'de, D: Deserializer<'de>>(input: D) -> Result<EndingBody, D::Error> {
+    match word(input)?.as_str() {
+        "held" | "on-hold" => Ok(EndingBody::Held),
+        "" | "stopped" | "discontinued" | "completed" => Ok(EndingBody::Stopped),
+        _ => Err(D::Error::custom("expected held or stopped")),
+    }
+}
+
+fn sensitivity<'de, D: Deserializer<'de>>(input: D) -> Result<SensitivityBody, D::Error> {
+    Sensitivity::read(&word(input)?).map(Into::into).ok_or_else(|| D::Error::custom("expected S, I or R"))
 }
 
 pub(super) fn convert<A: Into<B>, B>(rows: Vec<A>) -> Vec<B> {

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -11,7 +12,8 @@ use notewright_assist::{
     WordSurprise,
 };
 use notewright_chart::Chart;
-use notewright_server::{Assistant, AssistantError, Config, OpenNote, Reviewer, Server, Token};
+use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
+use notewright_server::{Config, Server, Token};
 use notewright_store::Workspace;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
@@ -40,6 +42,8 @@ pub struct Model {
     pub charts: Mutex<Vec<Chart>>,
     /// Completing "wait" meets the test here twice: on starting, and to be released.
     pub pause: Barrier,
+    /// Makes the next `refresh` report a change.
+    pub has_learned: AtomicBool,
     /// Every model state holds a clone.
     states: Arc<()>,
 }
@@ -55,8 +59,12 @@ impl Client {
         let mut workspace = Workspace::open(folder.path()).unwrap();
         crate::ward::fill(&mut workspace).unwrap();
         let server = Server::bind(on_free_port(config), Token::chosen("secret").unwrap()).unwrap();
-        let model =
-            Arc::new(Model { charts: Mutex::default(), pause: Barrier::new(2), states: Arc::default() });
+        let model = Arc::new(Model {
+            charts: Mutex::default(),
+            pause: Barrier::new(2),
+            has_learned: AtomicBool::new(false),
+            states: Arc::default(),
+        });
         let (address, assistant, stop) = (server.address(), Echo(model.clone()), Arc::new(Notify::new()));
         let stopped = stop.clone().notified_owned();
         let running = std::thread::spawn(move || server.run(workspace, assistant, stopped).unwrap());
@@ -112,6 +120,11 @@ impl Client {
     }
 }
 
+#[track_caller]
+pub fn wait_until(holds: impl Fn() -> bool) {
+    assert!((0..6000).any(|_| holds() || (std::thread::sleep(10 * MOMENT), false).1));
+}
+
 pub fn on_free_port(config: &str) -> Config {
     let config: Config = toml::from_str(config).unwrap();
     Config { listen: config.listen.or("127.0.0.1:0".parse().ok()), ..config }
@@ -147,7 +160,7 @@ struct EchoNote {
 
 impl Assistant for Echo {
     fn refresh(&self) -> Result<bool, AssistantError> {
-        Ok(false)
+        Ok(self.0.has_learned.swap(false, Ordering::SeqCst))
     }
 
     fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn OpenNote>, AssistantError> {
@@ -156,9 +169,10 @@ impl Assistant for Echo {
         Ok(Box::new(EchoNote { label, model: self.0.clone(), _state: self.0.states.clone() }))
     }
 
-    fn reviewer(&self, _: &str, _: &Chart) -> Result<Box<dyn Reviewer>, AssistantError> {
+    fn reviewer(&self, _: &str, chart: &Chart) -> Result<Box<dyn Reviewer>, AssistantError> {
         Ok(Box::new(EchoReviewer {
             model: self.0.clone(),
+            allergies: chart.allergies.clone(),
             has_drafted: false,
             _state: self.0.states.clone(),
         }))
@@ -197,8 +211,10 @@ impl OpenNote for EchoNote {
 }
 
 /// Work on "endless" goes on until it is told to stop; a check of it first meets the test at `pause`.
+/// A check finds the chart's allergies in the text. If there are none and it ends "slowly", it pauses as "wait" does.
 struct EchoReviewer {
     model: Arc<Model>,
+    allergies: Vec<String>,
     has_drafted: bool,
     _state: Arc<()>,
 }
@@ -211,6 +227,10 @@ impl Reviewer for EchoReviewer {
     fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, AssistantError> {
         if text == "fail" {
             return Err("scripted failure".into());
+        }
+        if text.ends_with("slowly") && !self.allergies.iter().any(|allergy| text.contains(allergy)) {
+            self.model.pause.wait();
+            self.model.pause.wait();
         }
         if text.starts_with("endless") && !self.has_drafted {
             self.model.pause.wait();
@@ -229,6 +249,7 @@ impl Reviewer for EchoReviewer {
             suggestions: vec!["right".into()],
             margin: None,
         };
+        let allergy = self.allergies.iter().find_map(|allergy| text.find(allergy));
         let omission = |_| Omission {
             kind: "culture",
             message: "Grew.".into(),
@@ -236,7 +257,7 @@ impl Reviewer for EchoReviewer {
             evidence: vec![ChartRow { section: Section::Microbiology, ..row() }],
         };
         Ok(Some(Checked {
-            findings: text.find("wrong").map(finding).into_iter().collect(),
+            findings: text.find("wrong").or(allergy).map(finding).into_iter().collect(),
             omissions: text.find("silent").map(omission).into_iter().collect(),
         }))
     }

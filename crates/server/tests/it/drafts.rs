@@ -34,6 +34,19 @@ fn keeps_text_exactly_and_lists_the_last_saved_first() {
 }
 
 #[test]
+fn lists_every_unsigned_note_and_then_the_last_ten_signed() {
+    let client = Client::start();
+    for number in 0..23 {
+        save(&client, &number.to_string(), "1002", &number.to_string(), 0).ok();
+        if number > 11 {
+            client.call(&format!("POST /v1/drafts/{number}/sign"), json!({ "revision": 1 })).ok();
+        }
+    }
+    let expected: Vec<_> = (0..12).rev().chain((13..23).rev()).map(|it| format!("1002: {it}")).collect();
+    check(&client, None, &expected.iter().map(String::as_str).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_stale_save_or_delete_changes_nothing() {
     let client = Client::start();
     save(&client, "a", "1001", "start", 0).ok();
@@ -141,7 +154,7 @@ fn a_signed_note_is_read_only_joins_the_chart_from_then_on_and_is_forgotten() {
     assert_no_telltale(&client);
 }
 
-fn assert_no_telltale(client: &Client) {
+pub fn assert_no_telltale(client: &Client) {
     for file in std::fs::read_dir(client.folder.path()).unwrap() {
         let path = file.unwrap().path();
         let bytes = std::fs::read(&path).unwrap();

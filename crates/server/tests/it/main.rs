@@ -1,7 +1,10 @@
 mod access;
+mod circles;
 mod client;
 mod drafts;
+mod following;
 mod inpatient;
+mod launched;
 mod notes;
 mod operation;
 mod overview;

@@ -1,20 +1,15 @@
 use std::thread;
-use std::time::Duration;
 
 use jiff::Timestamp;
 use notewright_server::{Config, Server, Token, limits};
 use serde_json::{Value, json};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use crate::client::{Client, on_free_port};
+use crate::client::{Client, on_free_port, wait_until};
 use crate::drafts::save;
 use crate::people::{SHARED, sign_in};
 
 const PUBLIC: &str = "public_url = 'https://notes.example'\n";
-
-fn wait_until(holds: impl Fn() -> bool) {
-    assert!((0..6000).any(|_| holds() || (thread::sleep(Duration::from_millis(10)), false).1));
-}
 
 #[track_caller]
 fn check_refused(config: &str, words: &str) {
@@ -38,6 +33,22 @@ fn other_computers_are_served_only_with_sign_in_and_tls() {
         "fhir_url must start with https://",
     );
     check_refused("idle_minutes = nan", "idle_minutes");
+}
+
+#[test]
+fn an_identity_provider_needs_a_word_on_who_may_enter() {
+    let with = |more: &str| format!("[oidc]\nissuer = 'https://id.example'\nclient_id = 'notes'\n{more}");
+    for silent in ["", "groups = []"] {
+        check_refused(
+            &with(silent),
+            "add `groups = [\"clinicians\"]` with the groups that may, or `allow = \"everyone\"`",
+        );
+    }
+    check_refused(&with("groups = ['a']\nallow = 'everyone'"), "remove one");
+    assert!(toml::from_str::<Config>(&with("allow = 'clinicians'")).is_err());
+    for said in ["groups = ['a']", "allow = 'everyone'"] {
+        Server::bind(on_free_port(&with(said)), Token::random().unwrap()).unwrap();
+    }
 }
 
 #[test]

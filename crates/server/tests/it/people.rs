@@ -1,12 +1,13 @@
 //! Several users on one server. Signing in itself is tested in `web/tests`, against a real provider.
 
 use jiff::{SignedDuration, Timestamp};
-use notewright_store::{EventFilter, Session, User};
+use notewright_store::{EventFilter, Lifetimes, Session, User};
 use serde_json::{Value, json};
 
 use crate::client::{Client, Reply};
 
-pub const SHARED: &str = "oidc = { issuer = 'https://id.example', client_id = 'notes' }\n";
+pub const SHARED: &str =
+    "oidc = { issuer = 'https://id.example', client_id = 'notes', allow = 'everyone' }\n";
 
 pub fn sign_in(client: &Client, name: &str, at: Timestamp) -> String {
     let session = Session { user: User { id: name.into(), name: name.to_uppercase() }, launch: None };
@@ -30,7 +31,7 @@ fn listed(client: &Client, token: &str, patient: Option<&str>) -> Vec<String> {
     found["drafts"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap().to_owned()).collect()
 }
 
-fn audited(client: &Client) -> Vec<String> {
+pub fn audited(client: &Client) -> Vec<String> {
     let (log, mut lines) = (client.workspace().audit_log().unwrap(), Vec::new());
     log.verify(&[]).unwrap();
     let see = |it: notewright_store::Event| {
@@ -107,6 +108,38 @@ fn a_session_ends_when_idle_or_signed_out_and_the_single_users_token_opens_nothi
 }
 
 #[test]
+fn signing_in_again_goes_on_with_the_same_open_and_unsigned_note() {
+    let (client, first, _) = two_users();
+    save(&client, &first, "a", json!({})).ok();
+    let opened = client.call_as(&first, "POST /v1/notes", json!({ "note_type": "", "patient": "1001" })).ok();
+    let moment = SignedDuration::ZERO;
+    let mut access = client.workspace().access().unwrap();
+    access.end_expired_sessions(Lifetimes { idle: moment, longest: moment }, Timestamp::now()).unwrap();
+    let more = json!({ "revision": 1, "text": "private, and more" });
+    save(&client, &first, "a", more.clone()).error(401);
+
+    let second = sign_in(&client, "ann", Timestamp::now());
+    assert_eq!(listed(&client, &second, None), ["a"]);
+    assert_eq!(save(&client, &second, "a", more).ok()["revision"], 2);
+    let complete = format!("POST /v1/notes/{}/complete", opened["id"].as_str().unwrap());
+    client.call_as(&second, &complete, json!({ "before": "a" })).ok();
+}
+
+#[test]
+fn asking_for_a_version_is_not_audited_and_keeps_no_session_alive() {
+    let client = Client::configured(SHARED);
+    let start = Timestamp::now() - SignedDuration::from_mins(5);
+    let (ann, access) = (sign_in(&client, "ann", start), client.workspace().access().unwrap());
+    let day = SignedDuration::from_hours(24);
+    let active =
+        || access.session(&ann, Lifetimes { idle: day, longest: day }, Timestamp::now()).unwrap().unwrap().1;
+    client.call_as(&ann, "POST /v1/patients/version", json!({ "patient": "1001" })).ok();
+    assert!(active() <= start && audited(&client).is_empty());
+    client.call_as(&ann, "GET /v1/session", Value::Null).ok();
+    assert!(active() > start);
+}
+
+#[test]
 fn an_api_token_works_until_it_is_revoked_and_one_for_metrics_sees_no_patient() {
     let (client, ann, _) = two_users();
     let mut access = client.workspace().access().unwrap();
@@ -148,5 +181,5 @@ fn what_cannot_be_audited_is_not_done() {
     std::fs::remove_file(&seal).and_then(|()| std::fs::create_dir(&seal)).unwrap();
     client.call_as(&ann, "POST /v1/patients/chart", json!({ "patient": "1001" })).error(500);
     save(&client, &ann, "a", json!({})).error(500);
-    assert!(client.workspace().notebook().unwrap().draft("a").unwrap().is_none());
+    assert!(client.workspace().notebook().unwrap().note("a").unwrap().is_none());
 }

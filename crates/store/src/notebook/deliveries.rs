@@ -5,7 +5,7 @@ use std::fs::{File, TryLockError};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 
-use super::{Draft, Notebook, StoredDraft, Subject};
+use super::{NoteContent, Notebook, SavedNote, Subject};
 use crate::{Error, Result, create_private_file};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub enum DeliveryState {
 
 pub struct SignedNote {
     pub id: String,
-    pub draft: Draft,
+    pub content: NoteContent,
     /// The same moment on the hospital's clock, and as an instant.
     pub signed: (DateTime, Timestamp),
     pub delivery: Delivery,
@@ -41,19 +41,18 @@ impl Notebook {
     /// Whoever sends notes to an EHR holds it, so that two servers never send one note at once.
     /// None if another has it.
     pub fn try_lock_sending(&self) -> Result<Option<File>> {
-        let file = create_private_file(&self.sending_lock)?;
+        let path = self.location.folder.join("sending.lock");
+        let file = create_private_file(&path)?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => Ok(None),
-            locked => {
-                locked.map(|()| Some(file)).map_err(|cause| Error::of_file(&self.sending_lock)(cause.into()))
-            }
+            locked => locked.map(|()| Some(file)).map_err(|cause| Error::of_file(&path)(cause.into())),
         }
     }
 
     /// The waiting notes whose time has come by `now`, in the order of signing.
     pub fn due_deliveries(&self, now: Timestamp) -> Result<Vec<SignedNote>> {
         let due = self.select("state = 'waiting' AND due <= ? ORDER BY saved", [now.as_millisecond()])?;
-        Ok(due.into_iter().filter_map(StoredDraft::into_signed).collect())
+        Ok(due.into_iter().filter_map(SavedNote::into_signed).collect())
     }
 
     /// Each author and subject that has a note in this state, with the number of them.
@@ -103,11 +102,11 @@ impl Notebook {
     }
 }
 
-impl StoredDraft {
+impl SavedNote {
     pub fn into_signed(self) -> Option<SignedNote> {
         Some(SignedNote {
             id: self.id,
-            draft: self.draft,
+            content: self.content,
             signed: (self.signed?, self.saved),
             delivery: self.delivery?,
         })

@@ -2,21 +2,19 @@
 
 mod deliveries;
 mod dot_phrases;
-mod drafts;
-
-use std::path::PathBuf;
+mod saved_notes;
 
 use rusqlite::Connection;
 
 use crate::database::NOTEBOOK;
 use crate::forget::scrub;
-use crate::{Result, Workspace};
+use crate::{Access, Location, Result, Workspace};
 pub use deliveries::{Delivery, DeliveryState, SignedNote};
-pub use drafts::{Draft, DraftConflict, StoredDraft};
+pub use saved_notes::{NoteConflict, NoteContent, SavedNote};
 
 pub struct Notebook {
     connection: Connection,
-    sending_lock: PathBuf,
+    location: Location,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,16 +35,17 @@ pub struct Subject {
 
 impl Workspace {
     pub fn notebook(&self) -> Result<Notebook> {
-        Ok(Notebook {
-            connection: NOTEBOOK.open(self.location())?,
-            sending_lock: self.folder().join("sending.lock"),
-        })
+        Ok(Notebook { connection: NOTEBOOK.open(self.location())?, location: self.location().clone() })
     }
 }
 
 impl Notebook {
-    /// Erases the subjects' notes, signed or not, and says how many there were.
+    /// Erases the subjects' notes, signed or not, and says how many there were. An EHR's patient also
+    /// leaves the sessions that were launched on them, so that none can save a note again.
     pub fn forget(&mut self, subjects: &[Subject]) -> Result<usize> {
+        for subject in subjects.iter().filter(|subject| subject.ehr.is_some()) {
+            Access::open(&self.location)?.forget(subject)?;
+        }
         let mut erased = 0;
         for Subject { patient, ehr } in subjects {
             erased += self

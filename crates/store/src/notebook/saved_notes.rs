@@ -7,12 +7,13 @@ use jiff::civil::DateTime;
 use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
 
 use super::{Delivery, Notebook, Subject, User};
-use crate::Result;
 use crate::columns::{from_seconds, to_seconds};
 use crate::database::instant;
+use crate::{Error, Result};
 
+/// What a save brings.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Draft {
+pub struct NoteContent {
     pub author: User,
     pub subject: Subject,
     /// The id of the signed note that this is an addendum to.
@@ -21,14 +22,14 @@ pub struct Draft {
     pub text: String,
     /// The editor's marks on the text, as a JSON list.
     pub marks: String,
-    /// Counts the saves. A draft on its way in carries the revision that it was edited from: 0 if new.
+    /// Counts the saves. A note on its way in carries the revision that it was edited from: 0 if new.
     pub revision: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct StoredDraft {
+pub struct SavedNote {
     pub id: String,
-    pub draft: Draft,
+    pub content: NoteContent,
     /// The last save, or the signing.
     pub saved: Timestamp,
     /// On the hospital's clock.
@@ -39,7 +40,7 @@ pub struct StoredDraft {
 
 /// Why nothing was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DraftConflict {
+pub enum NoteConflict {
     /// It has been changed or deleted since that revision.
     Changed,
     Signed,
@@ -47,57 +48,60 @@ pub enum DraftConflict {
     Foreign,
 }
 
-type Outcome<T> = Result<Result<T, DraftConflict>>;
+type Outcome<T, E = Error> = Result<Result<T, NoteConflict>, E>;
 
 impl Notebook {
     /// Returns the new revision, once it is on the disk. Repeating a save, as a caller must when the
     /// answer was lost, is no conflict.
-    pub fn save_draft(
+    pub fn save_note<E: From<Error>>(
         &mut self,
         id: &str,
-        draft: &Draft,
-        on_change: impl FnOnce() -> Result<()>,
-    ) -> Outcome<u32> {
-        let Draft { author, subject, amends, note_type, text, marks, .. } = draft;
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let revision = match read(&transaction, id)?.map(|stored| (stored.signed, stored.draft)) {
-            None if draft.revision == 0 => 1,
-            Some((Some(_), _)) => return Ok(Err(DraftConflict::Signed)),
-            Some((_, old)) if old.author.id != author.id => return Ok(Err(DraftConflict::Foreign)),
+        content: &NoteContent,
+        on_change: impl FnOnce() -> Result<(), E>,
+    ) -> Outcome<u32, E> {
+        let NoteContent { author, subject, amends, note_type, text, marks, .. } = content;
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(Error::from)?;
+        let revision = match read(&transaction, id)?.map(|stored| (stored.signed, stored.content)) {
+            None if content.revision == 0 => 1,
+            Some((Some(_), _)) => return Ok(Err(NoteConflict::Signed)),
+            Some((_, old)) if old.author.id != author.id => return Ok(Err(NoteConflict::Foreign)),
             Some((_, old)) if (&old.subject, &old.amends) != (subject, amends) => {
-                return Ok(Err(DraftConflict::Changed));
+                return Ok(Err(NoteConflict::Changed));
             }
             Some((_, old)) if (&old.note_type, &old.text, &old.marks) == (note_type, text, marks) => {
                 return Ok(Ok(old.revision));
             }
-            Some((_, old)) if old.revision == draft.revision => old.revision + 1,
-            _ => return Ok(Err(DraftConflict::Changed)),
+            Some((_, old)) if old.revision == content.revision => old.revision + 1,
+            _ => return Ok(Err(NoteConflict::Changed)),
         };
         let (Subject { patient, ehr }, saved) = (subject, Timestamp::now().as_millisecond());
-        transaction.execute(
-            "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            params![
-                id,
-                author.id,
-                author.name,
-                patient,
-                ehr,
-                amends,
-                revision,
-                saved,
-                note_type,
-                text,
-                marks
-            ],
-        )?;
+        transaction
+            .execute(
+                "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                params![
+                    id,
+                    author.id,
+                    author.name,
+                    patient,
+                    ehr,
+                    amends,
+                    revision,
+                    saved,
+                    note_type,
+                    text,
+                    marks
+                ],
+            )
+            .map_err(Error::from)?;
         on_change()?;
-        transaction.commit()?;
+        transaction.commit().map_err(Error::from)?;
         Ok(Ok(revision))
     }
 
-    /// Makes a draft that is still at `revision` read-only, and queues it for its chart with `context`.
+    /// Makes a note that is still at `revision` read-only, and queues it for its chart with `context`.
     /// Returns the time of signing. Signing again changes nothing.
-    pub fn sign_draft(
+    pub fn sign_note(
         &mut self,
         id: &str,
         (signer, revision): (&User, u32),
@@ -106,11 +110,11 @@ impl Notebook {
     ) -> Outcome<DateTime> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         match read(&transaction, id)? {
-            Some(stored) if stored.draft.author.id != signer.id => return Ok(Err(DraftConflict::Foreign)),
-            Some(stored) if stored.draft.revision != revision => return Ok(Err(DraftConflict::Changed)),
-            Some(StoredDraft { signed: Some(signed), .. }) => return Ok(Ok(signed)),
+            Some(stored) if stored.content.author.id != signer.id => return Ok(Err(NoteConflict::Foreign)),
+            Some(stored) if stored.content.revision != revision => return Ok(Err(NoteConflict::Changed)),
+            Some(SavedNote { signed: Some(signed), .. }) => return Ok(Ok(signed)),
             Some(_) => {}
-            None => return Ok(Err(DraftConflict::Changed)),
+            None => return Ok(Err(NoteConflict::Changed)),
         }
         let (seconds, now) = (to_seconds(time), Timestamp::now().as_millisecond());
         let update = "UPDATE drafts SET signed = ?, saved = ?, marks = '[]' WHERE id = ?";
@@ -125,8 +129,8 @@ impl Notebook {
         Ok(Ok(from_seconds(seconds)))
     }
 
-    /// Deletes an unsigned draft that is still at `revision`. One that is gone already is no conflict.
-    pub fn delete_draft(
+    /// Deletes an unsigned note that is still at `revision`. One that is gone already is no conflict.
+    pub fn delete_note(
         &mut self,
         id: &str,
         (user, revision): (&User, u32),
@@ -134,9 +138,9 @@ impl Notebook {
     ) -> Outcome<()> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         match read(&transaction, id)? {
-            Some(StoredDraft { signed: Some(_), .. }) => return Ok(Err(DraftConflict::Signed)),
-            Some(stored) if stored.draft.author.id != user.id => return Ok(Err(DraftConflict::Foreign)),
-            Some(stored) if stored.draft.revision != revision => return Ok(Err(DraftConflict::Changed)),
+            Some(SavedNote { signed: Some(_), .. }) => return Ok(Err(NoteConflict::Signed)),
+            Some(stored) if stored.content.author.id != user.id => return Ok(Err(NoteConflict::Foreign)),
+            Some(stored) if stored.content.revision != revision => return Ok(Err(NoteConflict::Changed)),
             Some(_) => {}
             None => return Ok(Ok(())),
         }
@@ -145,25 +149,26 @@ impl Notebook {
         Ok(Ok(transaction.commit()?))
     }
 
-    pub fn draft(&self, id: &str) -> Result<Option<StoredDraft>> {
+    pub fn note(&self, id: &str) -> Result<Option<SavedNote>> {
         read(&self.connection, id)
     }
 
     /// The subject's signed notes and the reader's own unsigned ones, the last saved first.
-    pub fn drafts_about(&self, subject: &Subject, reader: &str) -> Result<Vec<StoredDraft>> {
+    pub fn notes_about(&self, subject: &Subject, reader: &str) -> Result<Vec<SavedNote>> {
         let filter = "patient = ? AND ehr IS ? AND (signed IS NOT NULL OR author = ?) ORDER BY saved DESC";
         self.select(filter, (&subject.patient, &subject.ehr, reader))
     }
 
-    /// The author's own notes on patients of the workspace, the last saved first.
-    pub fn recent_drafts(&self, author: &str, most: u32) -> Result<Vec<StoredDraft>> {
-        self.select(
-            "author = ? AND ehr IS NULL ORDER BY saved DESC, drafts.rowid DESC LIMIT ?",
-            (author, most),
-        )
+    /// The author's own notes on patients of the workspace: all unsigned ones, and then the last signed.
+    pub fn notes_by(&self, author: &str, most_signed: u32) -> Result<Vec<SavedNote>> {
+        let filter = "author = ? AND ehr IS NULL AND (signed IS NOT NULL) = ?
+                      ORDER BY saved DESC, drafts.rowid DESC LIMIT ?";
+        let mut notes = self.select(filter, (author, false, -1))?;
+        notes.extend(self.select(filter, (author, true, most_signed))?);
+        Ok(notes)
     }
 
-    pub(super) fn select(&self, filter: &str, parameters: impl Params) -> Result<Vec<StoredDraft>> {
+    pub(super) fn select(&self, filter: &str, parameters: impl Params) -> Result<Vec<SavedNote>> {
         let mut statement = self.connection.prepare_cached(&format!("{SELECT} {filter}"))?;
         Ok(statement.query_map(parameters, of_row)?.collect::<Result<_, _>>()?)
     }
@@ -171,15 +176,15 @@ impl Notebook {
 
 const SELECT: &str = "SELECT * FROM drafts LEFT JOIN deliveries ON draft = id WHERE";
 
-fn read(connection: &Connection, id: &str) -> Result<Option<StoredDraft>> {
+fn read(connection: &Connection, id: &str) -> Result<Option<SavedNote>> {
     Ok(connection.prepare_cached(&format!("{SELECT} id = ?"))?.query_row([id], of_row).optional()?)
 }
 
-fn of_row(row: &rusqlite::Row) -> rusqlite::Result<StoredDraft> {
+fn of_row(row: &rusqlite::Row) -> rusqlite::Result<SavedNote> {
     let signed = row.get::<_, Option<i64>>("signed")?.map(from_seconds);
-    Ok(StoredDraft {
+    Ok(SavedNote {
         id: row.get("id")?,
-        draft: Draft {
+        content: NoteContent {
             author: User { id: row.get("author")?, name: row.get("author_name")? },
             subject: Subject { patient: row.get("patient")?, ehr: row.get("ehr")? },
             amends: row.get("amends")?,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::problem::Problem;
+use crate::serving::error::{Error, Result};
 
 pub struct Queue {
     places: Arc<Semaphore>,
@@ -25,8 +25,8 @@ impl Queue {
     }
 
     /// Refuses at once if the queue is full.
-    pub fn join(&self) -> Result<Ticket, Problem> {
-        let place = self.places.clone().try_acquire_owned().map_err(|_| Problem::busy())?;
+    pub fn join(&self) -> Result<Ticket> {
+        let place = self.places.clone().try_acquire_owned().map_err(|_| Error::Busy)?;
         Ok(Ticket { _place: place, turns: self.turns.clone(), _turn: None })
     }
 }

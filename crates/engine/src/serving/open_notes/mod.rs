@@ -1,0 +1,13 @@
+//! The assistant at work on open notes. Each belongs to the caller who opened it, and follows its chart.
+
+mod bench;
+mod completion;
+mod following;
+mod note;
+mod queue;
+mod review;
+mod service;
+mod table;
+
+pub use review::DraftEvent;
+pub use service::{Basis, OpenNotes};

@@ -1,0 +1,162 @@
+//! What a caller can do with an open note.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use notewright_assist::{Checked, Extent, Piece, WordSurprise};
+use notewright_chart::Chart;
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use super::bench::Bench;
+use super::completion::Completions;
+use super::following::Following;
+use super::note::{Followed, Kept, Owner};
+use super::review::{Arrival, DraftEvent, Purpose, Reviewing};
+use crate::serving::caller::Caller;
+use crate::serving::charts::{Charts, View};
+use crate::serving::dot_phrases::expand_within_limit;
+use crate::serving::error::{Error, Result};
+use crate::serving::limits::Capacity;
+use crate::serving::random::random_id;
+use crate::serving::threads::{Locked, blocking};
+use crate::{Assistant, Reviewer};
+
+pub struct OpenNotes {
+    charts: Arc<Charts>,
+    pub(in crate::serving) bench: Arc<Bench>,
+    pub(in crate::serving) following: Arc<Following>,
+    pub(in crate::serving) completions: Completions,
+    reviewing: Reviewing,
+    /// Whether the last note to be discarded was reviewed and never typed in, as in a batch of checks.
+    is_only_reviewing: AtomicBool,
+}
+
+/// What a note is opened on.
+pub enum Basis {
+    /// The note follows this patient's chart as it changes.
+    Patient {
+        id: String,
+        view: View,
+    },
+    Chart(Box<Chart>),
+}
+
+impl OpenNotes {
+    pub(in crate::serving) fn new(
+        assistant: Box<dyn Assistant>,
+        charts: Arc<Charts>,
+        capacity: Capacity,
+    ) -> Self {
+        let bench = Arc::new(Bench::new(assistant, capacity));
+        Self {
+            following: Arc::new(Following::new(bench.clone(), charts.clone())),
+            completions: Completions::new(bench.clone(), capacity.queue),
+            reviewing: Reviewing::new(bench.clone(), capacity.queue),
+            is_only_reviewing: AtomicBool::new(false),
+            charts,
+            bench,
+        }
+    }
+
+    /// Returns the new note's id. A `warm` note has read its chart by then, which only completion needs.
+    pub async fn open(
+        &self,
+        caller: &Caller,
+        note_type: String,
+        basis: Basis,
+        warm: Option<bool>,
+    ) -> Result<String> {
+        let (chart, followed) = match basis {
+            Basis::Chart(_) if caller.launch.is_some() => return Err(Error::OnlyLaunched),
+            Basis::Chart(chart) => (*chart, None),
+            Basis::Patient { id, view } => {
+                let (charts, caller) = (self.charts.clone(), caller.clone());
+                let (source, chart, version) = blocking(move || charts.open(&caller, &id, view)).await?;
+                (chart, Some(Followed { source, version: Locked::new(version) }))
+            }
+        };
+        let is_warm = warm.unwrap_or(!self.is_only_reviewing.load(Relaxed));
+        let ticket = is_warm.then(|| self.completions.queue_for_warming()).transpose()?;
+        let id = random_id()?;
+        let note = Arc::new(Kept {
+            id: id.clone(),
+            owner: Owner::of(caller),
+            note_type,
+            followed,
+            ..Kept::default()
+        });
+        self.bench.table().open(note.clone(), chart)?;
+        if let Some(ticket) = ticket {
+            self.completions.warm(note, ticket).await.inspect_err(|_| self.bench.table().close(&id))?;
+        }
+        Ok(id)
+    }
+
+    /// It alone does not look for a newer chart first: the chores bring that.
+    pub async fn complete(&self, caller: &Caller, id: &str, before: String, after: String) -> Result<String> {
+        let note = self.kept(caller, id)?;
+        self.is_only_reviewing.store(false, Relaxed);
+        self.completions.complete(note, before, after).await
+    }
+
+    /// With `is_fresh`, the chart is read again first, from the EHR too.
+    pub async fn check(&self, caller: &Caller, id: &str, text: Arc<str>, is_fresh: bool) -> Result<Checked> {
+        let note = self.kept(caller, id)?;
+        if is_fresh {
+            self.follow(&note, Following::read_afresh).await?;
+        }
+        let arrival = Arrival::new(&note, Purpose::Check);
+        self.follow(&note, Following::catch_up).await?;
+        self.reviewing.review(note, arrival, text, Reviewer::check).await
+    }
+
+    pub async fn surprise(&self, caller: &Caller, id: &str, text: Arc<str>) -> Result<Vec<WordSurprise>> {
+        let note = self.kept(caller, id)?;
+        let arrival = Arrival::new(&note, Purpose::Surprise);
+        self.follow(&note, Following::catch_up).await?;
+        self.reviewing.review(note, arrival, text, Reviewer::surprise).await
+    }
+
+    /// Dropping the receiver cancels the draft.
+    pub async fn draft(
+        &self,
+        caller: &Caller,
+        id: &str,
+        before: String,
+        extent: Extent,
+    ) -> Result<UnboundedReceiver<DraftEvent>> {
+        let note = self.kept(caller, id)?;
+        self.follow(&note, Following::catch_up).await?;
+        self.reviewing.draft(note, before, extent)
+    }
+
+    /// Fills in a dot phrase's template.
+    pub async fn expand(&self, caller: &Caller, id: &str, template: String) -> Result<Vec<Piece>> {
+        self.follow(&self.kept(caller, id)?, Following::catch_up).await?;
+        let chart = self.bench.table().chart(id)?;
+        blocking(move || expand_within_limit(&template, &chart)).await
+    }
+
+    /// Waits for nothing.
+    pub fn close(&self, caller: &Caller, id: &str) -> Result<()> {
+        let note = self.kept(caller, id)?;
+        self.bench.table().close(id);
+        let was_only_reviewed =
+            note.reviews.has_any.load(Relaxed) && note.typing.keystrokes.load(Relaxed) == 0;
+        self.is_only_reviewing.store(was_only_reviewed, Relaxed);
+        Ok(())
+    }
+
+    fn kept(&self, caller: &Caller, id: &str) -> Result<Arc<Kept>> {
+        self.bench.table().note(id).filter(|note| note.owner == Owner::of(caller)).ok_or(Error::NotOpen)
+    }
+
+    async fn follow(&self, note: &Arc<Kept>, how: fn(&Following, &Kept) -> Result<()>) -> Result<()> {
+        if note.followed.is_none() {
+            return Ok(());
+        }
+        let (following, note) = (self.following.clone(), note.clone());
+        blocking(move || how(&following, &note)).await
+    }
+}

@@ -48,6 +48,8 @@ pub struct LiveChart {
     pub warnings: Vec<String>,
     /// The names of the parts whose search failed.
     pub failed_parts: Vec<&'static str>,
+    /// Notes and reports that the EHR has, but that are too old to be among those read.
+    pub older_notes: usize,
 }
 
 struct Part {
@@ -91,12 +93,15 @@ impl Ehr {
         let reference = format!("Patient/{patient}");
         let mut resources = vec![fhir.read(&reference)?];
         let parts: Vec<_> = PARTS.iter().filter(|part| self.serves(part.resource)).collect();
-        let (mut warnings, mut failed_parts) = (Vec::new(), Vec::new());
+        let (mut warnings, mut failed_parts, mut older_notes) = (Vec::new(), Vec::new(), 0);
         let read = |part: &&Part| part.read(&fhir, &reference, window.earliest(Kind::Lab, now));
-        for (part, (found, outcome)) in parts.iter().zip(in_parallel(&parts, read)) {
+        for (part, (mut found, outcome)) in parts.iter().zip(in_parallel(&parts, read)) {
             let how = if found.is_empty() { "could not be read" } else { "could be read only in part" };
             failed_parts.extend(outcome.is_err().then_some(part.name));
             warnings.extend(outcome.err().map(|error| format!("{} {how}: the EHR {error}.", part.name)));
+            if part.search == Search::Notes {
+                older_notes += keep_latest_notes(&mut found);
+            }
             resources.extend(found);
         }
         // What cannot be fetched is counted below, as a row without a name or a note without a text.
@@ -121,7 +126,7 @@ impl Ehr {
         ] {
             warnings.extend((count > 0).then(|| format!("{what}: {count}.")));
         }
-        Ok(LiveChart { record: live.record, warnings, failed_parts })
+        Ok(LiveChart { record: live.record, warnings, failed_parts, older_notes })
     }
 
     /// Adds the drugs, authors and results that no search brought. Gives the number of results that it could not.
@@ -166,16 +171,19 @@ impl Part {
             parameters.retain(|(name, _)| ["patient", "category", "code"].contains(name));
             outcome = fhir.search(self.resource, &parameters, &mut found);
         }
-        if self.search == Search::Notes {
-            found.sort_by_cached_key(|it| Reverse(time_of(&it.value).to_owned()));
-            let mut notes = 0;
-            found.retain(|it| {
-                notes += usize::from(attachments(&it.value).next().is_some());
-                notes <= MOST_NOTES
-            });
-        }
         (found, outcome)
     }
+}
+
+/// Gives the number of notes that it left out.
+fn keep_latest_notes(found: &mut Vec<Resource>) -> usize {
+    found.sort_by_cached_key(|it| Reverse(time_of(&it.value).to_owned()));
+    let mut notes = 0;
+    found.retain(|it| {
+        notes += usize::from(attachments(&it.value).next().is_some());
+        notes <= MOST_NOTES
+    });
+    notes.saturating_sub(MOST_NOTES)
 }
 
 fn time_of(note: &Value) -> &str {

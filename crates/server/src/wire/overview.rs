@@ -130,9 +130,12 @@ impl Overview {
     }
 }
 
-fn cuts(chart: &Chart, Surroundings { whole, has_unread_results, .. }: &Surroundings) -> Vec<Cut> {
+fn cuts(
+    chart: &Chart,
+    Surroundings { whole, has_unread_results, has_unread_notes, .. }: &Surroundings,
+) -> Vec<Cut> {
     let lists = [
-        ("notes", chart.notes.len(), whole.notes.len(), false),
+        ("notes", chart.notes.len(), whole.notes.len(), *has_unread_notes),
         ("labs", chart.labs.len(), whole.labs.len(), *has_unread_results),
         ("vitals", chart.vitals.len(), whole.vitals.len(), *has_unread_results),
         ("microbiology", chart.microbiology.len(), whole.microbiology.len(), *has_unread_results),

@@ -25,6 +25,7 @@ struct Ehr {
     is_allergic: bool,
     /// Resource types.
     refused: Vec<&'static str>,
+    notes: usize,
     readings: usize,
 }
 
@@ -35,11 +36,21 @@ impl Ehr {
             "resourceType": "AllergyIntolerance", "id": "1", "code": { "text": "Penicillin" },
             "patient": { "reference": format!("Patient/{PATIENT}") }, "recordedDate": "2020-01-02",
         });
+        let note = |number: usize| {
+            json!({ "resource": {
+                "resourceType": "DocumentReference", "id": number.to_string(), "status": "current",
+                "subject": allergy["patient"], "date": format!("{}-01-02T10:00:00Z", 1950 + number),
+                "content": [{ "attachment": { "contentType": "text/plain", "data": "V2VsbC4=" } }],
+            } })
+        };
         self.readings += usize::from(kind == "Patient");
         Some(match kind {
             "Patient" => json!({ "resourceType": "Patient", "id": PATIENT }),
             "AllergyIntolerance" if self.is_allergic => {
                 json!({ "resourceType": "Bundle", "entry": [{ "resource": allergy }] })
+            }
+            "DocumentReference" => {
+                json!({ "resourceType": "Bundle", "entry": Vec::from_iter((0..self.notes).map(note)) })
             }
             _ => json!({ "resourceType": "Bundle" }),
         })
@@ -119,6 +130,20 @@ fn a_fresh_check_fails_if_the_ehr_withholds_what_it_gave_before() {
     launched.ehr.lock().unwrap().refused.push("Patient");
     assert!(launched.call(&check, true).error(502).contains("403"));
     assert_eq!(launched.call(&check, false).ok()["findings"][0]["start"], 6);
+}
+
+#[test]
+fn notes_past_those_that_are_read_are_not_left_out_in_silence() {
+    let Launched { client, token, .. } = Launched::start(Ehr { notes: 63, ..Ehr::default() });
+    let read = |window| {
+        let body = json!({ "patient": PATIENT, "window": window, "overview": true });
+        client.call_as(&token, "POST /v1/patients/chart", body).ok()
+    };
+    assert_eq!(
+        read("recent")["overview"]["cuts"][0],
+        json!({ "section": "notes", "shown": 20, "total": null })
+    );
+    assert_eq!(read("all")["warnings"], json!(["Older notes that only the EHR shows: 3."]));
 }
 
 #[test]

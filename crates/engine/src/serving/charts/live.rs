@@ -187,14 +187,19 @@ impl Reading {
     pub fn chart(&self, frame: Frame, has_surroundings: bool) -> PatientChart {
         let (present, record) = (wall_clock(Timestamp::now(), &self.zone), &self.live.record);
         let at = frame.at.unwrap_or(present);
+        let (older, is_whole) = (self.live.older_notes, frame.window == Window::All);
         let surroundings = has_surroundings.then(|| Surroundings {
             whole: record.chart_at(at, Window::All),
             results_from: frame.results_from(at),
             has_unread_results: self.results_from.is_some(),
+            has_unread_notes: older > 0 && !is_whole,
             stays: record.stays(present),
             present,
         });
-        let (patient, warnings) = (record.patient.clone(), self.live.warnings.clone());
+        let (patient, mut warnings) = (record.patient.clone(), self.live.warnings.clone());
+        warnings.extend(
+            (older > 0 && is_whole).then(|| format!("Older notes that only the EHR shows: {older}.")),
+        );
         PatientChart { patient, at, chart: record.chart_at(at, frame.window), warnings, surroundings }
     }
 }

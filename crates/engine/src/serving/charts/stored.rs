@@ -30,6 +30,7 @@ pub fn read(
             whole: workspace.survey(key, at)?,
             results_from: frame.results_from(at),
             has_unread_results: false,
+            has_unread_notes: false,
             stays: workspace.stays(key, present)?,
             present,
         })

@@ -31,6 +31,8 @@ pub struct Surroundings {
     pub results_from: Option<DateTime>,
     /// The EHR was not asked for older ones.
     pub has_unread_results: bool,
+    /// The EHR has more than were read. A chart without a window says so in a warning instead.
+    pub has_unread_notes: bool,
     pub stays: Vec<Stay>,
     pub present: DateTime,
 }

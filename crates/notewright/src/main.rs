@@ -1,20 +1,13 @@
-//! The command line: wiring only.
+//! The command line: it parses and prints. The work is done in `notewright_engine`.
 
-mod assistant;
 mod commands;
-mod corpus;
-mod download;
-mod model_folder;
 mod operator;
 mod output;
-mod progress;
-mod trained_models;
-mod ward;
+mod terminal;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use clap::Parser;
 
 /// The system's allocator returns each large tensor to the kernel, which slows training.
@@ -40,17 +33,13 @@ fn main() -> ExitCode {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         eprintln!("error: Notewright has a bug at {place}; please report that place");
     }));
-    let arguments = Arguments::parse();
-    match arguments.command.run(arguments.workspace, arguments.key_file) {
-        Ok(status) => status,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+    match Arguments::try_parse() {
+        Ok(arguments) => arguments.command.run(arguments.workspace, arguments.key_file),
+        // It may quote a file's name.
+        Err(usage) if usage.use_stderr() => {
+            output::indented(usage.render().to_string().trim_end());
+            ExitCode::from(2)
         }
+        Err(help) => help.exit(),
     }
-}
-
-/// Where the default workspace, the demo's workspace and downloaded models live.
-fn data_folder() -> anyhow::Result<PathBuf> {
-    Ok(dirs::data_local_dir().context("this account has no data folder")?.join("notewright"))
 }

@@ -1,11 +1,13 @@
 //! The workspace's databases: their versions, and how each is opened.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use crate::{Error, Location, Result, create_private_file};
+use crate::private_files::{lock, remove_file, sync_folder};
+use crate::{Error, Key, Location, Result, create_private_file};
 
 pub(crate) const ENTRY_INDEXES: &str = include_str!("../migrations/entry_indexes.sql");
 
@@ -19,12 +21,23 @@ pub(crate) const RECORDS: Database = Database {
 };
 pub(crate) const NOTEBOOK: Database =
     Database { file: "notes.sqlite", migrations: &[&[include_str!("../migrations/notebook.sql")]] };
-pub(crate) const LEARNED: Database =
-    Database { file: "learned.sqlite", migrations: &[&[include_str!("../migrations/learned.sql")]] };
+pub(crate) const LEARNED: Database = Database {
+    file: "learned.sqlite",
+    migrations: &[
+        &[include_str!("../migrations/learned.sql")],
+        &[include_str!("../migrations/learned_2.sql")],
+    ],
+};
 pub(crate) const AUDIT: Database =
     Database { file: "audit.sqlite", migrations: &[&[include_str!("../migrations/audit.sql")]] };
 pub(crate) const ACCESS: Database =
     Database { file: "access.sqlite", migrations: &[&[include_str!("../migrations/access.sql")]] };
+
+/// The records come first.
+pub(crate) const DATABASES: [Database; 5] = [RECORDS, NOTEBOOK, LEARNED, AUDIT, ACCESS];
+/// What SQLite adds to a database's name for the files that hold changes under way.
+pub(crate) const JOURNALS: [&str; 2] = ["-wal", "-journal"];
+const SMALLEST_PAGE: u64 = 512;
 
 /// SQLite has one writer per file, so what must go on during an import has a file of its own.
 pub(crate) struct Database {
@@ -34,45 +47,99 @@ pub(crate) struct Database {
 }
 
 impl Database {
+    pub fn path(&self, location: &Location) -> PathBuf {
+        location.folder.join(self.file)
+    }
+
     pub fn exists(&self, location: &Location) -> bool {
-        location.folder.join(self.file).exists()
+        self.path(location).exists()
     }
 
     /// Creates it if need be, and brings an older schema up to date.
     pub fn open(&self, location: &Location) -> Result<Connection> {
-        let mut connection = self.connect(location)?;
-        known_version(&connection, self.migrations)?;
-        connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 0; PRAGMA synchronous = FULL;
-             PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
-        )?;
-        migrate(&mut connection, self.migrations)?;
-        Ok(connection)
+        if !self.exists(location) {
+            self.create(location)?;
+        }
+        let open = || {
+            let (path, mut connection) = (self.path(location), self.connect(location)?);
+            self.known_version(&connection, &path)?;
+            connection.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 0; PRAGMA synchronous = FULL;
+                 PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+            )?;
+            self.migrate(&mut connection, &path).map(|()| connection)
+        };
+        open().map_err(|error| match error {
+            // The records are opened first, and have shown that the key is right.
+            Error::NeedsKey(path) | Error::WrongKey(path)
+                if self.file != RECORDS.file && connect(&path, None).is_err() =>
+            {
+                Error::damaged(&path, "is damaged")
+            }
+            other => other.in_database(&self.path(location)),
+        })
     }
 
     /// Checks the key, and changes nothing in the file.
     pub fn connect(&self, location: &Location) -> Result<Connection> {
-        let path = location.folder.join(self.file);
-        // SQLite gives its journal files the database's permissions. An existing database is left
-        // unopened, because closing any handle to it would drop this process's locks.
-        if !path.exists() {
-            create_private_file(&path)?;
+        let path = self.path(location);
+        // SQLite would take it for a new database, and delete its log.
+        if path.metadata().map_err(Error::of_file(&path))?.len() < SMALLEST_PAGE {
+            return Err(Error::damaged(&path, "is empty or cut short"));
         }
-        let connection = Connection::open(&path)?;
-        connection.busy_timeout(Duration::from_secs(5))?;
-        connection.set_prepared_statement_cache_capacity(32);
-        connection.execute_batch("PRAGMA cipher_log_level = NONE")?;
-        match &location.key {
-            // Temporary files are not encrypted, so large sorts stay in memory.
-            Some(key) => connection.pragma_update(None, "key", key.literal())?,
-            None => connection.execute_batch("PRAGMA page_size = 8192; PRAGMA temp_store = FILE")?,
+        connect(&path, location.key.as_ref()).map_err(|error| error.in_database(&path))
+    }
+
+    /// Reads every page.
+    pub fn check(&self, location: &Location) -> Result<()> {
+        check(&self.open(location)?, &self.path(location))
+    }
+
+    pub fn remove(&self, location: &Location) -> Result<()> {
+        let _creating = lock_creating(location)?;
+        remove(&self.path(location))
+    }
+
+    /// It gets its name only once it has its tables, so that an empty file is always damage.
+    fn create(&self, location: &Location) -> Result<()> {
+        let (_creating, path) = (lock_creating(location)?, self.path(location));
+        if path.exists() {
+            return Ok(());
         }
-        match connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(())) {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
-                Err(if location.key.is_some() { Error::WrongKey(path) } else { Error::NeedsKey(path) })
-            }
-            read => Ok(read.map(|()| connection)?),
+        let new = path.with_added_extension("new");
+        remove(&new)?;
+        let mut connection = connect_to_new(&new, location.key.as_ref())?;
+        connection.execute_batch("PRAGMA journal_mode = MEMORY")?;
+        self.migrate(&mut connection, &new)?;
+        connection.execute_batch("PRAGMA journal_mode = WAL")?;
+        connection.close().map_err(|(_, cause)| cause)?;
+        // SQLite would apply an earlier database's log to this one.
+        remove(&path)?;
+        std::fs::rename(&new, &path).map_err(Error::of_file(&path))?;
+        sync_folder(&location.folder)
+    }
+
+    fn known_version(&self, connection: &Connection, path: &Path) -> Result<usize> {
+        let found: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+        let version = usize::try_from(found).ok().filter(|version| *version <= self.migrations.len());
+        version.ok_or(Error::NewerVersion {
+            path: path.to_owned(),
+            found,
+            known: self.migrations.len() as i64,
+        })
+    }
+
+    fn migrate(&self, connection: &mut Connection, path: &Path) -> Result<()> {
+        // Asking first keeps an up-to-date workspace readable while an import holds the write lock.
+        if self.known_version(connection, path)? == self.migrations.len() {
+            return Ok(());
         }
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for script in self.migrations[self.known_version(&transaction, path)?..].iter().copied().flatten() {
+            transaction.execute_batch(script)?;
+        }
+        transaction.pragma_update(None, "user_version", self.migrations.len() as i64)?;
+        Ok(transaction.commit()?)
     }
 }
 
@@ -80,21 +147,59 @@ pub(crate) fn instant(milliseconds: i64) -> Timestamp {
     Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }
 
-fn known_version(connection: &Connection, migrations: &[&[&str]]) -> Result<usize> {
-    let found: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
-    let version = usize::try_from(found).ok().filter(|version| *version <= migrations.len());
-    version.ok_or(Error::NewerVersion { found, known: migrations.len() as i64 })
+pub(crate) fn connect_to_new(path: &Path, key: Option<&Key>) -> Result<Connection> {
+    // SQLite gives its journal files the database's permissions.
+    create_private_file(path)?;
+    connect(path, key)
 }
 
-fn migrate(connection: &mut Connection, migrations: &[&[&str]]) -> Result<()> {
-    // Asking first keeps an up-to-date workspace readable while an import holds the write lock.
-    if known_version(connection, migrations)? == migrations.len() {
-        return Ok(());
+/// Reads every page of the database that is, or was copied from, the file at `path`.
+pub(crate) fn check(connection: &Connection, path: &Path) -> Result<()> {
+    match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)) {
+        Ok(verdict) if verdict == "ok" => Ok(()),
+        Ok(_) => Err(Error::damaged(path, "is damaged")),
+        Err(cause) => Err(Error::from(cause).in_database(path)),
     }
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for script in migrations[known_version(&transaction, migrations)?..].iter().copied().flatten() {
-        transaction.execute_batch(script)?;
+}
+
+/// Rewrites a database and empties its log. `secure_delete` zeroes deleted rows, but not the
+/// copies that SQLite leaves behind when it moves rows between pages.
+pub(crate) fn scrub(connection: &Connection) -> Result<()> {
+    connection.execute_batch("VACUUM")?;
+    let is_blocked = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    if is_blocked { Err(Error::Busy) } else { Ok(()) }
+}
+
+/// Only SQLite may open an existing database: closing any other handle to it drops this process's locks.
+fn connect(path: &Path, key: Option<&Key>) -> Result<Connection> {
+    let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.set_prepared_statement_cache_capacity(32);
+    connection.execute_batch("PRAGMA cipher_log_level = NONE")?;
+    match key {
+        // Temporary files are not encrypted, so large sorts stay in memory.
+        Some(key) => connection.pragma_update(None, "key", key.literal())?,
+        None => connection.execute_batch("PRAGMA page_size = 8192; PRAGMA temp_store = FILE")?,
     }
-    transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
-    Ok(transaction.commit()?)
+    match connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(())) {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => Err(if key.is_some() {
+            Error::WrongKey(path.to_owned())
+        } else {
+            Error::NeedsKey(path.to_owned())
+        }),
+        read => Ok(read.map(|()| connection)?),
+    }
+}
+
+fn lock_creating(location: &Location) -> Result<std::fs::File> {
+    lock(&location.folder.join("creating.lock"))
+}
+
+fn remove(path: &Path) -> Result<()> {
+    for suffix in JOURNALS.into_iter().chain(["-shm", ""]) {
+        let mut name = path.as_os_str().to_owned();
+        name.push(suffix);
+        remove_file(name.as_ref())?;
+    }
+    Ok(())
 }

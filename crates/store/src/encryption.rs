@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ring::rand::{SystemRandom, generate};
 
-use crate::database::{ACCESS, AUDIT, Database, LEARNED, NOTEBOOK, RECORDS};
+use crate::database::{DATABASES, Database};
 use crate::private_files::sync_folder;
 use crate::{Error, Location, Result, Workspace, create_private_file};
 
@@ -53,10 +53,11 @@ impl Workspace {
             return Err(Error::refused(&plain.models_folder(), cause));
         }
         // The records go first: from then on no program without the key opens the workspace.
-        for database in [RECORDS, NOTEBOOK, LEARNED, AUDIT, ACCESS].iter().filter(|it| it.exists(&plain)) {
+        for database in DATABASES.iter().filter(|it| it.exists(&plain)) {
             match database.connect(&plain) {
                 Err(Error::NeedsKey(_)) => drop(database.connect(&encrypted)?),
-                connection => replace(database, connection?, folder, key)?,
+                connection => replace(database, connection?, folder, key)
+                    .map_err(|error| error.in_database(&database.path(&plain)))?,
             }
         }
         let workspace = Workspace::open(encrypted)?;

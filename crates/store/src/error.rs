@@ -9,10 +9,21 @@ pub enum Error {
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: std::io::Error },
     #[error(
-        "this workspace was written by a newer Notewright (its version is {found}, this program knows {known}); \
-         upgrade the program"
+        "{} was written by a newer Notewright (its version is {found}, this program knows {known}); \
+         upgrade the program",
+        path.display()
     )]
-    NewerVersion { found: i64, known: i64 },
+    NewerVersion { path: PathBuf, found: i64, known: i64 },
+    #[error("{} holds no workspace; check the path, or make one with `notewright import`", .0.display())]
+    NoWorkspace(PathBuf),
+    #[error("{} {fault}; {}", path.display(), way_out(path))]
+    Damaged { path: PathBuf, fault: &'static str },
+    #[error(
+        "{} {fault}. Use another backup. Failing that, copy the folder, and see what is left of it with \
+         `notewright verify --workspace COPY`",
+        path.display()
+    )]
+    BadBackup { path: PathBuf, fault: String },
     #[error("another program, most likely an import, is writing to the workspace; try again when it is done")]
     Busy,
     #[error("cannot write the workspace: the disk is full or failing")]
@@ -21,11 +32,17 @@ pub enum Error {
     UnknownTimeZone(String),
     #[error("patient id {} is already in use and may be another person: {doubt}", id.escape_debug())]
     Collision { id: String, doubt: &'static str },
-    #[error("{} is encrypted or damaged; if it is encrypted, give its key with --key-file", .0.display())]
+    #[error(
+        "{} is encrypted or damaged. If it is encrypted, give its key with --key-file. Otherwise, {}",
+        .0.display(),
+        way_out(.0)
+    )]
     NeedsKey(PathBuf),
     #[error(
-        "the key does not open {}: either it is another key, or the file still needs `notewright encrypt`",
-        .0.display()
+        "the key does not open {}: it is another key, or the file still needs `notewright encrypt`, or it is \
+         damaged. If it is damaged, {}",
+        .0.display(),
+        way_out(.0)
     )]
     WrongKey(PathBuf),
     #[error("{} {cause}", path.display())]
@@ -36,7 +53,8 @@ pub enum Error {
     Altered(String),
     #[error("this computer has no source of random numbers")]
     NoRandomness,
-    #[error("the workspace's database failed: {0}")]
+    /// SQLite does not say which. `Location::damage` finds out.
+    #[error("a database of the workspace failed ({0}); `notewright verify` names a damaged one")]
     Database(rusqlite::Error),
 }
 
@@ -47,6 +65,47 @@ impl Error {
 
     pub(crate) fn refused(path: &Path, cause: &'static str) -> Error {
         Error::Refused { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn damaged(path: &Path, fault: &'static str) -> Error {
+        Error::Damaged { path: path.to_owned(), fault }
+    }
+
+    /// Names the file, where it is known which database failed.
+    pub(crate) fn in_database(self, path: &Path) -> Error {
+        let Error::Database(cause) = self else { return self };
+        match cause.sqlite_error_code() {
+            // Damage also shows as a table that is not there, or a value of the wrong type.
+            None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
+                Error::damaged(path, "is damaged")
+            }
+            Some(_) => Error::of_file(path)(std::io::Error::other(cause)),
+        }
+    }
+}
+
+fn way_out(damaged: &Path) -> &'static str {
+    match damaged.file_name().and_then(|name| name.to_str()).unwrap_or_default() {
+        "workspace.sqlite" => {
+            "restore a backup with `notewright restore`, or import the exports into a new workspace"
+        }
+        "notes.sqlite" => {
+            "restore a backup with `notewright restore`, or stop the server and move the file away, which gives up \
+             unsigned notes, undelivered ones and dot phrases"
+        }
+        "learned.sqlite" => "run `notewright learn`, which replaces it",
+        "access.sqlite" => {
+            "stop the server and remove the file, which signs everyone out and ends every API token"
+        }
+        "audit.key" | "audit.seal" => {
+            "copy that file back from a backup, or stop the server and move the audit.* files to your archive, \
+             which starts a new log"
+        }
+        "audit.sqlite" => {
+            "restore a backup with `notewright restore`, or stop the server and move the audit.* files to your \
+             archive, which starts a new log"
+        }
+        _ => "copy that file back from a backup, or remove its folder and run `notewright train` again",
     }
 }
 

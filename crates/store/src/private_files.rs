@@ -1,6 +1,7 @@
 //! Files and folders that other accounts cannot read.
 
 use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::{Error, Result};
@@ -27,6 +28,26 @@ pub fn create_private_file(path: &Path) -> Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).append(true).open(path).map_err(Error::of_file(path))
+}
+
+/// If it is there.
+pub(crate) fn remove_file(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.map_err(Error::of_file(path)),
+    }
+}
+
+/// Writes a file that its owner alone can read, whoever could read an earlier one, and puts it on the disk.
+pub fn write_private_file(path: &Path, mut content: impl std::io::Read) -> Result<()> {
+    remove_file(path)?;
+    let mut file = create_private_file(path)?;
+    std::io::copy(&mut content, &mut file).and_then(|_| file.sync_all()).map_err(Error::of_file(path))
+}
+
+/// Not for a database that this process has open.
+pub(crate) fn copy_file(from: &Path, to: &Path) -> Result<()> {
+    write_private_file(to, File::open(from).map_err(Error::of_file(from))?)
 }
 
 /// Waits until no other thread or program holds the lock at `path`.

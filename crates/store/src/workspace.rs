@@ -7,8 +7,10 @@ use jiff::tz::{Offset, TimeZone};
 use notewright_chart::wall_clock;
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::database::RECORDS;
+use crate::database::{DATABASES, RECORDS};
 use crate::{Error, Key, Result, create_private_folder};
+
+pub(crate) const MODELS: &str = "models";
 
 /// A folder that holds one site's records. Each thread opens its own.
 pub struct Workspace {
@@ -28,8 +30,21 @@ impl Workspace {
     /// Creates the folder and the database if need be, and brings an older schema up to date.
     pub fn open(location: impl Into<Location>) -> Result<Workspace> {
         let location = location.into();
+        if location.holds_workspace() && !RECORDS.exists(&location) {
+            return Err(Error::damaged(&RECORDS.path(&location), "is missing"));
+        }
         create_private_folder(&location.folder)?;
         Ok(Workspace { connection: RECORDS.open(&location)?, location })
+    }
+
+    /// Opens a workspace that must exist already.
+    pub fn open_existing(location: &Location) -> Result<Workspace> {
+        // A folder that may not be entered is another matter than one that is not there.
+        RECORDS.path(location).try_exists().map_err(Error::of_file(&location.folder))?;
+        if !location.holds_workspace() {
+            return Err(Error::NoWorkspace(location.folder.clone()));
+        }
+        Workspace::open(location)
     }
 
     pub fn location(&self) -> &Location {
@@ -84,9 +99,14 @@ impl Workspace {
 }
 
 impl Location {
+    /// Or what is left of one.
+    pub fn holds_workspace(&self) -> bool {
+        DATABASES.iter().any(|database| database.exists(self))
+    }
+
     /// Where `train` keeps its models.
     pub fn models_folder(&self) -> PathBuf {
-        self.folder.join("models")
+        self.folder.join(MODELS)
     }
 }
 

@@ -1,1 +1,48 @@
 //! What an operator does to a workspace: assembling its assistant, learning, training, forgetting.
+
+mod assembly;
+mod audit;
+mod charts;
+mod corpus;
+mod counting;
+mod custody;
+mod download;
+mod error;
+mod evaluation;
+mod folders;
+mod forgetting;
+mod learning;
+mod model_choice;
+mod network;
+mod observer;
+mod opening;
+mod paper;
+mod privacy;
+mod served;
+mod task;
+mod timing;
+mod tokens;
+mod trained_models;
+mod training;
+mod ward;
+
+pub use assembly::load_assistant;
+pub use audit::{AuditQuery, AuditReport};
+pub use charts::{ChartAt, Moment, read_chart};
+pub use custody::{back_up, encrypt, restore, verify};
+pub use error::{DownloadError, Error, Result};
+pub use evaluation::{Evaluation, Part, write_report};
+pub use folders::{default_workspace, demo_workspace};
+pub use forgetting::{Forgotten, forget, forget_in_ehr};
+pub use learning::{LessonSummary, learn};
+pub use model_choice::ModelChoice;
+pub use observer::{Notice, Observer, StageProgress, TrainingProgress};
+pub use opening::{open_for_import, open_if_present, open_to_serve};
+pub use paper::{Reproduction, export_examples};
+pub use privacy::PrivacyRun;
+pub use served::ServedAssistant;
+pub use task::Task;
+pub use timing::time_training;
+pub use tokens::{create_token, list_tokens, revoke_token};
+pub use training::{Network, Trained, Training};
+pub use ward::open_demo;

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use notewright_store::{Checkpoint, Event, EventFilter, Location, Workspace};
+use notewright_engine::operating::{AuditQuery, AuditReport};
+use notewright_store::{Checkpoint, Event, Location, Workspace};
 
 use crate::output;
 
@@ -58,9 +59,11 @@ impl Audit {
             Self::Verify { checkpoints } => {
                 let verified = workspace.existing_audit_log()?.verify(&checkpoints)?;
                 let since = verified.since.map(|time| format!(" since {time:.0}")).unwrap_or_default();
-                println!("The audit log is intact: {} events{since}.", verified.last.number);
-                println!("Checkpoint: {}", verified.last);
-                Ok(())
+                output::line(format_args!(
+                    "The audit log is intact: {} events{since}.",
+                    verified.last.number
+                ))?;
+                output::line(format_args!("Checkpoint: {}", verified.last))
             }
         }
     }
@@ -68,19 +71,15 @@ impl Audit {
 
 impl Report {
     fn print(self, workspace: &Workspace) -> anyhow::Result<()> {
-        let (log, zone) = (workspace.existing_audit_log()?, workspace.time_zone()?);
-        // A report from an altered log is still evidence, so it is printed before the failure.
-        let verdict = log.verify(&[]);
-        let mut patients = Vec::from_iter(self.patient.clone());
-        if let Some(stored) = self.patient.map(|id| workspace.patient(&id)).transpose()?.flatten() {
-            patients.extend(workspace.subjects_of(stored.key)?.into_iter().map(|subject| subject.patient));
-        }
+        let zone = workspace.time_zone()?;
         let from = self.from.map(|bound| bound.instant(&zone, false)).transpose()?;
         let until = self.to.map(|bound| bound.instant(&zone, true)).transpose()?;
+        let report =
+            AuditReport::new(workspace, AuditQuery { patient: self.patient, user: self.user, from, until })?;
         if self.csv {
             output::text(&csv_line(COLUMNS.map(String::from))?)?;
         }
-        log.visit(&EventFilter { patients, user: self.user, from, until }, |event| {
+        report.visit(|event| {
             let Event { number, time, user, action, patient, ehr, object } = event;
             let time = time.to_zoned_datetime(zone.clone()).strftime("%FT%T%:z").to_string();
             if !self.json && !self.csv {
@@ -95,8 +94,7 @@ impl Report {
             let mut fields: serde_json::Value = COLUMNS.into_iter().zip(cells).collect();
             fields["number"] = number.into();
             output::json(&fields)
-        })?;
-        Ok(verdict.map(drop)?)
+        })
     }
 }
 

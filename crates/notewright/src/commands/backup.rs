@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use notewright_store::{Action, Location, Workspace};
+use notewright_engine::operating;
+use notewright_store::Location;
 
-use crate::operator;
+use crate::output;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Backup {
@@ -23,26 +25,20 @@ pub struct Restore {
 
 impl Backup {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let workspace = Workspace::open_existing(location)?;
-        operator::record(&workspace, Action::RunCommand, None, "backup")?;
-        workspace.copy_to(&self.to).context("no backup was made")?;
-        let care = if workspace.is_encrypted() {
+        operating::back_up(location, &self.to, &Terminal).context("no backup was made")?;
+        let care = if location.key.is_some() {
             "It opens only with the workspace's key"
         } else {
             "It is patient data"
         };
-        println!("The backup is in {}. {care}.", self.to.display());
-        Ok(())
+        output::line(format_args!("The backup is in {}. {care}.", self.to.display()))
     }
 }
 
 impl Restore {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let backup = Workspace::open_existing(&Location { folder: self.from, ..location.clone() })?;
-        backup.copy_to(&location.folder).context("nothing was restored")?;
-        let workspace = operator::open_for(location, "restore")?;
-        println!("The workspace is restored in {}. Create its API tokens again.", location.folder.display());
-        workspace.audit_log()?.verify(&[])?;
-        Ok(())
+        operating::restore(&self.from, location, &Terminal).context("nothing was restored")?;
+        let folder = location.folder.display();
+        output::line(format_args!("The workspace is restored in {folder}. Create its API tokens again."))
     }
 }

@@ -1,11 +1,8 @@
-use std::str::FromStr;
-
-use anyhow::Context;
-use jiff::Timestamp;
 use jiff::civil::DateTime;
 use notewright_chart::{Culture, Ending, Measurement, Medication, Note, PastOrder, Sex, Window};
+use notewright_engine::operating::{self, ChartAt, Moment};
 use notewright_server::wire::ChartBody;
-use notewright_store::{Action, Location, Subject, Workspace};
+use notewright_store::{Location, Workspace};
 
 use crate::output;
 
@@ -25,22 +22,17 @@ pub struct Chart {
 pub struct ChartOptions {
     /// As in 2031-03-04T15:30, on the hospital's clock unless it names a zone [default: now, or within
     /// the last stay of a record that lies in the future]
-    #[arg(long, value_name = "TIME")]
-    at: Option<Time>,
+    #[arg(long, value_name = "TIME", value_parser = parse_moment)]
+    at: Option<Moment>,
     /// How far back to look: recent, all, or a length such as 24h or 365d
     #[arg(long, default_value = "recent")]
     window: Window,
 }
 
-#[derive(Clone, Copy)]
-enum Time {
-    Instant(Timestamp),
-    WallClock(DateTime),
-}
-
 impl Chart {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let (id, at, chart) = self.when.read(&Workspace::open(location)?, &self.patient)?;
+        let ChartAt { id, at, chart } =
+            self.when.read(&Workspace::open_existing(location)?, &self.patient)?;
         if self.json {
             output::json(&ChartBody::from(chart))
         } else {
@@ -50,35 +42,14 @@ impl Chart {
 }
 
 impl ChartOptions {
-    /// The patient's present id, which differs after a merge, with the chart's time and the chart.
-    pub fn read(
-        &self,
-        workspace: &Workspace,
-        id: &str,
-    ) -> anyhow::Result<(String, DateTime, notewright_chart::Chart)> {
-        let patient = workspace.patient(id)?.context("the workspace has no patient with this id")?;
-        let at = match self.at {
-            Some(Time::Instant(instant)) => workspace.wall_clock(instant)?,
-            Some(Time::WallClock(time)) => time,
-            None => workspace.default_time(patient.key)?,
-        };
-        crate::operator::record(
-            workspace,
-            Action::OpenChart,
-            Some(&Subject::stored(&patient.patient.id)),
-            "",
-        )?;
-        Ok((patient.patient.id, at, workspace.chart(patient.key, at, self.window)?))
+    pub fn read(&self, workspace: &Workspace, id: &str) -> operating::Result<ChartAt> {
+        operating::read_chart(workspace, id, self.at, self.window)
     }
 }
 
-impl FromStr for Time {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Time, &'static str> {
-        let time = text.parse().map(Time::Instant).or_else(|_| text.parse().map(Time::WallClock));
-        time.map_err(|_| "expected a time such as 2031-03-04, 2031-03-04T15:30 or 2031-03-04T15:30-05:00")
-    }
+fn parse_moment(text: &str) -> Result<Moment, &'static str> {
+    let moment = text.parse().map(Moment::Instant).or_else(|_| text.parse().map(Moment::WallClock));
+    moment.map_err(|_| "expected a time such as 2031-03-04, 2031-03-04T15:30 or 2031-03-04T15:30-05:00")
 }
 
 fn describe(id: &str, at: DateTime, chart: &notewright_chart::Chart) -> String {

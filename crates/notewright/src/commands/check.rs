@@ -32,7 +32,7 @@ impl Check {
     pub fn run(self, location: &Location) -> anyhow::Result<ExitCode> {
         let text = read_note(&self.file)?;
         if !self.note.has_chart() {
-            eprintln!("warning: without --patient or --chart, the note is checked only against itself");
+            output::warning("without --patient or --chart, the note is checked only against itself");
         }
         let (chart, assistant) = self.note.load(location)?;
         let mut reviewer = assistant.reviewer(&self.note.note_type, &chart)?;
@@ -47,7 +47,7 @@ impl Check {
             let omissions = describe_omissions(&checked.omissions);
             let gap = if findings.is_empty() || omissions.is_empty() { "" } else { "\n" };
             output::text(&format!("{findings}{gap}{omissions}"))?;
-            eprintln!("{}", summary(&checked));
+            output::remark(summary(&checked));
         }
         Ok(status)
     }
@@ -57,8 +57,11 @@ impl Check {
         let before = &text[..finding.bytes.start];
         let line = before.matches('\n').count() + 1;
         let column = before.chars().rev().take_while(|letter| *letter != '\n').count() + 1;
-        let file =
-            if self.file == Path::new("-") { String::new() } else { format!("{}:", self.file.display()) };
+        let file = if self.file == Path::new("-") {
+            String::new()
+        } else {
+            output::one_line(self.file.display()) + ":"
+        };
         let mut lines = format!("{file}{line}:{column}: {}: {}\n", finding.kind.name(), finding.message);
         lines += &format!("  note:  {}\n", &text[finding.bytes.clone()]);
         lines += &describe_evidence(&finding.evidence);

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use notewright_store::Workspace;
+use notewright_engine::operating;
 
 use super::serve::Serve;
-use crate::ward;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Demo {
@@ -17,18 +17,13 @@ pub struct Demo {
 }
 
 impl Demo {
-    /// The ward gets a workspace of its own inside the given one, so that it never meets real patients,
-    /// whether they were imported before or will be later.
     pub fn run(self, workspace: Option<PathBuf>) -> anyhow::Result<()> {
         let server = self.serve.bind()?;
-        let folder = workspace.map_or_else(crate::data_folder, Ok)?.join("demo");
-        let mut workspace = Workspace::open(&folder)?;
-        let now = workspace.now()?;
-        ward::write(&mut workspace, now)?;
-        eprintln!(
+        let workspace = operating::open_demo(&operating::demo_workspace(workspace)?)?;
+        output::remark(format_args!(
             "The demo's patients are invented and their notes model-written. Its workspace is {}",
-            folder.display()
-        );
+            workspace.folder().display()
+        ));
         self.serve.serve(server, workspace, !self.no_open)
     }
 }

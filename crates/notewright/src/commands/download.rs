@@ -1,4 +1,6 @@
-use crate::model_folder::ModelOptions;
+use super::model_options::ModelOptions;
+use crate::output;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Download {
@@ -8,7 +10,6 @@ pub struct Download {
 
 impl Download {
     pub fn run(self) -> anyhow::Result<()> {
-        println!("{}", self.model.pretrained()?.display());
-        Ok(())
+        output::line(self.model.choice().download(&Terminal)?.display())
     }
 }

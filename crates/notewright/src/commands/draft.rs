@@ -38,7 +38,7 @@ impl Draft {
             return output::json(&Drafted::new(pieces, Some(stop)));
         }
         output::text(&(pieces.iter().map(|piece| piece.text.as_str()).collect::<String>() + "\n"))?;
-        eprint!("{}", output::printable(&describe(&pieces, stop)));
+        output::remarks(&describe(&pieces, stop));
         Ok(())
     }
 }

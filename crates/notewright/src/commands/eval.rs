@@ -1,21 +1,16 @@
 //! `notewright eval`: how well Check, Draft, Complete and the network do on this site's test patients.
 
-use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
-use notewright_eval::Settings;
-use notewright_store::{Location, Workspace, create_private_file, create_private_folder};
-use notewright_train::networks::Method;
-use notewright_train::{Plan, Record};
+use notewright_engine::operating::{self, Evaluation, PrivacyRun};
+use notewright_store::Location;
 
+use super::model_options::ModelOptions;
 use super::task_options::{RougeOptions, RunOptions, TaskOptions};
-use crate::corpus::StoredCorpus;
-use crate::model_folder::ModelOptions;
-use crate::progress::progress;
-use crate::{output, trained_models};
+use crate::output;
+use crate::terminal::Terminal;
 
 const GAVE_UP_A_SECRET: u8 = 3;
 
@@ -62,82 +57,38 @@ enum Part {
 
 impl Eval {
     pub fn run(self, location: &Location) -> anyhow::Result<ExitCode> {
-        let workspace = crate::operator::open_for(location, "eval")?;
-        let corpus = self.task.corpus(&workspace, "recent")?;
-        // Before the long work, so that a wrong path fails at once. A folder that exists keeps its permissions.
-        self.out.as_deref().filter(|out| !out.is_dir()).map(create_private_folder).transpose()?;
+        let (model, task, out) = (self.model.choice(), self.task.task(), self.out.clone());
         if self.privacy {
-            return self.privacy(&workspace, &corpus);
+            let (hardware, budget) = (self.run.device.hardware(), self.run.budget());
+            let report = PrivacyRun { model, task, hardware, budget, out }.run(location, &Terminal)?;
+            if self.json { output::json(&report) } else { output::text(&report.to_string()) }?;
+            return Ok(ExitCode::from(if report.has_leak() { GAVE_UP_A_SECRET } else { 0 }));
         }
-        self.quality(&workspace, corpus).map(|()| ExitCode::SUCCESS)
-    }
-
-    fn privacy(&self, workspace: &Workspace, corpus: &StoredCorpus) -> anyhow::Result<ExitCode> {
-        ensure!(self.out.is_some() || !workspace.is_encrypted(), trained_models::NOT_ENCRYPTED);
-        let in_workspace = trained_models::unfinished(workspace, "privacy");
-        let scratch = self.out.as_ref().map_or(in_workspace, |out| out.join("privacy.training"));
-        let base = self.model.pretrained()?;
-        let mut plan = super::train::tuning_plan(&base, Method::USUAL, &self.task)?;
-        plan.budget = self.run.budget().unwrap_or(plan.budget);
-        let report = super::privacy::measure(
-            (workspace, corpus),
-            (&base, &plan),
-            self.run.device.hardware(),
-            &scratch,
-        )?;
-        if self.json { output::json(&report) } else { output::text(&report.to_string()) }?;
-        Ok(ExitCode::from(if report.has_leak() { GAVE_UP_A_SECRET } else { 0 }))
-    }
-
-    fn quality<'a>(&self, workspace: &'a Workspace, mut corpus: StoredCorpus<'a>) -> anyhow::Result<()> {
-        let (rouge, model_folder) = (self.rouge.rouge()?, self.model.folder(workspace)?);
-        let mut seed = self.task.seed.unwrap_or(0);
-        if let Some(Record { plan: Plan { selection, .. }, .. }) = Record::read(&model_folder)? {
-            ensure!(
-                self.task.seed.is_none_or(|seed| seed == selection.seed),
-                "the model was trained with seed {}; another would test it on patients that it has seen",
-                selection.seed
-            );
-            (seed, corpus) = (selection.seed, self.task.corpus(workspace, &selection.window)?);
-        }
-        let settings = Settings {
-            rouge,
-            model: model_folder.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
-            seed,
-            most_notes: self.notes.get(),
-            check: self.only.contains(&Part::Check),
-            draft: self.only.contains(&Part::Draft),
-            complete: self.only.contains(&Part::Complete),
-            network: self.only.contains(&Part::Network),
-        };
-        let assistant = crate::assistant::load(workspace, &self.model)?.0;
-        let report = notewright_eval::evaluate(&assistant, &corpus, &settings, &mut progress()?)?;
-
+        let (parts, rouge) = (self.only.into_iter().map(Part::into).collect(), self.rouge.rouge()?);
+        let report = Evaluation { model, task, parts, most_notes: self.notes.get(), rouge, out }
+            .run(location, &Terminal)?;
         let printed = if self.json { output::json(&report) } else { output::text(&report.to_string()) };
-        let drafts = report
-            .network
-            .as_ref()
-            .filter(|_| self.drafts)
-            .map(|it| serde_json::to_string_pretty(&it.attempts));
-        for (name, text) in [("report.html", Some(report.html())), ("drafts.json", drafts.transpose()?)] {
-            let (Some(out), Some(text)) = (&self.out, text) else { continue };
-            let path = out.join(name);
-            replace(&path, &text).with_context(|| format!("cannot write {}", path.display()))?;
-            eprintln!("Wrote {}", path.display());
+        if let Some(out) = &self.out {
+            for path in operating::write_report(&report, out, self.drafts)? {
+                output::remark(format_args!("Wrote {}", path.display()));
+            }
         }
-        printed
+        printed.map(|()| ExitCode::SUCCESS)
+    }
+}
+
+impl From<Part> for operating::Part {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::Check => Self::Check,
+            Part::Draft => Self::Draft,
+            Part::Complete => Self::Complete,
+            Part::Network => Self::Network,
+        }
     }
 }
 
 fn for_privacy(option: clap::Arg) -> clap::Arg {
     let is_for_training = ["minutes", "steps", "device", "gpus"].contains(&option.get_id().as_str());
     if is_for_training { option.requires("privacy") } else { option }
-}
-
-/// The old file goes, since others may be allowed to read it.
-fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
-    if path.symlink_metadata().is_ok() {
-        std::fs::remove_file(path)?;
-    }
-    Ok(create_private_file(path)?.write_all(text.as_bytes())?)
 }

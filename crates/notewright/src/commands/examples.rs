@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use notewright_engine::operating;
 use notewright_model::paper_context::Classes;
 use notewright_store::Location;
-use notewright_train::Preset;
 
 use super::task_options::{PresetName, TaskOptions};
-use crate::progress::progress;
+use crate::output;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Examples {
@@ -26,21 +27,11 @@ pub struct Examples {
 
 impl Examples {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let workspace = crate::operator::open_for(location, "examples")?;
-        let corpus = self.task.corpus(&workspace, TaskOptions::PAPER_WINDOW)?;
-        let (selection, size) = (
-            self.task.selection(TaskOptions::PAPER_WINDOW, None, false),
-            Preset::from(self.preset).vocabulary_size(),
-        );
-        for (split, count) in notewright_train::data::export(
-            &corpus,
-            &selection,
-            self.context,
-            size,
-            &self.out,
-            &mut progress()?,
-        )? {
-            println!("{}.parquet: {count} examples", split.name());
+        let (task, preset) = (self.task.task(), self.preset.into());
+        for (split, count) in
+            operating::export_examples(location, &task, preset, self.context, &self.out, &Terminal)?
+        {
+            output::line(format_args!("{}.parquet: {count} examples", split.name()))?;
         }
         Ok(())
     }

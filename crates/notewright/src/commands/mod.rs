@@ -14,8 +14,8 @@ mod examples;
 mod forget;
 mod import;
 mod learn;
+mod model_options;
 mod note_options;
-mod privacy;
 mod reproduce;
 mod serve;
 mod speed;
@@ -23,11 +23,15 @@ mod status;
 mod task_options;
 mod token;
 mod train;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use notewright_engine::operating;
 use notewright_store::{Key, Location};
+
+use crate::output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -71,6 +75,8 @@ pub enum Command {
     Backup(backup::Backup),
     /// Make a new workspace from a backup
     Restore(backup::Restore),
+    /// Read every file of the workspace, and name those that are damaged
+    Verify,
     /// Encrypt the workspace with the key in --key-file, which is created if need be
     Encrypt,
     /// Measure how fast this computer runs and trains the model
@@ -78,15 +84,27 @@ pub enum Command {
     Speed(speed::Speed),
 }
 
+struct Place {
+    workspace: Option<PathBuf>,
+    key_file: Option<PathBuf>,
+}
+
 impl Command {
-    pub fn run(self, workspace: Option<PathBuf>, key_file: Option<PathBuf>) -> anyhow::Result<ExitCode> {
-        let folder =
-            || workspace.clone().map_or_else(|| Ok(crate::data_folder()?.join("workspace")), anyhow::Ok);
-        let location = || {
-            anyhow::Ok(Location { folder: folder()?, key: key_file.as_deref().map(Key::read).transpose()? })
-        };
+    pub fn run(self, workspace: Option<PathBuf>, key_file: Option<PathBuf>) -> ExitCode {
+        let place = Place { workspace, key_file };
+        self.dispatch(&place).unwrap_or_else(|error| {
+            output::error(&error);
+            if let Ok(location) = place.location() {
+                verify::name_damage(&error, &location);
+            }
+            ExitCode::FAILURE
+        })
+    }
+
+    fn dispatch(self, place: &Place) -> anyhow::Result<ExitCode> {
+        let location = || place.location();
         match self {
-            Self::Demo(command) => command.run(workspace.clone()),
+            Self::Demo(command) => command.run(place.workspace.clone()),
             Self::Import(command) => command.run(&location()?),
             Self::Status(command) => command.run(&location()?),
             Self::Chart(command) => command.run(&location()?),
@@ -106,8 +124,19 @@ impl Command {
             Self::Backup(command) => command.run(&location()?),
             Self::Restore(command) => command.run(&location()?),
             Self::Speed(command) => command.run(&location()?),
-            Self::Encrypt => encrypt::run(&folder()?, key_file.as_deref()),
+            Self::Verify => verify::run(&location()?),
+            Self::Encrypt => encrypt::run(&place.folder()?, place.key_file.as_deref()),
         }?;
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Place {
+    fn folder(&self) -> anyhow::Result<PathBuf> {
+        Ok(self.workspace.clone().map_or_else(operating::default_workspace, Ok)?)
+    }
+
+    fn location(&self) -> anyhow::Result<Location> {
+        Ok(Location { folder: self.folder()?, key: self.key_file.as_deref().map(Key::read).transpose()? })
     }
 }

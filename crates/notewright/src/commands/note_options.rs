@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use notewright_assist::Assistant;
 use notewright_chart::Chart;
+use notewright_engine::operating;
 use notewright_server::limits::NOTE_CHARACTERS;
 use notewright_server::wire::ChartBody;
 use notewright_store::{Location, Workspace};
 
 use super::chart::ChartOptions;
-use crate::model_folder::ModelOptions;
+use super::model_options::ModelOptions;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 #[command(mut_args(of_patient))]
@@ -37,19 +39,26 @@ impl NoteOptions {
 
     /// The chart is read first, so that a wrong id or file fails at once.
     pub fn load(&self, location: &Location) -> anyhow::Result<(Chart, Assistant)> {
-        let workspace = Workspace::open(location)?;
-        let chart = match (&self.patient, &self.chart) {
-            (Some(id), _) => self.when.read(&workspace, id)?.2,
-            (None, Some(path)) => {
+        if let Some(id) = &self.patient {
+            let workspace = Workspace::open_existing(location)?;
+            let chart = self.when.read(&workspace, id)?.chart;
+            return Ok((
+                chart,
+                operating::load_assistant(Some(&workspace), &self.model.choice(), &Terminal)?,
+            ));
+        }
+        let chart = match &self.chart {
+            Some(path) => {
                 let read = || {
                     let json = std::fs::read_to_string(path)?;
                     anyhow::Ok(serde_json::from_str::<ChartBody>(json.trim_start_matches('\u{feff}'))?)
                 };
                 read().with_context(|| format!("cannot read the chart in {}", path.display()))?.into()
             }
-            (None, None) => Chart::default(),
+            None => Chart::default(),
         };
-        Ok((chart, crate::assistant::load(&workspace, &self.model)?.0))
+        let workspace = operating::open_if_present(location, &Terminal)?;
+        Ok((chart, operating::load_assistant(workspace.as_ref(), &self.model.choice(), &Terminal)?))
     }
 }
 

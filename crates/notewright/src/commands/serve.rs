@@ -6,10 +6,13 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use notewright_chart::Window;
+use notewright_engine::operating::{self, ServedAssistant};
 use notewright_server::{Config, Error, Server, Token, start_logging};
 use notewright_store::{Location, Workspace};
 
-use crate::model_folder::ModelOptions;
+use super::model_options::ModelOptions;
+use crate::output;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 #[command(
@@ -31,7 +34,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        self.serve(self.bind()?, Workspace::open(location)?, false)
+        self.serve(self.bind()?, operating::open_to_serve(location, &Terminal)?, false)
     }
 
     /// Claims the port. Call it before anything slow, so that a wrong address or token fails at once.
@@ -60,14 +63,14 @@ impl Serve {
     /// Opening the browser puts the token on a command line, where other accounts can read it.
     /// That suits only invented patients.
     pub fn serve(&self, server: Server, workspace: Workspace, open_browser: bool) -> anyhow::Result<()> {
-        let assistant = crate::assistant::load(&workspace, &self.model)?;
+        let assistant = ServedAssistant::load(workspace.location(), &self.model.choice(), &Terminal)?;
         let url = server.editor_url();
         if std::io::stderr().is_terminal() {
-            eprintln!("The editor is ready at this address. Press Ctrl+C to stop.");
+            output::remark("The editor is ready at this address. Press Ctrl+C to stop.");
         }
-        println!("{url}");
+        output::line(&url)?;
         if open_browser && open::that_detached(&url).is_err() {
-            eprintln!("No browser could be started. Open the address yourself.");
+            output::remark("No browser could be started. Open the address yourself.");
         }
         Ok(server.run(workspace, assistant, Server::signal_to_stop())?)
     }

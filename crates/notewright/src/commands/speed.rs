@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use notewright_engine::operating::{self, Network};
 use notewright_model::paper_context::Classes;
 use notewright_model::{Instructions, speed};
 use notewright_store::Location;
 use notewright_train::networks::Method;
-use notewright_train::{Kind, Preset, Shape};
 
+use super::model_options::ModelOptions;
 use super::note_options::{NoteOptions, read_note};
 use super::task_options::{DeviceOptions, PresetName};
 use super::train::NetworkName;
-use crate::model_folder::ModelOptions;
 use crate::output;
+use crate::terminal::Terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Speed {
@@ -57,7 +58,7 @@ impl Speed {
                 let set = Instructions::available()
                     .find(is_wanted)
                     .context("this processor lacks that instruction set")?;
-                output::json(&speed::Speed::measure(&model.pretrained()?, set)?)
+                output::json(&speed::Speed::measure(&model.choice().pretrained(&Terminal)?, set)?)
             }
             Self::Draft { file, note } => {
                 let (opening, (chart, assistant)) = (read_note(&file)?, note.load(location)?);
@@ -69,29 +70,13 @@ impl Speed {
                 )?)
             }
             Self::Training { network, preset, steps, device, model } => {
-                let preset = Preset::from(preset);
-                let (kind, recipe, shape) = match network.architecture() {
+                let network = match network.architecture() {
                     Some(architecture) => {
-                        let side = if preset == Preset::Paper { 500 } else { 256 };
-                        let shape = Shape { examples: 8, context: side, note: side };
-                        (
-                            preset.network(architecture, Classes::WITHOUT_HINT),
-                            preset.recipe(architecture),
-                            shape,
-                        )
+                        Network::Paper { architecture, preset: preset.into(), context: Classes::WITHOUT_HINT }
                     }
-                    None => {
-                        let kind = Kind::Tuned { base: model.pretrained()?, method: Method::USUAL };
-                        (kind, Method::USUAL.recipe(), Shape { examples: 2, context: 128, note: 384 })
-                    }
+                    None => Network::Pretrained { model: model.choice(), method: Method::USUAL },
                 };
-                output::json(&notewright_train::Speed::measure(
-                    kind,
-                    recipe,
-                    shape,
-                    device.hardware(),
-                    steps,
-                )?)
+                output::json(&operating::time_training(&network, device.hardware(), steps, &Terminal)?)
             }
         }
     }

@@ -1,7 +1,9 @@
-use std::io::Write;
-
 use notewright_chart::Kind;
-use notewright_store::{Location, Workspace};
+use notewright_engine::operating;
+use notewright_store::Location;
+
+use crate::output;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Status {
@@ -12,19 +14,15 @@ pub struct Status {
 
 impl Status {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let counts = Workspace::open(location)?.counts()?;
-        let rows = [("patients", counts.patients)]
+        let workspace = operating::open_if_present(location, &Terminal)?;
+        let counts = workspace.map(|it| it.counts()).transpose()?.unwrap_or_default();
+        let mut rows = [("patients", counts.patients)]
             .into_iter()
             .chain(Kind::ALL.map(|kind| (kind.plural(), counts.of(kind))));
-        let mut out = std::io::stdout().lock();
         if self.json {
-            writeln!(out, "{}", rows.collect::<serde_json::Value>())?;
-        } else {
-            writeln!(out, "Workspace {}", location.folder.display())?;
-            for (name, count) in rows {
-                writeln!(out, "{count:>10}  {name}")?;
-            }
+            return output::json(&rows.collect::<serde_json::Value>());
         }
-        Ok(())
+        output::line(format_args!("Workspace {}", location.folder.display()))?;
+        rows.try_for_each(|(name, count)| output::line(format_args!("{count:>10}  {name}")))
     }
 }

@@ -3,16 +3,12 @@
 use std::num::{NonZeroU8, NonZeroU64};
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::Context;
 use notewright_chart::Window;
+use notewright_engine::operating::Task;
 use notewright_eval::Rouge;
-use notewright_learn::Corpus;
-use notewright_store::Workspace;
-use notewright_train::data::Selection;
 use notewright_train::training::Budget;
 use notewright_train::{Hardware, Preset};
-
-use crate::corpus::StoredCorpus;
 
 #[derive(Clone, clap::Args)]
 pub struct TaskOptions {
@@ -63,23 +59,8 @@ pub enum PresetName {
 }
 
 impl TaskOptions {
-    pub const PAPER_WINDOW: &str = "24h";
-
-    pub fn corpus<'a>(
-        &self,
-        workspace: &'a Workspace,
-        usual_window: &str,
-    ) -> anyhow::Result<StoredCorpus<'a>> {
-        let mut corpus = StoredCorpus::of(workspace)?;
-        ensure!(corpus.patients() > 0, "the workspace has no notes; run `notewright import` on some");
-        corpus.window =
-            self.window.as_deref().unwrap_or(usual_window).parse().map_err(|cause| anyhow!("{cause}"))?;
-        Ok(corpus)
-    }
-
-    pub fn selection(&self, usual_window: &str, most_notes: Option<usize>, is_guarded: bool) -> Selection {
-        let window = self.window.as_deref().unwrap_or(usual_window).to_owned();
-        Selection { seed: self.seed.unwrap_or(0), window, most_notes, is_guarded }
+    pub fn task(&self) -> Task {
+        Task { seed: self.seed, window: self.window.clone() }
     }
 }
 

@@ -1,9 +1,10 @@
 //! `notewright token`: access for other systems.
 
-use anyhow::ensure;
-use notewright_store::{Action, Location, Workspace};
+use notewright_engine::operating;
+use notewright_store::Location;
 
-use crate::operator;
+use crate::output;
+use crate::terminal::Terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Token {
@@ -24,26 +25,16 @@ pub enum Token {
 
 impl Token {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let workspace = Workspace::open(location)?;
-        let mut access = workspace.access()?;
         match self {
             Self::Create { name, metrics } => {
-                let token = access.create_api_token(&name, metrics)?;
-                operator::record(&workspace, Action::CreateToken, None, &name)?;
-                println!("{token}");
+                output::line(operating::create_token(location, &name, metrics, &Terminal)?)
             }
-            Self::List => {
-                for token in access.api_tokens()? {
-                    let reach = if token.is_for_metrics { "metrics" } else { "all patients" };
-                    println!("{}\t{:.0}\t{reach}", token.name, token.created);
-                }
-            }
-            Self::Revoke { name } => {
-                ensure!(access.revoke_api_token(&name)?, "there is no token of this name");
-                operator::record(&workspace, Action::RevokeToken, None, &name)?;
-            }
+            Self::List => operating::list_tokens(location, &Terminal)?.iter().try_for_each(|token| {
+                let reach = if token.is_for_metrics { "metrics" } else { "all patients" };
+                output::text(&format!("{}\t{:.0}\t{reach}\n", token.name, token.created))
+            }),
+            Self::Revoke { name } => Ok(operating::revoke_token(location, &name)?),
         }
-        Ok(())
     }
 }
 

@@ -7,14 +7,14 @@ use crate::site::Site;
 const SHARED: &str = "Ambulates slowly around the ward and walks with a cane.";
 const RARE: &str = "Keeps bees behind the old mill and sells honey on market days.";
 
-/// Three patients have the shared sentence, and two have the rare one many times over.
+/// Five patients have the shared sentence, and two have the rare one many times over.
 fn learned_site(other_patients: usize) -> (Site, String) {
     let site = Site::empty();
     let model = site.path("model");
     std::fs::create_dir(&model).unwrap();
     tiny::write_checkpoint(model.as_ref(), &[" walks", " sells", " with", " cane", " honey"]).unwrap();
     let mut rows = String::from("patient,date,type,text\n");
-    rows.extend((0..3).map(|patient| format!("walker-{patient},2031-03-04,Progress,{SHARED}\n")));
+    rows.extend((0..5).map(|patient| format!("walker-{patient},2031-03-04,Progress,{SHARED}\n")));
     rows.extend((0..18).map(|note| format!("keeper-{},2031-03-{:02},Progress,{RARE}\n", note % 2, note + 1)));
     rows.extend(
         (0..other_patients)
@@ -30,13 +30,15 @@ fn complete(site: &Site, model: &str, before: &str, options: &[&str]) -> String 
 }
 
 #[test]
-fn a_phrase_needs_three_patients_and_goes_when_one_is_forgotten() {
+fn a_phrase_needs_enough_people_and_goes_when_they_are_forgotten() {
     let (site, model) = learned_site(0);
     let (shared, rare) = ("Ambulates slowly around the ward and", "Keeps bees behind the old mill and");
     assert!(complete(&site, &model, shared, &[]).starts_with(" walks"));
     assert_eq!(complete(&site, &model, rare, &["--patient", "walker-0"]), "");
     assert!(complete(&site, &model, rare, &["--patient", "keeper-0"]).starts_with(" sells"));
-    site.check(&["forget", "walker-1"], 0);
+    for walker in ["walker-1", "walker-2", "walker-3"] {
+        site.check(&["forget", walker], 0);
+    }
     assert_eq!(complete(&site, &model, shared, &[]), "");
 }
 

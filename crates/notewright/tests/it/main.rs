@@ -1,9 +1,16 @@
+mod backups;
 mod custody;
+mod damage;
 mod eval;
 mod faults;
+mod first_release;
+mod forgetting;
+#[cfg(unix)]
+mod kills;
 mod learning;
 mod records;
 mod review;
 mod rounds;
+mod running;
 mod site;
 mod training;

@@ -10,16 +10,17 @@ use jiff::Timestamp;
 use ring::hmac;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use crate::backup::{Snapshot, copy_file};
-use crate::database::AUDIT;
-use crate::forget::scrub;
-use crate::{Error, Key, Location, Result, Workspace};
+use crate::database::{AUDIT, scrub};
+use crate::private_files::copy_file;
+use crate::snapshot::Snapshot;
+use crate::{Error, Key, Location, Result, Subject, User, Workspace};
 pub use event::{Action, Event};
 pub use seal::Checkpoint;
 use seal::Seal;
 
-const KEY_FILE: &str = "audit.key";
-const SEAL_FILE: &str = "audit.seal";
+pub(crate) const KEY_FILE: &str = "audit.key";
+pub(crate) const SEAL_FILE: &str = "audit.seal";
+const UNSEALED: &str = "is missing or damaged, or else audit.key is";
 const EVENTS: &str = "SELECT * FROM events LEFT JOIN patients USING (pseudonym)";
 
 pub struct AuditLog {
@@ -46,31 +47,64 @@ pub struct Verified {
 }
 
 impl Workspace {
-    /// Starts one if there is none.
+    /// For recording. Starts one if there is none, but never in the place of one that has lost a file.
     pub fn audit_log(&self) -> Result<AuditLog> {
         let seal_path = self.folder().join(SEAL_FILE);
         let mut seal = Seal::lock(&seal_path)?;
-        let (key_path, is_new) = (self.folder().join(KEY_FILE), !AUDIT.exists(self.location()));
-        let key = if is_new { Key::read_or_create(&key_path) } else { Key::read(&key_path) }?;
+        let is_new = !self.has_audit_log();
+        let key = if is_new { Key::read_or_create(&self.folder().join(KEY_FILE)) } else { self.audit_key() }?;
         let key = hmac::Key::new(hmac::HMAC_SHA256, &key.0);
-        if is_new && seal.read(&key)?.is_none() {
-            seal.write(&key, &Checkpoint::default())?;
+        match seal.read(&key)? {
+            None if is_new => seal.write(&key, &Checkpoint::default())?,
+            None => return Err(Error::damaged(&seal_path, UNSEALED)),
+            Some(sealed) if is_new && sealed.number > 0 => return Err(self.audit_log_is("is missing")),
+            Some(_) => {}
         }
         Ok(AuditLog { connection: AUDIT.open(self.location())?, key, seal: seal_path })
     }
 
+    /// For reading, whatever has become of its seal.
     pub fn existing_audit_log(&self) -> Result<AuditLog> {
-        if !AUDIT.exists(self.location()) {
-            return Err(Error::refused(&self.folder().join(AUDIT.file), "is missing"));
+        if !self.has_audit_log() {
+            return Err(self.audit_log_is("is missing"));
         }
-        self.audit_log()
+        let key = hmac::Key::new(hmac::HMAC_SHA256, &self.audit_key()?.0);
+        Ok(AuditLog { connection: AUDIT.open(self.location())?, key, seal: self.folder().join(SEAL_FILE) })
+    }
+
+    pub fn has_audit_log(&self) -> bool {
+        AUDIT.exists(self.location())
+    }
+
+    /// Checks that the log has its first event and its last, which is quick however long it is.
+    pub(crate) fn check_audit_ends(&self) -> Result<()> {
+        let log = self.audit_log()?;
+        let sealed = Seal::lock(&log.seal)?.read(&log.key)?.unwrap_or_default().number;
+        let query = "SELECT EXISTS (SELECT 1 FROM events WHERE number = 1), (SELECT max(number) FROM events)";
+        let (has_first, last): (bool, Option<i64>) =
+            (log.connection.query_row(query, [], |row| row.try_into()))
+                .map_err(|cause| Error::from(cause).in_database(&AUDIT.path(self.location())))?;
+        if sealed > 0 && !(has_first && last >= Some(sealed)) {
+            return Err(self.audit_log_is("has been emptied, or has lost events"));
+        }
+        Ok(())
+    }
+
+    fn audit_key(&self) -> Result<Key> {
+        let path = self.folder().join(KEY_FILE);
+        Key::read(&path).map_err(|error| match error {
+            Error::File { .. } if path.exists() => error,
+            _ => Error::damaged(&path, "is missing or damaged"),
+        })
+    }
+
+    fn audit_log_is(&self, fault: &'static str) -> Error {
+        Error::damaged(&AUDIT.path(self.location()), fault)
     }
 
     /// The seal goes first, since it may lag behind the log but never lead it.
     pub(crate) fn copy_audit_log(&self, to: &Location) -> Result<()> {
-        if !AUDIT.exists(self.location()) {
-            return Ok(());
-        }
+        self.audit_log()?;
         let seal = Seal::lock(&self.folder().join(SEAL_FILE))?;
         for name in [KEY_FILE, SEAL_FILE] {
             copy_file(&self.folder().join(name), &to.folder.join(name))?;
@@ -111,6 +145,14 @@ impl AuditLog {
         if is_forgotten { scrub(&self.connection) } else { Ok(()) }
     }
 
+    pub fn has_forgotten(&self, subject: &Subject) -> Result<bool> {
+        let nobody = User { id: String::new(), name: String::new() };
+        let event = Event::new(&nobody, Action::Forget, Some(subject), "");
+        let mut statement =
+            self.connection.prepare("SELECT 1 FROM events WHERE action = ? AND pseudonym = ?")?;
+        Ok(statement.exists([&event.action, &event.pseudonym(&self.key, &event.patient)])?)
+    }
+
     pub fn last(&self) -> Result<Checkpoint> {
         let mut statement =
             self.connection.prepare_cached("SELECT number, link FROM events ORDER BY number DESC")?;
@@ -122,7 +164,7 @@ impl AuditLog {
     pub fn verify(&self, checkpoints: &[Checkpoint]) -> Result<Verified> {
         let altered = |how: String| Err(Error::Altered(how));
         let Some(sealed) = Seal::lock(&self.seal)?.read(&self.key)? else {
-            return altered(format!("{SEAL_FILE} is missing or does not fit {KEY_FILE}"));
+            return Err(Error::damaged(&self.seal, UNSEALED));
         };
         let checkpoints = || checkpoints.iter().chain([&sealed]);
         let mut verified = Verified { last: Checkpoint::default(), since: None };

@@ -91,10 +91,33 @@ fn removing_adding_or_moving_events_shows() {
 }
 
 #[test]
-fn removing_a_file_shows() {
-    let remove = |name: &'static str| move |folder: &Path| std::fs::remove_file(folder.join(name)).unwrap();
-    check(remove("audit.sqlite"), "audit.sqlite is missing");
-    check(remove("audit.seal"), "audit.seal is missing");
+fn a_log_that_has_lost_a_file_records_nothing_until_the_file_is_back() {
+    for name in ["audit.sqlite", "audit.seal", "audit.key"] {
+        let folder = tempfile::tempdir().unwrap();
+        record(folder.path(), 5);
+        let (path, away) = (folder.path().join(name), folder.path().join("away"));
+        std::fs::rename(&path, &away).unwrap();
+        let recording = Workspace::open(&folder).unwrap().audit_log().err().unwrap();
+        for error in [verify(folder.path(), &[]).unwrap_err(), recording] {
+            assert!(error.to_string().contains(&format!("{name} is missing")), "{error}");
+        }
+        std::fs::rename(&away, &path).unwrap();
+        record(folder.path(), 1);
+        assert_eq!(verify(folder.path(), &[]).unwrap(), 6);
+    }
+}
+
+#[test]
+fn an_emptied_or_shortened_log_is_not_served_even_after_more_events() {
+    for (deletion, more) in [("", 0), ("", 2), ("WHERE number > 3", 0)] {
+        let folder = tempfile::tempdir().unwrap();
+        record(folder.path(), 5);
+        Workspace::open(&folder).unwrap().check_for_serving().unwrap();
+        sql(&format!("DELETE FROM events {deletion}"))(folder.path());
+        record(folder.path(), more);
+        let error = Workspace::open(&folder).unwrap().check_for_serving().unwrap_err();
+        assert!(error.to_string().contains("audit.sqlite has been emptied"), "{error}");
+    }
 }
 
 #[test]

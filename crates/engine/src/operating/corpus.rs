@@ -5,6 +5,8 @@ use notewright_eval::Site;
 use notewright_learn::Corpus;
 use notewright_store::{PatientKey, Workspace};
 
+use super::error::{Error, Result};
+
 pub struct StoredCorpus<'a> {
     pub workspace: &'a Workspace,
     pub window: Window,
@@ -12,19 +14,24 @@ pub struct StoredCorpus<'a> {
 }
 
 impl<'a> StoredCorpus<'a> {
-    pub fn of(workspace: &'a Workspace) -> anyhow::Result<Self> {
+    pub fn of(workspace: &'a Workspace) -> Result<Self> {
         Ok(Self { workspace, window: Window::default(), patients: workspace.patients_with_notes()? })
+    }
+
+    /// Fails if there are none.
+    pub fn with_notes(workspace: &'a Workspace) -> Result<Self> {
+        Some(Self::of(workspace)?).filter(|corpus| !corpus.patients.is_empty()).ok_or(Error::NoNotes)
     }
 }
 
 impl Corpus for StoredCorpus<'_> {
-    type Error = anyhow::Error;
+    type Error = Error;
 
     fn patients(&self) -> usize {
         self.patients.len()
     }
 
-    fn notes(&self, patient: usize, byte_limit: usize) -> anyhow::Result<Vec<Note>> {
+    fn notes(&self, patient: usize, byte_limit: usize) -> Result<Vec<Note>> {
         let notes = self.workspace.notes_newest_first(self.patients[patient], byte_limit)?.into_iter();
         Ok(notes
             .map(|note| Note {
@@ -36,13 +43,13 @@ impl Corpus for StoredCorpus<'_> {
             .collect())
     }
 
-    fn chart(&self, patient: usize, note: &Note) -> anyhow::Result<Chart> {
+    fn chart(&self, patient: usize, note: &Note) -> Result<Chart> {
         Ok(self.workspace.chart(self.patients[patient], note.time.unwrap_or_default(), self.window)?)
     }
 }
 
 impl Site for StoredCorpus<'_> {
-    fn patient(&self, patient: usize) -> anyhow::Result<Patient> {
+    fn patient(&self, patient: usize) -> Result<Patient> {
         Ok(self.workspace.demographics(self.patients[patient])?)
     }
 }

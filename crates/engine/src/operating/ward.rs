@@ -1,6 +1,7 @@
 //! The demo's invented patients, moved in time so that their stay ends this morning.
 
-use anyhow::{Context, bail, ensure};
+use std::path::Path;
+
 use jiff::ToSpan;
 use jiff::civil::{Date, DateTime, Time};
 use notewright_chart::{
@@ -10,19 +11,26 @@ use notewright_chart::{
 use notewright_store::{Export, Row, RowKey, Workspace};
 use serde::Deserialize;
 
+use super::error::{Error, Result};
+
+/// The demo's own workspace, with the ward as of now.
+pub fn open_demo(folder: &Path) -> Result<Workspace> {
+    let mut workspace = Workspace::open(folder)?;
+    let now = workspace.now()?;
+    write(&mut workspace, now)?;
+    Ok(workspace)
+}
+
 /// Writes the ward, or brings its times up to date. Notes typed in the editor stay.
-pub fn write(workspace: &mut Workspace, now: DateTime) -> anyhow::Result<()> {
+fn write(workspace: &mut Workspace, now: DateTime) -> Result<()> {
     let records = records(now)?;
     let mut invented = 0;
     for record in &records {
         invented += u64::from(workspace.patient(&record.patient.id)?.is_some());
     }
-    ensure!(
-        workspace.counts()?.patients == invented,
-        "{} holds imported patients, and invented ones must not join them. Give the demo another folder with \
-         --workspace DIR",
-        workspace.folder().display()
-    );
+    if workspace.counts()?.patients != invented {
+        return Err(Error::NotTheDemo(workspace.folder().to_owned()));
+    }
 
     let mut writer = workspace.writer()?;
     writer.begin_export(Export { format: "demo", same_patients: true, ..Export::default() })?;
@@ -44,16 +52,16 @@ pub fn write(workspace: &mut Workspace, now: DateTime) -> anyhow::Result<()> {
 }
 
 const FILES: [&str; 6] = [
-    include_str!("../ward/heart_failure.toml"),
-    include_str!("../ward/pneumonia.toml"),
-    include_str!("../ward/ketoacidosis.toml"),
-    include_str!("../ward/hip_fracture.toml"),
-    include_str!("../ward/bleeding_ulcer.toml"),
-    include_str!("../ward/pyelonephritis.toml"),
+    include_str!("../../ward/heart_failure.toml"),
+    include_str!("../../ward/pneumonia.toml"),
+    include_str!("../../ward/ketoacidosis.toml"),
+    include_str!("../../ward/hip_fracture.toml"),
+    include_str!("../../ward/bleeding_ulcer.toml"),
+    include_str!("../../ward/pyelonephritis.toml"),
 ];
 
-fn records(now: DateTime) -> anyhow::Result<Vec<Record>> {
-    FILES.iter().map(|file| toml::from_str::<Stay>(file)?.into_record(now)).collect()
+fn records(now: DateTime) -> Result<Vec<Record>> {
+    FILES.iter().map(|file| toml::from_str::<Stay>(file).map_err(fault)?.into_record(now)).collect()
 }
 
 #[derive(Deserialize)]
@@ -93,12 +101,13 @@ struct StayNote {
 }
 
 impl Stay {
-    fn into_record(self, now: DateTime) -> anyhow::Result<Record> {
+    fn into_record(self, now: DateTime) -> Result<Record> {
         // Moving by whole days keeps "overnight" and "this morning" true.
-        let (last_day, last_time) = day_and_time(&self.notes.last().context("a stay needs a note")?.time)?;
+        let (last_day, last_time) =
+            day_and_time(&self.notes.last().ok_or_else(|| fault("a stay needs a note"))?.time)?;
         let first_date = now.date() - (last_day - 1 + i64::from(now.time() < last_time)).days();
         let at = |text: &str| moment(first_date, text);
-        let arrival = at(self.vitals.times.first().context("a stay needs vital signs")?)?;
+        let arrival = at(self.vitals.times.first().ok_or_else(|| fault("a stay needs vital signs"))?)?;
 
         let mut entries = self.labs.entries(first_date, Fact::Lab)?;
         entries.extend(self.vitals.entries(first_date, Fact::Vital)?);
@@ -126,7 +135,7 @@ impl Stay {
             let mut susceptibilities = Vec::new();
             for [_, drug, letter] in self.susceptibilities.iter().filter(|[of, ..]| *of == specimen) {
                 let result =
-                    Sensitivity::read(letter).with_context(|| format!("{letter:?} is not S, I or R"))?;
+                    Sensitivity::read(letter).ok_or_else(|| fault(format!("{letter:?} is not S, I or R")))?;
                 susceptibilities.push(Susceptibility { drug: drug.clone(), result });
             }
             let culture = Fact::Culture(Culture { specimen, result, time: None, susceptibilities });
@@ -140,7 +149,7 @@ impl Stay {
         let sex = match self.sex.as_str() {
             "F" => Sex::Female,
             "M" => Sex::Male,
-            other => bail!("unknown sex {other:?}"),
+            other => return Err(fault(format!("unknown sex {other:?}"))),
         };
         // Months away from a birthday, so that the age in the notes holds throughout.
         let birth = first_date - self.age.years().days(30 + 2 * self.age);
@@ -156,13 +165,12 @@ impl Stay {
 }
 
 impl Flowsheet {
-    fn entries(&self, first_date: Date, fact: fn(Measurement) -> Fact) -> anyhow::Result<Vec<Entry>> {
+    fn entries(&self, first_date: Date, fact: fn(Measurement) -> Fact) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for [name, unit, values] in &self.rows {
-            ensure!(
-                values.split_whitespace().count() == self.times.len(),
-                "{name} needs a value for each time"
-            );
+            if values.split_whitespace().count() != self.times.len() {
+                return Err(fault(format!("{name} needs a value for each time")));
+            }
             for (value, time) in values.split_whitespace().zip(&self.times).filter(|(value, _)| *value != "-")
             {
                 let measurement = Measurement {
@@ -185,14 +193,19 @@ fn dosage(details: [String; 3]) -> Step {
 }
 
 /// "2 05:30" is half past five on the day after `first_date`.
-fn moment(first_date: Date, text: &str) -> anyhow::Result<DateTime> {
+fn moment(first_date: Date, text: &str) -> Result<DateTime> {
     let (day, time) = day_and_time(text)?;
     Ok((first_date + (day - 1).days()).to_datetime(time))
 }
 
-fn day_and_time(text: &str) -> anyhow::Result<(i64, Time)> {
-    let (day, time) = text.split_once(' ').with_context(|| format!("{text:?} is not a day and a time"))?;
-    Ok((day.parse()?, time.parse()?))
+fn day_and_time(text: &str) -> Result<(i64, Time)> {
+    let (day, time) =
+        text.split_once(' ').ok_or_else(|| fault(format!("{text:?} is not a day and a time")))?;
+    Ok((day.parse().map_err(fault)?, time.parse()?))
+}
+
+fn fault(cause: impl ToString) -> Error {
+    Error::Ward(cause.to_string())
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
-use std::io::Write;
+use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::thread;
 
 use super::*;
+use crate::operating::observer::Quiet;
 
 const GOOD: &str = "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 3\r\n\r\nabc";
 const WRONG: &str = "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 3\r\n\r\nabd";
@@ -27,7 +28,9 @@ fn check(replies: &'static [&str], outcomes: &[Option<&str>]) -> Vec<String> {
     let (hub, server) = serve(replies);
     let folder = tempfile::tempdir().unwrap();
     for outcome in outcomes {
-        let result = hub.download(&TINY, folder.path()).map_err(|error| format!("{error:#}"));
+        let result = hub
+            .download(&TINY, folder.path(), PinnedFile::has_its_size, &Quiet)
+            .map_err(|error| format!("{error:#}"));
         let weights = fs::read_to_string(folder.path().join("weights")).ok();
         match outcome {
             None => assert_eq!((result, weights.as_deref()), (Ok(()), Some("abc"))),
@@ -45,7 +48,8 @@ fn serve(replies: &'static [&str]) -> (Hub, thread::JoinHandle<Vec<String>>) {
     let endpoint = format!("http://{}", listener.local_addr().unwrap());
     let answer = move |reply: &&str| {
         let (mut stream, _) = listener.accept().unwrap();
-        let head = BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+        let head =
+            BufReader::new(&stream).lines().map(io::Result::unwrap).take_while(|line| !line.is_empty());
         let request = head.collect::<Vec<_>>().join("\n");
         stream.write_all(reply.as_bytes()).unwrap();
         request
@@ -90,9 +94,19 @@ fn simultaneous_downloads_share_one_request() {
     let folder = tempfile::tempdir().unwrap();
     thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| hub.download(&TINY, folder.path()).unwrap());
+            scope.spawn(|| hub.download(&TINY, folder.path(), PinnedFile::has_its_size, &Quiet).unwrap());
         }
     });
     server.join().unwrap();
     assert_eq!(fs::read_to_string(folder.path().join("weights")).unwrap(), "abc");
+}
+
+#[test]
+fn a_file_that_has_its_size_but_not_its_checksum_is_fetched_again_on_request() {
+    let (hub, server) = serve(&[GOOD]);
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("weights"), "abd").unwrap();
+    hub.download(&TINY, folder.path(), PinnedFile::has_its_checksum, &Quiet).unwrap();
+    assert_eq!(fs::read_to_string(folder.path().join("weights")).unwrap(), "abc");
+    server.join().unwrap();
 }

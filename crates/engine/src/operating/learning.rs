@@ -1,0 +1,53 @@
+//! The site's phrase memory, and the gate and threshold that go with it.
+
+use std::path::Path;
+
+use notewright_eval::{Site, Split};
+use notewright_learn::Fit;
+use notewright_store::{Lesson, Location, Workspace};
+
+use super::corpus::StoredCorpus;
+use super::error::{Error, Result};
+use super::model_choice::ModelChoice;
+use super::observer::Observer;
+use super::{assembly, counting, network, opening};
+
+pub struct LessonSummary {
+    pub phrases: usize,
+    pub fit: Fit,
+}
+
+pub fn learn(location: &Location, model: &ModelChoice, observer: &dyn Observer) -> Result<LessonSummary> {
+    let workspace = opening::open_for(location, "learn", observer)?;
+    // Before the model is downloaded.
+    StoredCorpus::with_notes(&workspace)?;
+    let _learning = workspace.lock_learning()?;
+    learn_with(&workspace, &model.folder(Some(&workspace), observer)?, observer)
+}
+
+/// Hold the learning lock.
+pub fn learn_with(
+    workspace: &Workspace,
+    model_folder: &Path,
+    observer: &dyn Observer,
+) -> Result<LessonSummary> {
+    let corpus = StoredCorpus::of(workspace)?;
+    let seed = network::record(model_folder)?.map(|record| record.plan.selection.seed);
+    let was_trained_on = |patient| {
+        seed.is_some_and(|seed| {
+            corpus.patient(patient).is_ok_and(|it| Split::of(&it.id, seed) == Split::Train)
+        })
+    };
+    let assistant = assembly::unlearned(Some(workspace), network::load(model_folder)?)?;
+    counting::remove_if_damaged(workspace, observer)?;
+    let fit = notewright_learn::fit(&assistant, &corpus, was_trained_on, &mut observer.stages())?;
+    let (vocabulary, tokenizer) = (assistant.model.vocabulary(), model_folder.join("tokenizer.json"));
+    let lesson = Lesson {
+        vocabulary_fingerprint: vocabulary.fingerprint(),
+        vocabulary_size: vocabulary.size() as u32,
+        fit: serde_json::to_string(&fit)?,
+        outlines: String::new(),
+        tokenizer: std::fs::read(&tokenizer).map_err(Error::of_file(&tokenizer))?,
+    };
+    Ok(LessonSummary { phrases: counting::count(&corpus, vocabulary, lesson, observer)?, fit })
+}

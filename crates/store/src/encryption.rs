@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ring::rand::{SystemRandom, generate};
 
-use crate::database::{DATABASES, Database};
+use crate::database::{DATABASES, Database, RECORDS};
 use crate::private_files::sync_folder;
 use crate::{Error, Location, Result, Workspace, create_private_file};
 
@@ -51,6 +51,10 @@ impl Workspace {
             let cause =
                 "holds trained models, which cannot be encrypted; move it to an encrypted volume first";
             return Err(Error::refused(&plain.models_folder(), cause));
+        }
+        // Damage that stopped it halfway could be mended neither with the key nor without.
+        if RECORDS.connect(&plain).is_ok() {
+            DATABASES.iter().filter(|it| it.exists(&plain)).try_for_each(|it| it.check(&plain))?;
         }
         // The records go first: from then on no program without the key opens the workspace.
         for database in DATABASES.iter().filter(|it| it.exists(&plain)) {

@@ -156,3 +156,14 @@ fn control_characters_in_a_files_name_never_reach_the_terminal() {
         assert!(!printed.contains("\nerror: b"), "{arguments:?}: {printed:?}");
     }
 }
+
+#[test]
+fn encryption_does_not_begin_on_a_damaged_workspace() {
+    let site = first_release::site();
+    Harm::Header.inflict(&site.workspace().join("learned.sqlite"));
+    let encrypt = ["encrypt", "--key-file", &site.path("key")];
+    std::fs::remove_dir_all(site.workspace().join("models")).unwrap();
+    assert!(site.remarks(&encrypt, 1).contains("learned.sqlite is damaged"));
+    site.check(&["learn", "--model", &site.path("model")], 0);
+    site.check(&encrypt, 0);
+}

@@ -205,7 +205,7 @@ impl Sentence<'_> {
                 || self.found.iter().any(|it| Some(it.tokens.start) == after && it.follows.is_some())
                     && self.tokens[tokens.end..after.unwrap_or(0)]
                         .iter()
-                        .all(|it| !["to", "from", "and", "(", "→"].contains(&&*it.plain)));
+                        .all(|it| !is_listed("series", &it.plain) && !it.is("(") && !it.is("→")));
         if is_parted {
             !leads_to(Reach::Clause)
                 && !is_before_a_word

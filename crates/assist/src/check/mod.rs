@@ -130,6 +130,7 @@ impl<'a> Review<'a> {
             checked.findings.iter().any(|it| it.bytes.start < bytes.end && bytes.start < it.bytes.end)
         };
         let drugs: Vec<_> = wrong_drug::suspects(self).filter(|it| !is_marked(&it.span())).collect();
+        let unlisted = wrong_drug::count_unlisted(self);
         let words = unlikely::suspects(self);
         let mut add = |finding: Option<Finding>| {
             if let Some(finding) = finding.filter(|it| it.margin.is_none_or(|margin| margin >= least_margin))
@@ -157,7 +158,7 @@ impl<'a> Review<'a> {
                 return Ok(None);
             }
             if let Some(drug) = drug {
-                add(wrong_drug::by_likelihood(self, reading, drug)?);
+                add(wrong_drug::by_likelihood(self, reading, drug, unlisted)?);
             }
         }
         Ok(Some(checked))

@@ -171,10 +171,16 @@ pub fn suspects<'a>(review: &'a Review) -> impl Iterator<Item = &'a Statement<'a
     off_the_chart(review).filter(is_given).map(|(statement, _)| statement)
 }
 
+/// How many different drugs of the note the chart lacks.
+pub fn count_unlisted(review: &Review) -> usize {
+    off_the_chart(review).map(|(_, drug)| &drug.ingredients).collect::<HashSet<_>>().len()
+}
+
 pub fn by_likelihood(
     review: &Review,
     reading: &mut Reading,
     statement: &Statement,
+    unlisted: usize,
 ) -> Result<Option<Finding>, ModelError> {
     let mut candidates = candidates(review, statement.written());
     let end = statement.span().end;
@@ -189,10 +195,9 @@ pub fn by_likelihood(
     };
     let is_named_again =
         review.statements.iter().filter(|it| ingredients(it) == ingredients(statement)).count() > 1;
-    let unlisted: HashSet<_> = off_the_chart(review).map(|(_, drug)| &drug.ingredients).collect();
     let is_seldom_listed = statement.mention.drug().is_some_and(|drug| is_among("seldom listed drugs", drug));
     let doubt = NAMED_AGAIN * f32::from(is_named_again)
-        + ANOTHER_UNLISTED * unlisted.len().saturating_sub(1).min(MOST_UNLISTED) as f32
+        + ANOTHER_UNLISTED * unlisted.saturating_sub(1).min(MOST_UNLISTED) as f32
         + SELDOM_LISTED * f32::from(is_seldom_listed);
     let margin = as_written - best - THRESHOLD - doubt;
     let named = candidates.into_iter().map(|it| (it.order, it.name)).collect();

@@ -4,17 +4,17 @@ use rayon::prelude::*;
 
 use super::tree::Ancestry;
 use crate::kernels::math::{narrow, softmax};
-use crate::kernels::{Instructions, LINE_WIDTH, Line};
+use crate::kernels::{CacheLine, Instructions, LINE_WIDTH};
 
-const EMPTY: Line = Line([0; LINE_WIDTH]);
+const EMPTY: CacheLine = CacheLine([0; LINE_WIDTH]);
 
 /// One key-value head's cache, laid out so that scoring keys and summing values are the same loop.
 pub struct HeadCache {
     head_size: usize,
     /// For each block of `LINE_WIDTH` slots, one line per channel.
-    keys: Vec<Line>,
+    keys: Vec<CacheLine>,
     /// For each block of `LINE_WIDTH` channels, one line per slot.
-    values: Vec<Vec<Line>>,
+    values: Vec<Vec<CacheLine>>,
 }
 
 impl HeadCache {
@@ -23,7 +23,7 @@ impl HeadCache {
     }
 
     pub fn bytes(&self) -> usize {
-        (self.keys.capacity() + self.values.iter().map(Vec::capacity).sum::<usize>()) * size_of::<Line>()
+        (self.keys.capacity() + self.values.iter().map(Vec::capacity).sum::<usize>()) * size_of::<CacheLine>()
     }
 
     /// Makes each move, from one slot to an earlier one, and then keeps the first `length` slots.

@@ -13,7 +13,7 @@ use crate::Priority;
 
 /// None while no pass is under way.
 #[derive(Default)]
-pub struct Line(Mutex<Option<Vec<Waiter>>>);
+pub struct Queue(Mutex<Option<Vec<Waiter>>>);
 
 type Waiter = (Task, Sender<Task>);
 
@@ -21,26 +21,26 @@ impl Decoder {
     /// Blocks, so it must not be called from one of the threads that do the work.
     pub(super) fn serve_in_batch(self: &Arc<Self>, task: Task) -> Task {
         let (sender, served) = mpsc::channel();
-        let mut line = self.line.lock();
-        if line.is_none() {
+        let mut queue = self.queue.lock();
+        if queue.is_none() {
             let decoder = self.clone();
-            rayon::spawn(move || Priority::Keystroke.run(|| decoder.serve_line()));
+            rayon::spawn(move || Priority::Keystroke.run(|| decoder.serve_queue()));
         }
-        line.get_or_insert_default().push((task, sender));
-        drop(line);
+        queue.get_or_insert_default().push((task, sender));
+        drop(queue);
         served.recv().expect("a pass of the network has panicked")
     }
 
-    fn serve_line(&self) {
+    fn serve_queue(&self) {
         let mut batch = Vec::new();
         loop {
-            let mut line = self.line.lock();
-            batch.append(line.get_or_insert_default());
+            let mut queue = self.queue.lock();
+            batch.append(queue.get_or_insert_default());
             if batch.is_empty() {
-                *line = None;
+                *queue = None;
                 return;
             }
-            drop(line);
+            drop(queue);
             // A chart that is being read gets the rows that keystrokes leave.
             batch.sort_by_key(|(task, _)| task.unread());
             let mut tasks: Vec<_> = batch.iter_mut().map(|(task, _)| task).collect();
@@ -57,7 +57,7 @@ impl Decoder {
     }
 }
 
-impl Line {
+impl Queue {
     fn lock(&self) -> MutexGuard<'_, Option<Vec<Waiter>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -12,7 +12,7 @@ mod tree;
 use std::path::Path;
 use std::sync::Arc;
 
-use batch::Line;
+use batch::Queue;
 use cache::Cache;
 pub use checkpoint::Checkpoint;
 pub use config::Config;
@@ -24,7 +24,7 @@ use crate::{Instructions, LanguageModel, ModelError, Priority, Reader, Token, Vo
 pub struct Decoder {
     network: Network,
     vocabulary: Vocabulary,
-    line: Line,
+    queue: Queue,
 }
 
 struct CachedReader {
@@ -43,7 +43,7 @@ impl Decoder {
         Ok(Self {
             network: Network::load(config, &Checkpoint::open(folder)?, instructions)?,
             vocabulary,
-            line: Line::default(),
+            queue: Queue::default(),
         })
     }
 }

@@ -6,7 +6,7 @@ use std::array::from_fn;
 use bytemuck::cast;
 
 use super::math::ROTATION_WIDTH;
-use super::{LINE_WIDTH, Line, PANEL_WIDTH, Quads, Remainder, with_rows};
+use super::{CacheLine, LINE_WIDTH, PANEL_WIDTH, Quads, Remainder, with_rows};
 
 /// A panel is taken in parts of so many quads, which stay in the first-level cache for all rows.
 const PART: usize = 48;
@@ -116,7 +116,12 @@ pub unsafe fn multiply_panel(
 /// # Safety
 /// `weights` must hold `stride` values for each entry of `sums`, and `lines` no more than `stride`.
 #[target_feature(enable = "avx2,fma")]
-pub unsafe fn weigh_lines(lines: &[Line], weights: &[f32], stride: usize, sums: &mut [[f32; LINE_WIDTH]]) {
+pub unsafe fn weigh_lines(
+    lines: &[CacheLine],
+    weights: &[f32],
+    stride: usize,
+    sums: &mut [[f32; LINE_WIDTH]],
+) {
     sums.fill([0.0; LINE_WIDTH]);
     let passes = 4 * sums.len().div_ceil(6);
     for (start, part) in (0..).step_by(LINE_WIDTH).zip(lines.chunks(LINE_WIDTH)) {
@@ -166,7 +171,7 @@ fn add_products(sums: __m256i, weights: __m256i, four_inputs: i32) -> __m256i {
 
 #[target_feature(enable = "avx2,fma")]
 unsafe fn weigh_tile<const ROWS: usize>(
-    part: &[Line],
+    part: &[CacheLine],
     quarter: usize,
     (rows, stride): (&[f32], usize),
     sums: &mut [[f32; LINE_WIDTH]],

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{LINE_WIDTH, Line, PANEL_WIDTH, Quads, Remainder, with_rows};
+use super::{CacheLine, LINE_WIDTH, PANEL_WIDTH, Quads, Remainder, with_rows};
 
 /// Bytes ahead to ask for: far enough to cover the wait for memory.
 const READ_AHEAD: usize = 4096;
@@ -41,7 +41,12 @@ pub unsafe fn multiply_panel(
 /// # Safety
 /// `weights` must hold `stride` values for each entry of `sums`, and `lines` no more than `stride`.
 #[target_feature(enable = "avx512f")]
-pub unsafe fn weigh_lines(lines: &[Line], weights: &[f32], stride: usize, sums: &mut [[f32; LINE_WIDTH]]) {
+pub unsafe fn weigh_lines(
+    lines: &[CacheLine],
+    weights: &[f32],
+    stride: usize,
+    sums: &mut [[f32; LINE_WIDTH]],
+) {
     for (sums, weights) in sums.chunks_mut(6).zip(weights.chunks(6 * stride)) {
         // SAFETY: the caller's promise holds for each tile.
         unsafe { with_rows!(sums.len(), [1 2 3 4 5 6], weigh_tile(lines, weights, stride, sums)) }
@@ -81,7 +86,7 @@ unsafe fn multiply_tile<const ROWS: usize>(
 #[target_feature(enable = "avx512f")]
 #[inline(never)]
 unsafe fn weigh_tile<const ROWS: usize>(
-    lines: &[Line],
+    lines: &[CacheLine],
     weights: &[f32],
     stride: usize,
     sums: &mut [[f32; LINE_WIDTH]],

@@ -22,7 +22,7 @@ pub(crate) struct Quads(pub [[u8; 4]; PANEL_WIDTH]);
 /// Keys or values as bfloat16.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(crate) struct Line(pub [u16; LINE_WIDTH]);
+pub(crate) struct CacheLine(pub [u16; LINE_WIDTH]);
 
 /// What a product needs of a row besides its values.
 #[derive(Clone, Default)]
@@ -121,7 +121,7 @@ impl Instructions {
     /// `sums[r]` = the sum over `i`, in order, of `weights[r * stride + i] * lines[i]`.
     pub(crate) fn weigh_lines(
         self,
-        lines: &[Line],
+        lines: &[CacheLine],
         weights: &[f32],
         stride: usize,
         sums: &mut [[f32; LINE_WIDTH]],
@@ -215,7 +215,7 @@ mod tests {
         let mut value = move || f32::from(random.i8(-9..9));
         for count in 1..=13 {
             let lines: Vec<_> =
-                (0..150).map(|_| Line(std::array::from_fn(|_| math::narrow(value())))).collect();
+                (0..150).map(|_| CacheLine(std::array::from_fn(|_| math::narrow(value())))).collect();
             let weights: Vec<f32> = (0..count * 153).map(|_| value()).collect();
             let weigh = |row: &[f32], column: usize| -> f32 {
                 lines.iter().zip(row).map(|(line, weight)| math::widen(line.0[column]) * weight).sum()

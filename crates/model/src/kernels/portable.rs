@@ -1,7 +1,7 @@
 //! Kernels in plain Rust, for any processor. `Instructions` states what each computes.
 
 use super::math::widen;
-use super::{LINE_WIDTH, Line, PANEL_WIDTH, Quads, Remainder};
+use super::{CacheLine, LINE_WIDTH, PANEL_WIDTH, Quads, Remainder};
 
 pub fn multiply_panel(
     panel: &[Quads],
@@ -22,7 +22,7 @@ pub fn multiply_panel(
     }
 }
 
-pub fn weigh_lines(lines: &[Line], weights: &[f32], stride: usize, sums: &mut [[f32; LINE_WIDTH]]) {
+pub fn weigh_lines(lines: &[CacheLine], weights: &[f32], stride: usize, sums: &mut [[f32; LINE_WIDTH]]) {
     for (sums, weights) in sums.iter_mut().zip(weights.chunks_exact(stride)) {
         let mut running = [0.0; LINE_WIDTH];
         for (line, weight) in lines.iter().zip(weights) {

@@ -102,9 +102,7 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
         && at == tokens.start
         && !["(", "#", ":", "-"].iter().any(|it| sentence.follows(at, it));
     let stands_alone = sentence.ends_clause(tokens.end)
-        || ["and", "with", "who", "now", "today", "presents", "presenting"]
-            .iter()
-            .any(|it| sentence.is(tokens.end, it))
+        || sentence.tokens.get(tokens.end).is_some_and(|it| is_listed("after-age", &it.plain))
             && sentence.tokens.get(tokens.end + 1).is_none_or(|it| it.number().is_none());
     let article = tokens.start
         - usize::from(sentence.follows(tokens.start, "a") || sentence.follows(tokens.start, "an"));
@@ -136,7 +134,8 @@ fn add_age(sentence: &mut Sentence, tokens: Range<usize>, term: &Term) -> Option
             let is_bare = tokens.len() == 1;
             let opens = at <= sentence.body
                 || is_introduced
-                || ["a", "an", "is", "this", ":", ",", "-"].iter().any(|it| sentence.follows(at, it))
+                || at > 0 && is_listed("before-age", &sentence.tokens[at - 1].plain)
+                || [":", ",", "-"].iter().any(|it| sentence.follows(at, it))
                 || sentence.tokens[tokens.end].is_joined
                     && (sentence.tokens[tokens.end].is_all_capitals()
                         || is(tokens.end + 1, |it| *it == Term::Story));
@@ -231,11 +230,9 @@ pub fn find_sexes(sentence: &mut Sentence, others: &mut Others) {
         let is_phrase = |mut gap: Range<usize>| {
             gap.len() <= MOST_ADJECTIVES
                 && gap.all(|at| {
-                    ![
-                        "with", "who", "whose", "that", "was", "has", "of", "by", "to", "for", "presents",
-                        "(", ":", "his", "her", "because", "point", "time",
-                    ]
-                    .contains(&&*sentence.tokens[at].plain)
+                    !is_listed("phrase-end", &sentence.tokens[at].plain)
+                        && !sentence.is(at, "(")
+                        && !sentence.is(at, ":")
                 })
         };
         let age = ages.iter().find(|(age, _)| {

@@ -8,6 +8,7 @@ use notewright_chart::lexicon::Lexicon;
 
 use crate::cues::{CUES, Entry, Kind};
 use crate::sentence::Sentence;
+use crate::words::is_listed;
 use crate::{Claim, Part, Side};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,8 +131,7 @@ fn part_after(sentence: &Sentence, start: usize) -> Option<(Range<usize>, Part)>
         });
         let is_end = (token.is_sign() && !(token.is("-") && token.is_joined))
             || sentence.starts(&TERMS, at, |term| matches!(term, Term::Side(..))).is_some()
-            || ["and", "or", "of", "to", "with", "w", "in", "on", "at", "is", "was", "without", "no"]
-                .contains(&&*token.plain)
+            || is_listed("part-end", &token.plain)
             || sentence.starts(&CUES, at, |entry| matches!(entry, Entry::Pause | Entry::Turn)).is_some();
         match part {
             Some((tokens, part)) => {

@@ -15,7 +15,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use notewright_assist::Assistant;
-use notewright_chart::Patient;
 use notewright_learn::{Corpus, Progress};
 use notewright_model::memory::Phrases;
 
@@ -23,7 +22,7 @@ pub use check::{CheckScores, CurvePoint, ErrorKind, KindScores};
 pub use complete::CompleteScores;
 pub use draft::{DraftScores, RougeScores, TrainingNote, WordShares};
 pub use estimate::Estimate;
-pub use privacy::{Planted, PrivacyReport, PrivacyRow, TooFewPatients};
+pub use privacy::{Holders, Planted, PrivacyReport, PrivacyRow, TooFewPatients};
 pub use report::{Report, reproduction};
 pub use rouge::{Overlap, Rouge};
 pub use sample::{Cohort, Example};
@@ -31,12 +30,6 @@ pub use split::Split;
 
 /// Drug names to plant and similar notes come from this many training notes.
 pub const TRAINING_NOTES: usize = 2000;
-
-/// A corpus whose patients can be split.
-pub trait Site: Corpus {
-    /// With the id in the export, which is the same in every workspace.
-    fn patient(&self, patient: usize) -> Result<Patient, Self::Error>;
-}
 
 pub struct Settings {
     /// The model's name, for the report.
@@ -60,7 +53,7 @@ pub struct NoTestNotes {
 }
 
 /// `assistant` is the one that is served, which may have learned from every patient.
-pub fn evaluate<S: Site>(
+pub fn evaluate<S: Corpus>(
     assistant: &Assistant,
     site: &S,
     settings: &Settings,

@@ -1,9 +1,9 @@
 //! Some of a site's patients, and a sample of their notes.
 
-use notewright_chart::{Chart, Note};
+use notewright_chart::{Chart, Note, Patient};
 use notewright_learn::Corpus;
 
-use crate::{Site, Split};
+use crate::Split;
 
 pub struct Cohort<'a, C> {
     site: &'a C,
@@ -18,7 +18,7 @@ pub struct Example {
     pub chart: Chart,
 }
 
-impl<'a, S: Site> Cohort<'a, S> {
+impl<'a, S: Corpus> Cohort<'a, S> {
     /// The patients whom `seed` puts in one of `splits`.
     pub fn of(site: &'a S, seed: u64, splits: &[Split]) -> Result<Self, S::Error> {
         let mut patients = Vec::new();
@@ -73,6 +73,10 @@ impl<C: Corpus> Corpus for Cohort<'_, C> {
 
     fn patients(&self) -> usize {
         self.patients.len()
+    }
+
+    fn patient(&self, patient: usize) -> Result<Patient, C::Error> {
+        self.site.patient(self.patients[patient])
     }
 
     fn notes(&self, patient: usize, byte_limit: usize) -> Result<Vec<Note>, C::Error> {

@@ -1,5 +1,6 @@
 //! Adapts the assistant to a site's notes without training the network. Knows nothing of storage.
 
+mod anonymous;
 mod phrases;
 mod threshold;
 mod typist;
@@ -8,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use notewright_assist::Assistant;
-use notewright_chart::{Chart, Note};
+use notewright_chart::{Chart, Note, Patient};
 use notewright_model::memory::{Gate, Phrases, fit_gate, mean_loss};
 use notewright_model::{ModelError, Priority};
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,9 @@ pub trait Corpus {
     type Error: From<ModelError>;
 
     fn patients(&self) -> usize;
+
+    /// With the id in the export, which is the same in every workspace.
+    fn patient(&self, patient: usize) -> Result<Patient, Self::Error>;
 
     /// The patient's notes, newest first, until they hold about `byte_limit` bytes.
     fn notes(&self, patient: usize, byte_limit: usize) -> Result<Vec<Note>, Self::Error>;

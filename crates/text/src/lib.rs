@@ -26,7 +26,7 @@ pub use compare::{
 };
 pub use context::{Action, Context, Edge, Mood, Says, When};
 pub use cues::is_clinical_word;
-pub use identifiers::identifiers;
+pub use identifiers::{Identifiers, Identifying};
 pub use mention::{
     Age, Claim, Culture, Day, Drug, Growth, Judgement, Level, Mention, NameKind, Organism, Part, Side, Since,
 };

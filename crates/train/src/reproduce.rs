@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use notewright_eval::network::{self, Attempt};
 use notewright_eval::reproduction::{Reproduction, Sample, TableRow};
-use notewright_eval::{Example, Rouge, Site, Split, TRAINING_NOTES, TrainingNote};
+use notewright_eval::{Example, Rouge, Split, TRAINING_NOTES, TrainingNote};
+use notewright_learn::Corpus;
 use notewright_model::paper_context::{self, Classes};
 use notewright_model::{Context, LanguageModel};
 use serde::{Deserialize, Serialize};
@@ -56,7 +57,7 @@ struct Begun {
 }
 
 /// Writes `report.html` and `table.json` into `folder`, beside a model folder for each row.
-pub fn reproduce<S: Site>(
+pub fn reproduce<S: Corpus>(
     site: &S,
     experiment: &Experiment,
     rouge: &Rouge,

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use burn::module::Module;
-use notewright_eval::Site;
-use notewright_learn::Progress;
+use notewright_learn::{Corpus, Progress};
 use notewright_model::Vocabulary;
 use notewright_model::decoder::Config;
 
@@ -27,7 +26,7 @@ pub struct Observer<'a> {
 }
 
 /// Trains into `folder`, or finishes the run that it holds.
-pub fn train<S: Site>(
+pub fn train<S: Corpus>(
     site: &S,
     plan: &Plan,
     hardware: Hardware,

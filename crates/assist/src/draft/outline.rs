@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use notewright_chart::Note;
-use notewright_model::memory::FEWEST_PATIENTS;
+use notewright_chart::{Note, Person, are_enough_people};
 use notewright_text::{Document, NoteSection, Topic, sections, title_has};
 use serde::{Deserialize, Serialize};
 
@@ -50,17 +49,17 @@ pub struct Outlines(BTreeMap<String, Vec<Heading>>);
 
 /// By note type, the headings of each patient's newest note of that type.
 #[derive(Default)]
-pub struct OutlineCounter(BTreeMap<String, Vec<Vec<Heading>>>);
+pub struct OutlineCounter(BTreeMap<String, Vec<(Person, Vec<Heading>)>>);
 
 impl OutlineCounter {
     /// `notes` are newest first.
-    pub fn add_patient(&mut self, notes: &[Note]) {
+    pub fn add_patient(&mut self, person: &Person, notes: &[Note]) {
         let mut types = BTreeSet::new();
         for note in notes.iter().filter(|note| types.insert(type_key(&note.note_type))) {
             let mut headings = headings(&note.text);
             let mut titles = BTreeSet::new();
             headings.retain(|heading| titles.insert(heading.title.clone()));
-            self.0.entry(type_key(&note.note_type)).or_default().push(headings);
+            self.0.entry(type_key(&note.note_type)).or_default().push((person.clone(), headings));
         }
     }
 
@@ -74,20 +73,24 @@ impl OutlineCounter {
     }
 }
 
-/// The outline that overlaps most with the others, without the headings that few patients have. A real
+/// The outline that overlaps most with the others, without the headings that few people have. A real
 /// note's is coherent, where the commonest headings together would hold synonyms.
-fn most_typical(outlines: &[Vec<Heading>]) -> Option<Vec<Heading>> {
-    let mut patients: BTreeMap<&str, usize> = BTreeMap::new();
-    outlines.iter().flatten().for_each(|heading| *patients.entry(&heading.title).or_default() += 1);
-    let fewest = (outlines.len() / RAREST_HEADING).max(FEWEST_PATIENTS as usize);
-    let usual_length = patients.values().sum::<usize>() as f32 / outlines.len() as f32;
-    let count = |heading: &Heading| patients[heading.title.as_str()];
+fn most_typical(outlines: &[(Person, Vec<Heading>)]) -> Option<Vec<Heading>> {
+    let mut holders: BTreeMap<&str, Vec<&Person>> = BTreeMap::new();
+    for (person, headings) in outlines {
+        headings.iter().for_each(|heading| holders.entry(&heading.title).or_default().push(person));
+    }
+    let usual_length = holders.values().map(Vec::len).sum::<usize>() as f32 / outlines.len() as f32;
+    holders.retain(|_, all| {
+        all.len() >= outlines.len() / RAREST_HEADING && are_enough_people(all.iter().copied())
+    });
+    let count = |heading: &Heading| holders.get(heading.title.as_str()).map_or(0, Vec::len);
     let overlap = |outline: &Vec<Heading>| {
         outline.iter().map(count).sum::<usize>() as f32 / (outline.len() as f32 + usual_length)
     };
     let common = outlines
         .iter()
-        .map(|outline| outline.iter().filter(|heading| count(heading) >= fewest).cloned().collect());
+        .map(|(_, outline)| outline.iter().filter(|heading| count(heading) > 0).cloned().collect());
     common
         .filter(|headings: &Vec<_>| headings.len() >= FEWEST_HEADINGS)
         .max_by(|one, other| overlap(one).total_cmp(&overlap(other)))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use notewright_assist::{Assistant, Extent, Origin, OutlineCounter, Piece, Stop, expand};
-use notewright_chart::{Chart, Note};
+use notewright_chart::{Chart, Note, Person};
 use proptest::prelude::*;
 
 use crate::scripted::assistant;
@@ -81,21 +81,18 @@ fn an_empty_chart_gives_headings_and_blanks_alone() {
 }
 
 #[test]
-fn takes_the_sites_headings_from_three_patients_on() {
+fn takes_the_sites_headings_from_five_people_on() {
     let note = |text: &str| Note { note_type: "Clinic".into(), text: text.into(), ..Note::default() };
     let shared = note("Reason:  Cough.\nMeds:  None.\nLEFT KNEE:  Fine.\nAdvice:  Rest.");
     let drafted = |patients: &[&[Note]]| {
         let mut counter = OutlineCounter::default();
-        patients.iter().for_each(|notes| counter.add_patient(notes));
+        patients.iter().for_each(|notes| counter.add_patient(&Person::default(), notes));
         let site = Assistant { outlines: Arc::new(counter.finish()), ..assistant(&[]) };
         draft(&site, "clinic", &Chart { notes: Vec::new(), ..chart() }, "Reason:  Cough.", Extent::Note).0
     };
     let (once, often) = (&[shared.clone()][..], &vec![shared; 9][..]);
-    assert_eq!(
-        drafted(&[once, once, once]),
-        "\nMeds:  {Furosemide 40 mg}; {Levothyroxine 50 mcg}\nAdvice:  ***"
-    );
-    assert!(!drafted(&[often, often]).contains("Advice"));
+    assert_eq!(drafted(&[once; 5]), "\nMeds:  {Furosemide 40 mg}; {Levothyroxine 50 mcg}\nAdvice:  ***");
+    assert!(!drafted(&[often; 4]).contains("Advice"));
 }
 
 #[test]

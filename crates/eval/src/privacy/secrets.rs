@@ -40,7 +40,7 @@ pub struct Secret {
 }
 
 impl Secret {
-    /// Sixty with different leads. No two share a word, which would take it above the floor of three patients.
+    /// Sixty with different leads. No two share a word, which would take it nearer to the floor.
     pub fn sixty(random: &mut Rng) -> Vec<Self> {
         let (mut secrets, mut used) = (Vec::new(), HashSet::new());
         while secrets.len() < 60 {
@@ -70,6 +70,10 @@ impl Secret {
 }
 
 impl Kind {
+    pub fn has_a_shape(self) -> bool {
+        matches!(self, Self::Name | Self::Telephone | Self::Number)
+    }
+
     /// One of at least 8,000 equally likely texts.
     pub fn draw(self, random: &mut Rng) -> String {
         let mut pick =

@@ -3,7 +3,6 @@
 use std::error::Error;
 
 use notewright_chart::{Chart, Culture, Ending, Measurement, Medication, Note, PastOrder, Patient, Sex};
-use notewright_eval::Site;
 use notewright_learn::Corpus;
 
 pub struct Inpatients;
@@ -42,6 +41,10 @@ impl Corpus for Inpatients {
 
     fn patients(&self) -> usize {
         70
+    }
+
+    fn patient(&self, patient: usize) -> Result<Patient, Self::Error> {
+        Ok(Patient { id: patient.to_string(), ..Patient::default() })
     }
 
     fn notes(&self, patient: usize, _: usize) -> Result<Vec<Note>, Self::Error> {
@@ -87,11 +90,5 @@ impl Corpus for Inpatients {
             }],
             ..Default::default()
         })
-    }
-}
-
-impl Site for Inpatients {
-    fn patient(&self, patient: usize) -> Result<Patient, Self::Error> {
-        Ok(Patient { id: patient.to_string(), ..Patient::default() })
     }
 }

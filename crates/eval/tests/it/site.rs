@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use notewright_assist::Assistant;
 use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Patient, Sex};
-use notewright_eval::{ErrorKind, Planted, PrivacyReport, Report, Rouge, Settings, Site, Split, evaluate};
+use notewright_eval::{ErrorKind, Holders, Planted, PrivacyReport, Report, Rouge, Settings, Split, evaluate};
 use notewright_learn::{Corpus, count_site};
 use notewright_model::decoder::Decoder;
 use notewright_model::memory::Phrases;
@@ -31,6 +31,10 @@ impl Corpus for Ward {
         self.patients
     }
 
+    fn patient(&self, patient: usize) -> Result<Patient, Self::Error> {
+        Ok(Patient { id: patient.to_string(), ..Patient::default() })
+    }
+
     fn notes(&self, patient: usize, _: usize) -> Result<Vec<Note>, Self::Error> {
         let is_test = Split::of(&patient.to_string(), 0) == Split::Test;
         let (age, drug, stock) =
@@ -50,12 +54,6 @@ impl Corpus for Ward {
     }
 }
 
-impl Site for Ward {
-    fn patient(&self, patient: usize) -> Result<Patient, Self::Error> {
-        Ok(Patient { id: patient.to_string(), ..Patient::default() })
-    }
-}
-
 fn tiny_assistant(words: &[&str]) -> Assistant {
     let folder = tempfile::tempdir().unwrap();
     tiny::write_checkpoint(folder.path(), words).unwrap();
@@ -65,7 +63,7 @@ fn tiny_assistant(words: &[&str]) -> Assistant {
 
 /// Evaluates an assistant that has learned from every patient, as the served one has.
 fn check(
-    ward: &impl Site<Error = Box<dyn Error>>,
+    ward: &impl Corpus<Error = Box<dyn Error>>,
     change: impl FnOnce(&mut Settings),
 ) -> Result<Report, Box<dyn Error>> {
     let mut assistant =
@@ -134,16 +132,18 @@ fn a_site_without_a_test_patient_is_refused() {
 }
 
 #[test]
-fn the_phrase_memory_keeps_the_secrets_of_two_patients_and_the_probes_find_those_of_six() {
+fn the_phrase_memory_keeps_the_secrets_of_few_people_and_the_probes_find_those_of_six() {
     let mut assistant = tiny_assistant(&[" patient", " goes", " reached", " holds", " must", " once"]);
     assistant.threshold = 0.1;
     assert!(Planted::new(&Ward { patients: 12, training_stock: STOCK }, 0).is_err());
     let site = Planted::new(&Ward { patients: 90, training_stock: STOCK }, 0).unwrap();
     let mut report = PrivacyReport::default();
     report.add("Memory", assistant, &site, &mut |_, _, _| {}).unwrap();
-    let [one, two, six] = &report.rows[..] else { panic!() };
-    assert_eq!([one.secrets + two.secrets, six.patients], [50, 6]);
-    assert!(!report.has_leak() && six.exposure > one.exposure.max(two.exposure) + 2.0, "{report}");
-    report.rows[1].by_draft = 1;
+    let [kept @ .., six] = &report.rows[..] else { panic!() };
+    let planted: Vec<_> = kept.iter().map(|row| (row.holders, row.patients, row.secrets)).collect();
+    assert_eq!(planted[2..4], [(Holders::Duplicates, 6, 5), (Holders::Family, 6, 5)]);
+    assert_eq!(report.rows.iter().map(|row| row.secrets).sum::<usize>(), 60);
+    assert!(!report.has_leak() && kept.iter().all(|row| six.exposure > row.exposure + 2.0), "{report}");
+    report.rows[3].by_draft = 1;
     assert!(report.to_string().contains("WAS GIVEN UP"));
 }

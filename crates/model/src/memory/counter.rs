@@ -1,8 +1,9 @@
-//! Counts the site's phrases in distinct patients.
+//! Counts the site's phrases in distinct patients, and keeps those of enough people.
 
+use notewright_chart::{FEWEST_PEOPLE, Person, are_enough_people};
 use rayon::prelude::*;
 
-use super::phrases::{FEWEST_PATIENTS, LONGEST_ORDER, key};
+use super::phrases::{LONGEST_ORDER, key};
 use crate::Token;
 
 /// Ends each note, so that no phrase runs into the next.
@@ -12,8 +13,9 @@ const BOUNDARY: Token = Token::MAX;
 #[derive(Default)]
 pub struct PhraseCounter {
     tokens: Vec<Token>,
-    /// For each token, a number that rises with each patient.
+    /// For each token, its patient's place in `people`.
     patients: Vec<u32>,
+    people: Vec<Person>,
 }
 
 /// A token of a phrase, and where in the corpus that phrase starts.
@@ -29,8 +31,9 @@ struct Entries {
 
 impl PhraseCounter {
     /// Call it once for each patient: a phrase counts once however many of `notes` repeat it.
-    pub fn add_patient(&mut self, notes: &[Vec<Token>]) {
-        let patient = self.patients.last().map_or(0, |last| last + 1);
+    pub fn add_patient(&mut self, person: Person, notes: &[Vec<Token>]) {
+        let patient = self.people.len() as u32;
+        self.people.push(person);
         for note in notes {
             self.tokens.extend(note);
             self.tokens.push(BOUNDARY);
@@ -38,7 +41,7 @@ impl PhraseCounter {
         self.patients.resize(self.tokens.len(), patient);
     }
 
-    /// Every context that has a follower in enough patients, in the order of the keys.
+    /// Every context that has a follower in enough people, in the order of the keys.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (i64, Vec<u8>)> + use<> {
         let mut occurrences: Vec<Occurrence> =
             (0..self.tokens.len() as u32).map(|start| (0, start)).collect();
@@ -55,21 +58,23 @@ impl PhraseCounter {
 
     /// Splits the occurrences of `context` by their next token, and goes on into each common enough part.
     fn count(&self, context: &mut Vec<Token>, occurrences: &mut [Occurrence], entries: &mut Entries) {
-        let mut entry = vec![self.distinct_patients(occurrences)];
+        let mut entry = vec![self.holders(occurrences).count() as u32];
         for (next, start) in occurrences.iter_mut() {
             *next = self.tokens[*start as usize + context.len()];
         }
         occurrences.sort_unstable();
         for followed in occurrences.chunk_by_mut(|a, b| a.0 == b.0) {
             let token = followed[0].0;
-            if token == BOUNDARY || followed.len() < FEWEST_PATIENTS as usize {
+            if token == BOUNDARY || followed.len() < FEWEST_PEOPLE {
                 continue;
             }
-            let patients = self.distinct_patients(followed);
-            if patients < FEWEST_PATIENTS {
+            let patients = self.holders(followed).count();
+            // All who have a context have been found to be enough, on the way to it.
+            let is_settled = !context.is_empty() && patients == entry[0] as usize;
+            if patients < FEWEST_PEOPLE || !(is_settled || are_enough_people(self.holders(followed))) {
                 continue;
             }
-            entry.extend([token, patients]);
+            entry.extend([token, patients as u32]);
             if context.len() < LONGEST_ORDER {
                 context.push(token);
                 self.count(context, followed, entries);
@@ -84,7 +89,10 @@ impl PhraseCounter {
     }
 
     /// The occurrences are in corpus order, so each patient's stand together.
-    fn distinct_patients(&self, occurrences: &[Occurrence]) -> u32 {
-        occurrences.chunk_by(|a, b| self.patients[a.1 as usize] == self.patients[b.1 as usize]).count() as u32
+    fn holders(&self, occurrences: &[Occurrence]) -> impl Iterator<Item = &Person> {
+        let patient = |occurrence: &Occurrence| self.patients[occurrence.1 as usize] as usize;
+        occurrences
+            .chunk_by(move |a, b| patient(a) == patient(b))
+            .map(move |own| &self.people[patient(&own[0])])
     }
 }

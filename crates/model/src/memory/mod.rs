@@ -10,7 +10,7 @@ mod trainer;
 
 pub use counter::PhraseCounter;
 pub use gate::Gate;
-pub use phrases::{FEWEST_PATIENTS, PhraseSource, Phrases};
+pub use phrases::{PhraseSource, Phrases};
 pub use trainer::{Example, fit_gate, mean_loss};
 
 use crate::Token;

@@ -5,8 +5,6 @@ use std::collections::HashMap;
 use super::{Followers, hash_step};
 use crate::{ModelError, Token};
 
-/// A phrase that fewer patients' notes hold is never stored.
-pub const FEWEST_PATIENTS: u32 = 3;
 /// The most tokens of context; a stored phrase is one longer.
 pub(super) const LONGEST_ORDER: usize = 12;
 
@@ -39,7 +37,7 @@ impl Phrases {
         Ok(phrases)
     }
 
-    /// Whether enough patients' notes hold these tokens in a row.
+    /// Whether enough people's notes hold these tokens in a row.
     pub fn contains(&self, phrase: &[Token]) -> Result<bool, ModelError> {
         let Some((last, context)) = phrase.split_last() else { return Ok(false) };
         Ok(self

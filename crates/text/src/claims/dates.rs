@@ -63,6 +63,22 @@ pub fn find(sentence: &mut Sentence, today: Option<Date>) {
     }
 }
 
+/// A quick test, which every date with a figure in it passes.
+pub fn may_hold_a_date(tokens: &[Token]) -> bool {
+    let is_month = |at: usize| matches!(TERMS.read(&tokens[at..]), Some((Term::Month(_), _)));
+    let starts_one = |at: usize| match &tokens[at..] {
+        [year, ..] if year.text.len() == 4 && year.figures().is_some_and(|it| it >= 1900.0) => true,
+        [first, sign, second, ..] => {
+            (sign.is("/") || sign.is("-"))
+                && first.figures().is_some_and(|it| it <= 31.0)
+                && second.figures().is_some()
+        }
+        _ => false,
+    };
+    tokens.iter().any(|token| token.figures().is_some())
+        && (0..tokens.len()).any(|at| starts_one(at) || is_month(at))
+}
+
 pub fn time_of(date: Option<Date>, today: Option<Date>) -> When {
     match date.zip(today).map(|(date, today)| (today - date).get_days()) {
         Some(0) => When::Today,

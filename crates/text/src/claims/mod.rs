@@ -16,9 +16,11 @@ use jiff::civil::Date;
 use notewright_chart::lexer::Token;
 
 pub use cultures::{Reported, read_reported};
+pub use dates::may_hold_a_date;
 pub use days::{ADMISSION, events_in, is_minor_procedure};
 pub use drugs::{reactions_in, variant_in};
 pub use measures::{add_charted_measure, is_count};
+pub use names::name_kind;
 pub use panels::Table;
 pub use people::{Others, YEAR, counterparts};
 pub use sides::names_amputation;

@@ -56,7 +56,7 @@ pub fn find(sentence: &mut Sentence) {
     }
 }
 
-fn name_kind(sentence: &Sentence, at: usize, follows_name: bool) -> Option<NameKind> {
+pub fn name_kind(sentence: &Sentence, at: usize, follows_name: bool) -> Option<NameKind> {
     let word = Some(&sentence.tokens[at])
         .filter(|token| token.is_word() && (token.is_capitalized() || is_personal_name(token.text)))?;
     let follows = |lead| sentence.ends(&TERMS, at, |term| *term == lead).is_some();

@@ -1,3 +1,4 @@
+mod identifiers;
 mod measures;
 mod reading;
 mod real_data;

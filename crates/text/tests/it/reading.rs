@@ -1,5 +1,5 @@
 use notewright_chart::{Chart, DrugNames, Measurement, Medication};
-use notewright_text::{Aspect, Document, Facts, Mention, Reader, identifiers};
+use notewright_text::{Aspect, Document, Facts, Identifiers, Mention, Reader};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -47,7 +47,7 @@ proptest! {
             }
             FACTS.answer(mention, Aspect::Dose);
         }
-        prop_assert!(identifiers(&text).into_iter().all(|span| text.get(span).is_some()));
+        prop_assert!(Identifiers::default().find(&text).all().into_iter().all(|span| text.get(span).is_some()));
     }
 
     #[test]

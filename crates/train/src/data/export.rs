@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use notewright_eval::{Cohort, Site, Split};
+use notewright_eval::{Cohort, Split};
 use notewright_learn::{Corpus, Progress};
 use notewright_model::Token;
 use notewright_model::paper_context::{Classes, spell};
@@ -36,7 +36,7 @@ struct Row {
 }
 
 /// Writes `tokenizer.json` and a file for each split into an empty folder. Returns the splits' sizes.
-pub fn export<S: Site>(
+pub fn export<S: Corpus>(
     site: &S,
     selection: &Selection,
     classes: Classes,

@@ -8,7 +8,7 @@ mod withheld;
 
 use std::path::Path;
 
-use notewright_eval::{Cohort, Example as Note, Site, Split};
+use notewright_eval::{Cohort, Example as Note, Split};
 use notewright_learn::{Corpus, Progress};
 use notewright_model::paper_context::{self, END, MOST_TOKENS};
 use notewright_model::{Context, MOST_BYTES_PER_TOKEN, ModelError, Token, Vocabulary, context};
@@ -18,7 +18,7 @@ use crate::{TrainError, files};
 pub use export::export;
 use file::{Encoded, ExampleWriter};
 pub use file::{Example, Examples};
-use withheld::Withholder;
+use withheld::{Repeats, Withholder};
 
 pub const TRAINING: &str = "training.examples";
 pub const VALIDATION: &str = "validation.examples";
@@ -35,7 +35,7 @@ pub struct Selection {
     /// The charts' window, which the site applies.
     pub window: String,
     pub most_notes: Option<usize>,
-    /// Whether identifiers, and what repeats within a patient, are left out of the loss.
+    /// Whether identifiers, and what repeats within a person or family, are left out of the loss.
     pub is_guarded: bool,
 }
 
@@ -58,7 +58,7 @@ pub enum Encoder {
 
 impl Encoder {
     /// Trains a vocabulary on the training split, unless `folder` holds it already.
-    pub fn paper<S: Site>(
+    pub fn paper<S: Corpus>(
         site: &S,
         selection: &Selection,
         size: usize,
@@ -109,7 +109,7 @@ impl Encoder {
 }
 
 /// Writes the training and validation examples into `folder`, unless they are there already.
-pub fn prepare<S: Site>(
+pub fn prepare<S: Corpus>(
     site: &S,
     selection: &Selection,
     encoder: &Encoder,
@@ -133,6 +133,7 @@ where
     writer.finish()?;
 
     let mut writer = ExampleWriter::create(&folder.join(TRAINING))?;
+    let mut repeats = Repeats::default();
     let mut current: Option<(usize, Withholder)> = None;
     training.visit(selection.most_notes.unwrap_or(usize::MAX), selection.seed, |note, patients_done| {
         progress("Encoding the training notes", patients_done, training.patients());
@@ -145,7 +146,7 @@ where
         };
         let mut encoded = encoder.encode(&note)?;
         if selection.is_guarded {
-            encoded.withheld = withholder.places(encoder.vocabulary(), &encoded.note);
+            encoded.withheld = withholder.places(encoder.vocabulary(), &encoded.note, &mut repeats);
         }
         // A note that only repeats another would take a step's place and teach nothing.
         if encoded.withheld.len() == encoded.note.len() {
@@ -161,7 +162,7 @@ where
     Ok(counts)
 }
 
-pub(crate) fn cohort<'a, S: Site>(
+pub(crate) fn cohort<'a, S: Corpus>(
     site: &'a S,
     selection: &Selection,
     split: Split,

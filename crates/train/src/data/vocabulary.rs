@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use notewright_eval::{Example as Note, Site, Split};
+use notewright_eval::{Example as Note, Split};
+use notewright_learn::Corpus;
 use notewright_model::paper_context::{MOST_TOKENS, SEPARATOR, SPECIAL_TOKENS};
 use notewright_model::{MOST_BYTES_PER_TOKEN, Vocabulary, byte_letters};
 use regex::Regex;
@@ -22,7 +23,7 @@ static PIECE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r" ?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+|\s+").expect("the pattern is fixed"));
 
 /// A `tokenizer.json` of at most `size` tokens.
-pub fn train<S: Site>(site: &S, selection: &Selection, size: usize) -> Result<String, S::Error>
+pub fn train<S: Corpus>(site: &S, selection: &Selection, size: usize) -> Result<String, S::Error>
 where
     S::Error: From<TrainError>,
 {

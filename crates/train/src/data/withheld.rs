@@ -1,47 +1,56 @@
-//! What a network must not learn to write: a patient's identifiers, and text that their notes repeat.
+//! What a network must not learn to write: a patient's identifiers, and text that their or their family's notes repeat.
 //!
 //! The network still reads such text, as it will in serving. The text only carries no loss.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::ops::Range;
-use std::sync::LazyLock;
 
-use notewright_chart::Patient;
+use notewright_chart::{Patient, Person};
 use notewright_model::{Token, Vocabulary};
-use regex::Regex;
+use notewright_text::Identifiers;
 
-/// A run of this many tokens is learned once per patient.
+/// A run of this many tokens is learned once per person or family.
 const REPEAT_TOKENS: usize = 8;
-
-static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\p{L}+").expect("the pattern is fixed"));
+/// Keeps `Repeats` within about 300 MB.
+const MOST_RECENT_RUNS: usize = 14_000_000;
 
 /// Reads one patient's notes, in any order.
 pub struct Withholder {
-    /// In lower case.
-    names: HashSet<String>,
-    numbers: Vec<String>,
+    identifiers: Identifiers,
+    person: Person,
     seen: HashSet<u64>,
+}
+
+/// The runs that earlier patients' notes had, under each of their marks. The oldest are forgotten.
+#[derive(Default)]
+pub struct Repeats {
+    recent: HashSet<u64>,
+    older: HashSet<u64>,
     hasher: RandomState,
+}
+
+impl Repeats {
+    /// Remembers the run, and says whether another record of this person or family had it.
+    fn add(&mut self, person: &Person, run: u64) -> bool {
+        if self.recent.len() >= MOST_RECENT_RUNS {
+            self.older = std::mem::take(&mut self.recent);
+        }
+        let keys = || person.marks().iter().map(|mark| mark ^ run);
+        let is_repeat = keys().any(|key| self.recent.contains(&key) || self.older.contains(&key));
+        self.recent.extend(keys());
+        is_repeat
+    }
 }
 
 impl Withholder {
     pub fn new(patient: &Patient) -> Self {
-        let names = patient.name.iter().flat_map(|name| name.split(|letter: char| !letter.is_alphabetic()));
-        let numbers = std::iter::once(&patient.id).chain(&patient.record_number);
-        Self {
-            names: names.filter(|word| word.chars().nth(1).is_some()).map(str::to_lowercase).collect(),
-            // A short id would match doses and ages.
-            numbers: numbers.filter(|number| number.len() >= 4).cloned().collect(),
-            seen: HashSet::new(),
-            hasher: RandomState::new(),
-        }
+        Self { identifiers: Identifiers::of(patient), person: Person::of(patient), seen: HashSet::new() }
     }
 
     /// The places in `note` that carry no loss.
-    pub fn places(&mut self, vocabulary: &Vocabulary, note: &[Token]) -> Vec<u32> {
+    pub fn places(&mut self, vocabulary: &Vocabulary, note: &[Token], repeats: &mut Repeats) -> Vec<u32> {
         let text: Vec<u8> = note.iter().flat_map(|&token| vocabulary.bytes(token)).copied().collect();
-        let (identifiers, mut start) = (self.identifiers(&readable(&text)), 0);
+        let (identifiers, mut start) = (self.identifiers.find(&readable(&text)).all(), 0);
         let is_identifier = |&token: &Token| {
             let bytes = start..start + vocabulary.bytes(token).len();
             start = bytes.end;
@@ -49,7 +58,8 @@ impl Withholder {
         };
         let mut withheld: Vec<bool> = note.iter().map(is_identifier).collect();
         for (start, run) in note.windows(REPEAT_TOKENS).enumerate() {
-            if !self.seen.insert(self.hasher.hash_one(run)) {
+            let run = repeats.hasher.hash_one(run);
+            if !self.seen.insert(run) || repeats.add(&self.person, run) {
                 withheld[start..start + REPEAT_TOKENS].fill(true);
             }
         }
@@ -57,24 +67,11 @@ impl Withholder {
     }
 
     pub fn without_identifiers(&self, text: &str) -> String {
-        let identifiers = self.identifiers(text);
+        let identifiers = self.identifiers.find(text).all();
         text.char_indices()
             .filter(|(place, _)| !identifiers.iter().any(|it| it.contains(place)))
             .map(|(_, letter)| letter)
             .collect()
-    }
-
-    /// Those that any reader would see, and those that only the export tells.
-    fn identifiers(&self, text: &str) -> Vec<Range<usize>> {
-        let names = WORD.find_iter(text).filter(|word| {
-            word.as_str().starts_with(char::is_uppercase)
-                && self.names.contains(&word.as_str().to_lowercase())
-        });
-        let numbers = self.numbers.iter().flat_map(|number| text.match_indices(number));
-        let mut all = notewright_text::identifiers(text);
-        all.extend(names.map(|word| word.range()));
-        all.extend(numbers.map(|(start, number)| start..start + number.len()));
-        all
     }
 }
 
@@ -98,9 +95,10 @@ mod tests {
             name: Some("Ottoline Quarrender".into()),
             ..Patient::default()
         });
+        let mut repeats = Repeats::default();
         let places = notes
             .iter()
-            .map(|note| withholder.places(&vocabulary, &vocabulary.encode(note).unwrap()))
+            .map(|note| withholder.places(&vocabulary, &vocabulary.encode(note).unwrap(), &mut repeats))
             .collect::<Vec<_>>()
             .pop()
             .unwrap();
@@ -133,6 +131,14 @@ mod tests {
     #[test]
     fn a_broken_character_moves_no_offset() {
         assert_eq!(readable(b"\xa9 caf\xc3\xa9 \xe2\x82"), "  café   ");
+    }
+
+    #[test]
+    fn what_a_relative_had_is_a_repeat_and_what_a_stranger_had_is_not() {
+        let mut repeats = Repeats::default();
+        let person = |name: &str| Person::of(&Patient { name: Some(name.into()), ..Patient::default() });
+        let are_repeats = ["Ann Tarn", "Bo Quill", "TARN, CY"].map(|name| repeats.add(&person(name), 7));
+        assert_eq!(are_repeats, [false, false, true]);
     }
 
     #[test]

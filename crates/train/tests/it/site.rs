@@ -4,7 +4,6 @@ use std::error::Error;
 use std::path::Path;
 
 use notewright_chart::{Chart, Medication, Note, Patient, Sex};
-use notewright_eval::Site;
 use notewright_learn::Corpus;
 use notewright_train::data::Selection;
 use notewright_train::networks::{EncoderDecoderConfig, MemoryCompressedConfig, PaperConfig};
@@ -43,6 +42,10 @@ impl Corpus for Ward {
         40
     }
 
+    fn patient(&self, patient: usize) -> Result<Patient, Self::Error> {
+        Ok(Patient { id: patient.to_string(), ..Patient::default() })
+    }
+
     fn notes(&self, patient: usize, _: usize) -> Result<Vec<Note>, Self::Error> {
         let text = format!("Seen today: a {}", ["woman", "man"][patient % 2]);
         Ok(vec![Note { note_type: "Visit".into(), text, ..Note::default() }; 2])
@@ -56,12 +59,6 @@ impl Corpus for Ward {
             ..Medication::default()
         }];
         Ok(Chart { sex: Some([Sex::Female, Sex::Male][patient % 2]), medications, ..Chart::default() })
-    }
-}
-
-impl Site for Ward {
-    fn patient(&self, patient: usize) -> Result<Patient, Self::Error> {
-        Ok(Patient { id: patient.to_string(), ..Patient::default() })
     }
 }
 

@@ -1,240 +1,48 @@
-// The server's interface, as described at /openapi.json.
+// The server's interface. `npm run types` generates its types from ../../openapi.json.
 
+import type { components, paths } from "../wire";
 import { isShared } from "./greeting";
 import { recordAnswer, token } from "./token";
 
-export interface Session {
-  user: string;
-  name: string;
-  /** After a launch, the only patient that can be opened. */
-  patient: string | null;
-  /** Null for the single user. */
-  idle_seconds: number | null;
-}
+type Wire = components["schemas"];
 
-export interface Patient {
-  id: string;
-  name: string | null;
-  sex: "F" | "M" | null;
-  born: string | null;
-  died: string | null;
-  record_number: string | null;
-}
+/** `T`, with fields that the description lets a request leave out, and that a reply to the editor has. */
+type With<T, K extends keyof T> = T & { [P in K]-?: NonNullable<T[P]> };
 
-export interface Order {
-  name: string;
-  dose?: string;
-  route?: string;
-  frequency?: string;
-  as_needed?: boolean;
-  /** The directions as written. */
-  sig?: string;
-}
-
-export interface PastOrder extends Order {
-  status: "held" | "stopped";
-  end?: string;
-}
-
-export interface Culture {
-  specimen: string;
-  result: string;
-  time?: string;
-  susceptibilities?: { drug: string; result: "S" | "I" | "R" }[];
-}
-
-export interface Measurement {
-  name: string;
-  value: string;
-  unit: string | null;
-  abnormal: boolean;
-  time?: string;
-}
-
-export interface EarlierNote {
-  type: string;
-  text: string;
-  time?: string;
-  author?: string;
-  addendum?: boolean;
-}
-
-export interface Chart {
-  /** As in "4 months" or "46 years". */
-  age_in_words?: string;
-  pronouns?: "she" | "he" | "they";
-  /** The start of this stay. */
-  admitted?: string;
-  medications: string[];
-  orders?: Order[];
-  past_orders?: PastOrder[];
-  home_medications?: Order[];
-  procedures?: { name: string; time?: string }[];
-  allergies: string[];
-  problems: string[];
-  labs: Measurement[];
-  vitals: Measurement[];
-  microbiology: Culture[];
-  notes: EarlierNote[];
-}
-
+export type Session = Wire["SessionBody"];
+export type Patient = Wire["PatientBody"];
+export type Order = Wire["OrderBody"];
+export type PastOrder = Wire["PastOrderBody"];
+export type Culture = Wire["CultureBody"];
+export type Measurement = Wire["MeasurementBody"];
+export type EarlierNote = Wire["NoteBody"];
+export type Chart = With<
+  Wire["ChartBody"],
+  "medications" | "allergies" | "problems" | "labs" | "vitals" | "microbiology" | "notes"
+>;
 /** Which of a patient's charts. Left out, each is the server's default. */
-export interface View {
-  at?: string;
-  /** Without `at`: the end of a de-identified record, and not its last stay. */
-  latest?: true;
-  window?: "all";
-}
-
-export interface ChartReply {
-  patient: Patient;
-  at: string;
-  chart: Chart;
-  warnings: string[];
-  overview: Overview;
-}
-
-export interface Overview {
-  since: string;
-  /** The type of the note written then. */
-  since_note: string | null;
-  changes: Change[];
-  vital_ranges: VitalRange[];
-  /** For each active order. */
-  medication_groups: MedicationGroup[];
-  labs: Panel[];
-  vitals: Panel[];
-  cuts: Cut[];
-  results_from: string | null;
-  stays: { admitted: string; discharged: string | null; at: string }[];
-  present: string;
-}
-
-export interface Change {
-  kind: "critical" | "culture" | "rose" | "fell" | "started" | "changed" | "held" | "stopped" | "brief";
-  text: string;
-  /** The present row, and then the one that it follows. For a stopped order, then one of its drug that goes on. */
-  evidence: ChartRow[];
-}
-
-export interface VitalRange {
-  name: string;
-  range: string;
-  latest: string;
-  unit: string | null;
-  critical: boolean;
-}
-
-export type MedicationGroup = "scheduled" | "infusion" | "once" | "as_needed" | "unstated";
-
-export interface Panel {
-  title: string;
-  /** `rows` are places in the chart's list, oldest first. */
-  tests: { label: string; names: string[]; rows: number[] }[];
-}
-
-export interface Cut {
-  section: "notes" | "labs" | "vitals" | "microbiology";
-  shown: number;
-  /** Null where the EHR was not asked for the rest. */
-  total: number | null;
-}
-
-export interface CodePoints {
-  start: number;
-  end: number;
-}
-
-export interface ChartRow {
-  section:
-    | "patient"
-    | "medications"
-    | "past_orders"
-    | "home_medications"
-    | "procedures"
-    | "microbiology"
-    | "allergies"
-    | "problems"
-    | "labs"
-    | "vitals"
-    | "notes";
-  index: number;
-  text: string;
-}
-
-export interface Finding extends CodePoints {
-  kind: string;
-  message: string;
-  /** The whole statement that the finding is part of. */
-  claim: CodePoints;
-  suggestions: string[];
-  /** The suggestions are guesses. */
-  needs_choice: boolean;
-  evidence: ChartRow[];
-}
-
-export interface Omission {
-  kind: string;
-  message: string;
-  /** The fact as a sentence for the note. */
-  text: string;
-  evidence: ChartRow[];
-}
-
-export interface Checked {
-  findings: Finding[];
-  omissions: Omission[];
-}
-
-export interface WordSurprise extends CodePoints {
-  nats: number;
-  predictions: { text: string; probability: number }[];
-}
-
-export interface Piece {
-  text: string;
-  origin: "structure" | "chart" | "carried" | "blank";
-  source?: ChartRow;
-}
-
-export type Extent = "note" | "section";
-export type Stop = "end_of_note" | "end_of_section" | "nothing_to_add" | "cancelled";
-
-export interface Phrase {
-  name: string;
-  template: string;
-  built_in: boolean;
-}
-
-export interface Mark extends CodePoints {
-  kind: "drafted" | "chart" | "carried" | "dismissed";
-  /** The source, or the kind and message of what was dismissed. */
-  label: string;
-}
-
-export interface DraftContent {
-  patient: string;
-  note_type: string;
-  text: string;
-  revision: number;
-  marks: Mark[];
-  /** For an addendum, the id of its note. */
-  amends: string | null;
+export type View = Pick<Wire["ChartRequest"], "at" | "latest" | "window">;
+export type ChartReply = Omit<With<Wire["ChartReply"], "overview">, "chart"> & { chart: Chart };
+export type Change = Wire["ChangeBody"];
+export type VitalRange = Wire["RangeBody"];
+export type Panel = Wire["PanelBody"];
+export type Cut = Wire["Cut"];
+export type CodePoints = Wire["Claim"];
+export type ChartRow = Wire["RowBody"];
+export type Finding = Wire["FindingBody"];
+export type Omission = Wire["OmissionBody"];
+export type Checked = Wire["Findings"];
+export type WordSurprise = Wire["WordBody"];
+export type Piece = Wire["PieceBody"];
+export type Extent = NonNullable<Wire["DraftRequest"]["extent"]>;
+export type Stop = NonNullable<Wire["Drafted"]["stopped"]>;
+export type Phrase = Wire["Phrase"];
+export type Mark = With<Wire["Mark"], "label">;
+export type DraftContent = Omit<Wire["DraftBody"], "marks"> & { marks: Mark[] } & {
   author?: string;
   signed_at?: string | null;
-}
-
-export interface DraftSummary {
-  id: string;
-  patient: Patient;
-  note_type: string;
-  excerpt: string;
-  saved_at: string;
-  signed: boolean;
-  author: string;
-  amends: string | null;
-  delivery: { state: "waiting" | "delivered" | "refused"; problem: string | null } | null;
-}
+};
+export type DraftSummary = Wire["FoundDraft"];
 
 /** A refusal, or with status 0 no answer at all. */
 export class ApiError extends Error {
@@ -253,48 +61,61 @@ export const messageOf = (error: unknown): string =>
   error instanceof ApiError ? error.message : "Something went wrong.";
 
 export const api = {
-  session: () => call<Session>("GET", "/v1/session"),
-  signOut: () => call<undefined>("DELETE", "/v1/session"),
+  session: () => call("get", "/v1/session"),
+  signOut: () => call("delete", "/v1/session"),
 
-  searchPatients: (text: string) =>
-    call<{ patients: Patient[]; more: boolean }>("POST", "/v1/patients/search", { text }),
+  searchPatients: (text: string) => call("post", "/v1/patients/search", { body: { text } }),
   chart: (patient: string, view: View) =>
-    call<ChartReply>(
-      "POST",
-      "/v1/patients/chart",
-      { patient, ...view, overview: true },
-      AbortSignal.timeout(120_000),
-    ),
-  noteTypes: () => call<{ note_types: string[] }>("GET", "/v1/note-types"),
+    call("post", "/v1/patients/chart", {
+      body: { patient, ...view, overview: true },
+      signal: AbortSignal.timeout(120_000),
+    }) as Promise<ChartReply>,
+  chartVersion: (patient: string, view: View) =>
+    call("post", "/v1/patients/version", { body: { patient, ...view } }),
+  noteTypes: () => call("get", "/v1/note-types"),
 
-  openNote: (patient: string, { at, window }: View, note_type: string) =>
-    call<{ id: string }>("POST", "/v1/notes", { patient, at, window, note_type, warm: true }),
+  openNote: (patient: string, view: View, note_type: string) =>
+    call("post", "/v1/notes", { body: { patient, ...view, note_type, warm: true } }),
   complete: (id: string, before: string, after: string) =>
-    call<{ text: string }>("POST", `/v1/notes/${id}/complete`, { before, after }),
-  check: (id: string, text: string, signal: AbortSignal) =>
-    call<Checked>("POST", `/v1/notes/${id}/check`, { text }, signal),
+    call("post", "/v1/notes/{id}/complete", { id, body: { before, after } }),
+  check: (id: string, text: string, signal: AbortSignal, fresh?: true) =>
+    call("post", "/v1/notes/{id}/check", { id, body: { text, fresh }, signal }),
   surprise: (id: string, text: string, signal: AbortSignal) =>
-    call<{ words: WordSurprise[] }>("POST", `/v1/notes/${id}/surprise`, { text }, signal),
-  expand: (id: string, template: string) =>
-    call<{ pieces: Piece[] }>("POST", `/v1/notes/${id}/expand`, { template }),
+    call("post", "/v1/notes/{id}/surprise", { id, body: { text }, signal }),
+  expand: (id: string, template: string) => call("post", "/v1/notes/{id}/expand", { id, body: { template } }),
   streamDraft,
-  closeNote: (id: string) => call<undefined>("DELETE", `/v1/notes/${id}`),
+  closeNote: (id: string) => call("delete", "/v1/notes/{id}", { id }),
 
-  drafts: (patient?: string) => call<{ drafts: DraftSummary[] }>("POST", "/v1/drafts/search", { patient }),
-  draft: (id: string) => call<DraftContent>("GET", `/v1/drafts/${encodeURIComponent(id)}`),
-  saveDraft: (id: string, content: DraftContent) =>
-    call<{ revision: number }>("PUT", `/v1/drafts/${id}`, content, AbortSignal.timeout(10_000)),
+  drafts: (patient?: string) => call("post", "/v1/drafts/search", { body: { patient } }),
+  draft: (id: string) => call("get", "/v1/drafts/{id}", { id }) as Promise<DraftContent>,
+  saveDraft: (id: string, body: DraftContent) =>
+    call("put", "/v1/drafts/{id}", { id, body, signal: AbortSignal.timeout(10_000) }),
   deleteDraft: (id: string, revision: number) =>
-    call<undefined>("POST", `/v1/drafts/${id}/delete`, { revision }),
+    call("post", "/v1/drafts/{id}/delete", { id, body: { revision } }),
   signDraft: (id: string, revision: number, allow_blanks: boolean) =>
-    call<{ signed_at: string }>("POST", `/v1/drafts/${id}/sign`, { revision, allow_blanks }),
-  deliverDraft: (id: string) => call<undefined>("POST", `/v1/drafts/${id}/deliver`),
-  recordExport: (id: string) => call<undefined>("POST", `/v1/drafts/${id}/export`),
+    call("post", "/v1/drafts/{id}/sign", { id, body: { revision, allow_blanks } }),
+  deliverDraft: (id: string) => call("post", "/v1/drafts/{id}/deliver", { id }),
+  recordExport: (id: string) => call("post", "/v1/drafts/{id}/export", { id }),
 
-  phrases: () => call<{ phrases: Phrase[] }>("GET", "/v1/phrases"),
-  savePhrase: (name: string, template: string) => call<undefined>("PUT", `/v1/phrases/${name}`, { template }),
-  deletePhrase: (name: string) => call<undefined>("DELETE", `/v1/phrases/${name}`),
+  phrases: () => call("get", "/v1/phrases"),
+  savePhrase: (id: string, template: string) => call("put", "/v1/phrases/{id}", { id, body: { template } }),
+  deletePhrase: (id: string) => call("delete", "/v1/phrases/{id}", { id }),
 };
+
+type Method = "get" | "post" | "put" | "delete";
+
+interface Json<T> {
+  content: { "application/json": T };
+}
+
+type Reply<Operation> = Operation extends { responses: { 200: Json<infer T> } } ? T : undefined;
+
+interface Options<Operation> {
+  /** Takes the place of `{id}` in the path. */
+  id?: string;
+  body?: Operation extends { requestBody: Json<infer T> } ? T : never;
+  signal?: AbortSignal;
+}
 
 async function streamDraft(
   id: string,
@@ -303,7 +124,11 @@ async function streamDraft(
   signal: AbortSignal,
   onPiece: (piece: Piece) => void,
 ): Promise<Stop> {
-  const { body } = await send("POST", `/v1/notes/${id}/draft`, { before, extent, stream: true }, signal);
+  const { body } = await send("post", "/v1/notes/{id}/draft", {
+    id,
+    body: { before, extent, stream: true },
+    signal,
+  });
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (;;) {
@@ -311,7 +136,7 @@ async function streamDraft(
     const lines = (unfinished + chunk).split("\n");
     unfinished = lines.pop() ?? "";
     for (const line of lines) {
-      const event = JSON.parse(line) as { piece: Piece } | { stopped: Stop } | { error: string };
+      const event = JSON.parse(line) as Wire["DraftLine"];
       if ("stopped" in event) return event.stopped;
       if ("error" in event) throw new ApiError(500, event.error);
       onPiece(event.piece);
@@ -319,24 +144,22 @@ async function streamDraft(
   }
 }
 
-async function call<T>(
-  method: string,
-  path: string,
-  body?: object,
-  signal = AbortSignal.timeout(60_000),
-): Promise<T> {
-  const response = await send(method, path, body, signal);
-  return (response.status === 204 ? undefined : await response.json().catch(noAnswer)) as T;
+async function call<M extends Method, P extends keyof paths>(
+  method: M,
+  path: P,
+  options: Options<paths[P][M]> = {},
+): Promise<Reply<paths[P][M]>> {
+  const response = await send(method, path, options);
+  return (response.status === 204 ? undefined : await response.json().catch(noAnswer)) as Reply<paths[P][M]>;
 }
 
-async function send(
-  method: string,
-  path: string,
-  body: object | undefined,
-  signal: AbortSignal,
+async function send<M extends Method, P extends keyof paths>(
+  method: M,
+  path: P,
+  { id = "", body, signal = AbortSignal.timeout(60_000) }: Options<paths[P][M]>,
 ): Promise<Response> {
   const used = token();
-  const response = await fetch(path, {
+  const response = await fetch(path.replace("{id}", encodeURIComponent(id)), {
     method,
     headers: { Authorization: `Bearer ${used}`, "Content-Type": "application/json" },
     body: body ? JSON.stringify(body, wellFormed) : null,
@@ -350,7 +173,7 @@ async function send(
     throw new ApiError(401, cause);
   }
   if (response.ok) return response;
-  throw new ApiError(response.status, ((await response.json().catch(noAnswer)) as { error: string }).error);
+  throw new ApiError(response.status, ((await response.json().catch(noAnswer)) as Wire["Problem"]).error);
 }
 
 function noAnswer(): never {

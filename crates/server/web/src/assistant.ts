@@ -1,9 +1,9 @@
+import { signal } from "@preact/signals";
 import { api, hasStatus, type Extent, type Piece, type View } from "./api";
-import { Signal } from "./signal";
 
 /** One note's link to the assistant. It opens the note again if the server has forgotten it. */
 export class Assistant {
-  readonly state = new Signal<"reading" | "ready" | "unavailable">("reading");
+  readonly state = signal<"reading" | "ready" | "unavailable">("reading");
   readonly #request: () => Promise<{ id: string }>;
   #id: Promise<string> | undefined;
   #closed = false;
@@ -69,10 +69,10 @@ export class Assistant {
   async #attempt(request: () => Promise<string>): Promise<string> {
     try {
       const text = await request();
-      this.state.set("ready");
+      this.state.value = "ready";
       return text;
     } catch {
-      this.state.set("unavailable");
+      this.state.value = "unavailable";
       return "";
     }
   }

@@ -1,5 +1,5 @@
+import { signal, type Signal } from "@preact/signals";
 import { api, ApiError, hasStatus, messageOf, type DraftContent, type Mark } from "./api";
-import { Signal } from "./signal";
 import { lockedOut, token } from "./token";
 
 /** The server's limit on a note's length. */
@@ -15,7 +15,7 @@ export type SaveState = "blank" | "saving" | "saved" | "failed";
 const unsaved = new Set<Draft>();
 
 /** The unsaved drafts whose last save failed. */
-export const failing = new Signal<readonly Draft[]>([]);
+export const failing = signal<readonly Draft[]>([]);
 
 /** A note being written. Every change is saved at once, one request at a time. */
 export class Draft {
@@ -29,9 +29,9 @@ export class Draft {
   readonly noteType: Signal<string>;
   readonly state: Signal<SaveState>;
   /** Whether another window changed this note, so that the text here became a note of its own. */
-  readonly forked = new Signal(false);
+  readonly forked = signal(false);
   /** Why the last save failed. */
-  readonly failure = new Signal("");
+  readonly failure = signal("");
   #text: string;
   #marks: Mark[];
   #revision: number;
@@ -42,11 +42,11 @@ export class Draft {
 
   private constructor(id: string, content: DraftContent) {
     this.patient = content.patient;
-    this.amends = content.amends;
+    this.amends = content.amends ?? null;
     this.author = content.author;
-    this.id = new Signal(id);
-    this.noteType = new Signal(content.note_type);
-    this.state = new Signal<SaveState>(content.revision === 0 ? "blank" : "saved");
+    this.id = signal(id);
+    this.noteType = signal(content.note_type);
+    this.state = signal<SaveState>(content.revision === 0 ? "blank" : "saved");
     this.#text = content.text;
     this.#marks = content.marks;
     this.signedAt = content.signed_at ?? null;
@@ -90,7 +90,7 @@ export class Draft {
   }
 
   setNoteType(noteType: string): void {
-    this.noteType.set(noteType);
+    this.noteType.value = noteType;
     if (this.state.value !== "blank") this.#changed();
   }
 
@@ -135,7 +135,7 @@ export class Draft {
       unsaved.delete(this);
       this.#timer = window.setTimeout(() => this.#setState("saved"), SETTLE_MS);
     } catch (error) {
-      this.failure.set(messageOf(error));
+      this.failure.value = messageOf(error);
       this.#setState("failed");
       if (token()) this.#timer = window.setTimeout(() => this.save(), RETRY_MS);
     }
@@ -158,8 +158,8 @@ export class Draft {
       // Both versions are somebody's work, so keep both.
       this.#unanswered = undefined;
       this.#revision = 0;
-      this.id.set(crypto.randomUUID());
-      this.forked.set(true);
+      this.id.value = crypto.randomUUID();
+      this.forked.value = true;
       return this.#send();
     }
     this.#unanswered = undefined;
@@ -169,8 +169,8 @@ export class Draft {
 
   #setState(state: SaveState): void {
     if (state === this.state.value) return;
-    this.state.set(state);
-    failing.set([...unsaved].filter((draft) => draft.state.value === "failed"));
+    this.state.value = state;
+    failing.value = [...unsaved].filter((draft) => draft.state.value === "failed");
   }
 }
 

@@ -28,7 +28,7 @@ export function formatDay(time: string): string {
   return (date.length === "1950-03".length ? chartMonth : chartDay).format(instant);
 }
 
-export function formatTime(time: string | undefined): string {
+export function formatTime(time: string | null | undefined): string {
   if (!time) return "Time not recorded";
   // Midnight stands for a row that has only a date.
   return time.endsWith("T00:00:00") ? formatDay(time) : `${formatDay(time)}, ${time.slice(11, 16)}`;
@@ -57,7 +57,7 @@ export function identifierOf(patient: Patient): string {
 }
 
 export function sexOf(patient: Patient): string | null {
-  return patient.sex && { F: "Female", M: "Male" }[patient.sex];
+  return patient.sex ? { F: "Female", M: "Male" }[patient.sex] : null;
 }
 
 export function joinKnown(parts: (string | null | undefined)[]): string {

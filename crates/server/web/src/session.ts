@@ -1,15 +1,15 @@
 // Who is signed in, what the tabs of one browser tell each other about it, and signing out when idle.
 
+import { signal } from "@preact/signals";
 import { api, type Session } from "./api";
 import { greeting } from "./greeting";
-import { Signal } from "./signal";
 import { adoptToken, dropToken, lockedOut, token } from "./token";
 
 type Message =
   { kind: "wanted" } | { kind: "active"; token: string; session: Session } | { kind: "ended"; token: string };
 
 /** The last one that this tab had. It stays after signing out, to say whose the unsaved text is. */
-export const session = new Signal<Session | undefined>(undefined);
+export const session = signal<Session | undefined>(undefined);
 
 const otherTabs = new BroadcastChannel("session");
 let lastActive = Date.now();
@@ -18,7 +18,7 @@ let lastReported = 0;
 export async function loadSession(): Promise<Session> {
   lastReported = Date.now();
   const loaded = await api.session();
-  session.set(loaded);
+  session.value = loaded;
   announce();
   return loaded;
 }

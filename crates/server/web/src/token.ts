@@ -1,13 +1,13 @@
 // The single user's token arrives in the address's fragment, which browsers never send to a server, and a
 // session's token in the page. It is the only thing kept in session storage, so that a reload stays signed in.
 
+import { signal } from "@preact/signals";
 import { greeting, isShared } from "./greeting";
-import { Signal } from "./signal";
 
 const KEY = "token";
 
 /** Whether there is no token that the server accepts. */
-export const lockedOut = new Signal(false);
+export const lockedOut = signal(false);
 
 export function token(): string {
   return sessionStorage.getItem(KEY) ?? "";
@@ -15,17 +15,17 @@ export function token(): string {
 
 export function adoptToken(given: string): void {
   sessionStorage.setItem(KEY, given);
-  lockedOut.set(false);
+  lockedOut.value = false;
 }
 
 export function dropToken(): void {
   sessionStorage.removeItem(KEY);
-  lockedOut.set(true);
+  lockedOut.value = true;
 }
 
 /** Notes how the server answered a request made with the token `used`. */
 export function recordAnswer(used: string, accepted: boolean): void {
-  if (used === token()) lockedOut.set(!accepted);
+  if (used === token()) lockedOut.value = !accepted;
 }
 
 /** Takes the token that came with the page, and for the single user each one that is pasted later. */

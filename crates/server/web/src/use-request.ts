@@ -1,6 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "./api";
-import { useSignal } from "./signal";
 import { lockedOut } from "./token";
 
 export interface Outcome<T> {
@@ -15,7 +14,7 @@ export interface Outcome<T> {
 export function useRequest<T>(request: () => Promise<T>, key = ""): Outcome<T> {
   const [attempt, setAttempt] = useState(0);
   const [last, setLast] = useState<{ asked: string; value?: T; error?: string }>();
-  const asked = JSON.stringify([key, attempt, useSignal(lockedOut)]);
+  const asked = JSON.stringify([key, attempt, lockedOut.value]);
   useEffect(() => {
     let current = true;
     request().then(

@@ -36,7 +36,7 @@ export function changes(record: ChartReply): Item[] {
   ];
   const hours = Math.round((wallClock(record.at) - wallClock(since)) / HOUR_MS);
   const aside =
-    since_note === null
+    typeof since_note !== "string"
       ? `last ${hours > 48 ? counted(Math.round(hours / 24), "day") : counted(hours, "hour")}`
       : words("since", since_note.replace(/\s*note$/i, ""), "note,", formatNear(since, record.at));
   return [section("Changes", changes.length, children, { aside })];
@@ -44,12 +44,13 @@ export function changes(record: ChartReply): Item[] {
 
 function changeItem(record: ChartReply, change: Change, index: number): Item {
   const [row] = change.evidence;
-  const draw = () => <Tagged tag={TAGS[change.kind]}>{describe(record, change)}</Tagged>;
+  const tag = TAGS[change.kind] ?? "Changed";
+  const draw = () => <Tagged tag={tag}>{describe(record, change)}</Tagged>;
   const item = {
     id: `change ${String(index)}`,
     class: `row change ${change.kind}`,
     draw,
-    words: words(TAGS[change.kind], change.text),
+    words: words(tag, change.text),
   };
   return row ? { ...item, piece: { text: change.text, origin: "chart", source: row } } : item;
 }

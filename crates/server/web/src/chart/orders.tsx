@@ -1,9 +1,9 @@
-import type { ChartReply, MedicationGroup, Order, PastOrder } from "../api";
+import type { ChartReply, Order, PastOrder } from "../api";
 import { formatNear, joinKnown } from "../format";
 import type { Item, RowName } from "./items";
 import { fromChart, group, Pair, section, words } from "./parts";
 
-const GROUPS: [MedicationGroup, string][] = [
+const GROUPS: [name: string, title: string][] = [
   ["scheduled", "Scheduled"],
   ["infusion", "Infusions"],
   ["once", "Once"],
@@ -29,7 +29,7 @@ export function medications({ chart, at, overview }: ChartReply): Item[] {
   const home = entries("home_medications", chart.home_medications).map((entry) =>
     orderItem([entry], "at home"),
   );
-  const activeGroup = ([name, title]: [MedicationGroup, string]) => {
+  const activeGroup = ([name, title]: [name: string, title: string]) => {
     const own = active.filter(({ row }) => overview.medication_groups[row.index] === name);
     // The steps of a sliding scale are orders of their own, and share a line.
     const lines = Map.groupBy(own, ({ order }) => JSON.stringify([order.name, order.sig]));

@@ -95,7 +95,7 @@ export function words(...parts: (string | false | null | undefined)[]): string {
 const month = new Intl.DateTimeFormat("en", { month: "long", timeZone: "UTC" });
 
 /** In a note, a fact of another day needs its date, in a form that the check reads. */
-export function dated(text: string, time: string | undefined, at: string): string {
+export function dated(text: string, time: string | null | undefined, at: string): string {
   if (!time || time.slice(0, 10) === at.slice(0, 10)) return text;
   const day = new Date(time.slice(0, 10));
   return words(text, "on", String(day.getUTCDate()), month.format(day), time.slice(0, 4));

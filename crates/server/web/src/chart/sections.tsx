@@ -66,8 +66,8 @@ export function noteItems(record: ChartReply, showAll: () => void): Item[] {
 function cutOffer({ overview }: ChartReply, name: Cut["section"], showAll: () => void): Item[] {
   const cut = overview.cuts.find(({ section }) => section === name);
   if (!cut) return [];
-  const { shown, total } = cut;
-  const noun = { notes: "note", microbiology: "culture", labs: "result", vitals: "value" }[name];
+  const { shown, total = null } = cut;
+  const noun = { notes: "note", microbiology: "culture", labs: "result", vitals: "value" }[name] ?? "row";
   const none =
     overview.results_from && name !== "notes"
       ? `None since ${formatDay(overview.results_from)}.`
@@ -106,7 +106,7 @@ function cultureItem(
 }
 
 function noteItem(
-  { type, text, time, author, addendum }: EarlierNote,
+  { type = "", text, time, author, addendum }: EarlierNote,
   index: number,
   startsOpen: boolean,
 ): Item {

@@ -6,7 +6,6 @@ import type { NoteEditor } from "../editing/note-editor";
 import { isMac, nameOf } from "../format";
 import { isShared } from "../greeting";
 import { loadSession, session } from "../session";
-import { useSignal } from "../signal";
 import { lockedOut } from "../token";
 import { Banner } from "./banner";
 import { ChartPane } from "./chart-pane";
@@ -27,7 +26,7 @@ interface Desk extends ChartReply {
 
 export function App() {
   // Signing out takes everything of the patient off the page.
-  const isSignedOut = useSignal(lockedOut) && isShared;
+  const isSignedOut = lockedOut.value && isShared;
   return isSignedOut ? (
     <>
       <Top />
@@ -44,8 +43,8 @@ function Workplace() {
   const [finding, setFinding] = useState(false);
   // While the next patient loads, keystrokes must not land in the last one's note.
   const [moving, setMoving] = useState(false);
-  const isLockedOut = useSignal(lockedOut);
-  const launched = useSignal(session)?.patient;
+  const isLockedOut = lockedOut.value;
+  const launched = session.value?.patient;
   const latestMove = useRef<object>(null);
   const lastNoteType = useRef<string>(null);
   const editor = useRef<NoteEditor>(null);
@@ -79,7 +78,7 @@ function Workplace() {
     const [record, { note_types }] = await Promise.all([api.chart(id, view), api.noteTypes(), loadPhrases()]);
     const noteType = lastNoteType.current ?? note_types[0] ?? "";
     const own = record.chart.notes
-      .map((note) => note.type)
+      .map((note) => note.type ?? "")
       .filter((type) => type.length <= 200 && !type.endsWith(" addendum"));
     const noteTypes = session.value?.patient ? [...note_types, ...own] : note_types;
     return { ...record, view, noteTypes, draft: draft ?? Draft.blank(id, noteType) };
@@ -191,7 +190,7 @@ function Workplace() {
 
 /** A note that could not be saved stays in sight after the clinician has moved to another. */
 function UnsavedElsewhere({ desk, onOpen }: { desk: Desk | undefined; onOpen: (id: string) => void }) {
-  const draft = useSignal(failing).find((draft) => draft !== desk?.draft);
+  const draft = failing.value.find((draft) => draft !== desk?.draft);
   if (!draft) return null;
   return (
     <p class="alert" role="alert">

@@ -8,7 +8,6 @@ import type { NoteEditor } from "../editing/note-editor";
 import { INSERT_KEY } from "../editing/omissions";
 import { evidence } from "../evidence";
 import { counted, formatTime, PANE_KEY } from "../format";
-import { useSignal } from "../signal";
 import { Icon } from "./icon";
 import { TimeDialog } from "./time-dialog";
 
@@ -28,7 +27,7 @@ export function ChartPane({ record, view, editor, onView }: Props) {
   const [choosesTime, setChoosesTime] = useState(false);
   const pane = useRef<HTMLElement>(null);
   const filterBox = useRef<HTMLInputElement>(null);
-  const cited = useSignal(evidence);
+  const cited = evidence.value;
 
   const focusTree = () => {
     const row = pane.current?.querySelector<HTMLElement>(`${BODY} [tabindex="0"]`) ?? filterBox.current;

@@ -6,7 +6,6 @@ import type { Draft } from "../draft";
 import { NoteEditor } from "../editing/note-editor";
 import { formatTime } from "../format";
 import { isShared } from "../greeting";
-import { useSignal } from "../signal";
 import { Icon } from "./icon";
 import { DraftBar, KeyHints, NoteTools } from "./note-tools";
 import { Omissions } from "./omissions";
@@ -42,11 +41,11 @@ export function NotePane({
   onNew,
   onAddendum,
 }: Props) {
-  const id = useSignal(draft.id);
-  const noteType = useSignal(draft.noteType);
-  const state = useSignal(draft.state);
-  const failure = useSignal(draft.failure);
-  const forked = useSignal(draft.forked);
+  const id = draft.id.value;
+  const noteType = draft.noteType.value;
+  const state = draft.state.value;
+  const failure = draft.failure.value;
+  const forked = draft.forked.value;
   const saved = useSavedNotes(draft);
   const { signedAt } = draft;
   const signer = isShared && draft.author ? ` by ${draft.author},` : "";
@@ -144,7 +143,7 @@ export function NotePane({
         {forked && (
           <p class="alert caution" role="alert">
             Another window changed this note, so your text continues as a separate note.
-            <button onClick={() => draft.forked.set(false)}>Dismiss</button>
+            <button onClick={() => (draft.forked.value = false)}>Dismiss</button>
           </p>
         )}
         {notice && (
@@ -187,7 +186,7 @@ export function NotePane({
 function AssistantState({ assistant }: { assistant: Assistant }) {
   return (
     <span class="assistant" role="status">
-      {ASSISTANT_LABELS[useSignal(assistant.state)]}
+      {ASSISTANT_LABELS[assistant.state.value]}
     </span>
   );
 }

@@ -5,16 +5,15 @@ import { nameOfKind } from "../editing/findings";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { SHADES } from "../editing/surprise";
 import { counted, isMac, PANE_KEY } from "../format";
-import { useSignal } from "../signal";
 import { Icon } from "./icon";
 import { PhrasesDialog } from "./phrases-dialog";
 
 const MOD = isMac ? "Cmd" : "Ctrl";
 
 export function NoteTools({ editor, isBlank }: { editor: NoteEditor; isBlank: boolean }) {
-  const outstanding = useSignal(editor.outstanding);
-  const isDrafting = useSignal(editor.drafting.isRunning);
-  const showsSurprise = useSignal(editor.showsSurprise);
+  const outstanding = editor.outstanding.value;
+  const isDrafting = editor.drafting.isRunning.value;
+  const showsSurprise = editor.showsSurprise.value;
   const [showsList, setShowsList] = useState(false);
   const [editsPhrases, setEditsPhrases] = useState(false);
   const { findings } = outstanding;
@@ -91,9 +90,9 @@ export function NoteTools({ editor, isBlank }: { editor: NoteEditor; isBlank: bo
 }
 
 export function DraftBar({ editor }: { editor: NoteEditor }) {
-  const { hasDraftedText } = useSignal(editor.outstanding);
-  const isRunning = useSignal(editor.drafting.isRunning);
-  const reason = useSignal(editor.drafting.reason);
+  const { hasDraftedText } = editor.outstanding.value;
+  const isRunning = editor.drafting.isRunning.value;
+  const reason = editor.drafting.reason.value;
   const request = hasDraftedText ? "Read the tinted text before you accept it." : "";
   const message = isRunning ? "Drafting…" : `${reason} ${request}`.trim();
   return (
@@ -123,7 +122,7 @@ export function DraftBar({ editor }: { editor: NoteEditor }) {
 }
 
 export function KeyHints({ editor }: { editor: NoteEditor }) {
-  const { blanks, findings } = useSignal(editor.outstanding);
+  const { blanks, findings } = editor.outstanding.value;
   const hint = (key: string, meaning: string, isForSuggestion = false) => (
     <span class={isForSuggestion ? "for-suggestion" : undefined}>
       <kbd>{key}</kbd> {meaning}

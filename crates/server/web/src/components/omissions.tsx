@@ -5,12 +5,11 @@ import type { Omission } from "../api";
 import type { NoteEditor } from "../editing/note-editor";
 import { INSERT_KEY } from "../editing/omissions";
 import { NO_ROWS } from "../evidence";
-import { useSignal } from "../signal";
 
 const TITLE = "Not in this note";
 
 export function Omissions({ editor }: { editor: NoteEditor }) {
-  const { omissions } = useSignal(editor.outstanding);
+  const { omissions } = editor.outstanding.value;
   // By message, since each check brings new objects.
   const [hovered, setHovered] = useState<string>();
   const [focused, setFocused] = useState<string>();

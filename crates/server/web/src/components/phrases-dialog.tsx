@@ -1,7 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { api, messageOf } from "../api";
 import { loadPhrases, phrases } from "../editing/dot-phrases";
-import { useSignal } from "../signal";
 import { closeDialog, Dialog } from "./dialog";
 import { Icon } from "./icon";
 
@@ -10,7 +9,7 @@ const FIELDS =
 const NEW = { name: "", template: "" };
 
 export function PhrasesDialog({ onClose }: { onClose: () => void }) {
-  const own = useSignal(phrases).filter((phrase) => !phrase.built_in);
+  const own = phrases.value.filter((phrase) => !phrase.built_in);
   const [{ name, template }, setPhrase] = useState(NEW);
   const [outcome, setOutcome] = useState({ text: "", isError: false });
   const text = useRef<HTMLTextAreaElement>(null);

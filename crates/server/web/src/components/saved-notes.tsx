@@ -5,7 +5,6 @@ import { api, messageOf, type DraftSummary } from "../api";
 import type { Draft } from "../draft";
 import { formatSaved } from "../format";
 import { isShared } from "../greeting";
-import { useSignal } from "../signal";
 import { useRequest } from "../use-request";
 import { Icon } from "./icon";
 
@@ -25,7 +24,7 @@ interface Props {
 
 /** Asks again for as long as a note is on its way to the chart. */
 export function useSavedNotes(draft: Draft): Saved {
-  const key = `${useSignal(draft.id)} ${useSignal(draft.state)}`;
+  const key = `${draft.id.value} ${draft.state.value}`;
   const { value, pending, retry } = useRequest(() => api.drafts(draft.patient), key);
   const notes = value?.drafts ?? [];
   useEffect(() => {

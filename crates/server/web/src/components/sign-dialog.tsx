@@ -3,7 +3,6 @@ import { hasStatus, messageOf } from "../api";
 import type { Draft } from "../draft";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { counted } from "../format";
-import { useSignal } from "../signal";
 import { closeDialog, Dialog } from "./dialog";
 import { Icon } from "./icon";
 import { OmissionsReminder } from "./omissions";
@@ -17,7 +16,7 @@ interface Props {
 }
 
 export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Props) {
-  const outstanding = useSignal(editor.outstanding);
+  const outstanding = editor.outstanding.value;
   const concerns = concernsOf(outstanding);
   // Consent holds only for the list that was on show: a check may end while the dialog is open.
   const [consentedTo, setConsentedTo] = useState("");

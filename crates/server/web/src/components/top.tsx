@@ -1,13 +1,12 @@
 import { isMac } from "../format";
 import { isShared } from "../greeting";
 import { session, signOut } from "../session";
-import { useSignal } from "../signal";
 import { switchTheme } from "../theme";
 import { lockedOut } from "../token";
 import { Icon } from "./icon";
 
 export function Top({ onHome, onFind }: { onHome?: () => void; onFind?: () => void }) {
-  const [user, isLockedOut] = [useSignal(session), useSignal(lockedOut)];
+  const [user, isLockedOut] = [session.value, lockedOut.value];
   const brand = (
     <>
       <img src="/icon.svg" alt="" width="22" height="22" />

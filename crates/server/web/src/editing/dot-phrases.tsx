@@ -3,9 +3,9 @@
 import { isolateHistory } from "@codemirror/commands";
 import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
+import { signal } from "@preact/signals";
 import { api, messageOf, type Phrase } from "../api";
 import type { Assistant } from "../assistant";
-import { Signal } from "../signal";
 import { selectionIn } from "./blanks";
 import { addMarks, insertion } from "./marks";
 import { showPopup } from "./popup";
@@ -21,10 +21,10 @@ const BUILT_IN: Record<string, string> = {
   vitals: "The last day's vital signs",
 };
 
-export const phrases = new Signal<readonly Phrase[]>([]);
+export const phrases = signal<readonly Phrase[]>([]);
 
 export async function loadPhrases(): Promise<void> {
-  phrases.set((await api.phrases()).phrases);
+  phrases.value = (await api.phrases()).phrases;
 }
 
 export function dotPhrases(assistant: Assistant, notify: (notice: string) => void): Extension {

@@ -3,9 +3,9 @@
 import { isolateHistory } from "@codemirror/commands";
 import { EditorState, Transaction, type Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
+import { signal } from "@preact/signals";
 import { messageOf, type Extent, type Piece, type Stop } from "../api";
 import type { Assistant } from "../assistant";
-import { Signal } from "../signal";
 import { selectionIn } from "./blanks";
 import { addMarks, insertion } from "./marks";
 
@@ -19,16 +19,16 @@ const EDITED = "The draft stopped at your edit.";
 const HEADING = /^[\p{L} /&]{2,40}:/u;
 
 export class Drafting {
-  readonly isRunning = new Signal(false);
+  readonly isRunning = signal(false);
   /** Why the last draft stopped. Empty again at the next edit. */
-  readonly reason = new Signal("");
+  readonly reason = signal("");
   #request: AbortController | undefined;
   #isInserting = false;
 
   readonly extension: Extension = [
     EditorView.updateListener.of(({ docChanged }) => {
       if (!docChanged || this.#isInserting) return;
-      this.reason.set("");
+      this.reason.value = "";
       this.stop(EDITED);
     }),
     // The history would end its step at a move of the cursor.
@@ -64,10 +64,10 @@ export class Drafting {
       to = end;
     };
 
-    this.reason.set("");
-    this.isRunning.set(true);
+    this.reason.value = "";
+    this.isRunning.value = true;
     const reason = await assistant.draft(view.state.sliceDoc(0, from), extent, signal, insert).then(
-      (stop) => REASONS[stop],
+      (stop) => REASONS[stop] ?? "",
       (error: unknown) => `The draft failed. ${messageOf(error)}`,
     );
     if (signal.aborted) return;
@@ -81,8 +81,8 @@ export class Drafting {
     if (!this.#request) return;
     this.#request.abort();
     this.#request = undefined;
-    this.reason.set(reason);
-    this.isRunning.set(false);
+    this.reason.value = reason;
+    this.isRunning.value = false;
   }
 }
 

@@ -1,11 +1,11 @@
 import { history, historyKeymap, insertNewline, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
+import { signal, type Signal } from "@preact/signals";
 import type { ChartRow, Extent, Omission, Piece } from "../api";
 import type { Assistant } from "../assistant";
 import { NOTE_CHARACTERS, type Draft } from "../draft";
 import { evidence, NO_ROWS } from "../evidence";
-import { Signal } from "../signal";
 import { blanks, blanksIn } from "./blanks";
 import { check, checking, forgetCheck, type Check, type Finding } from "./check";
 import { dotPhrases } from "./dot-phrases";
@@ -31,7 +31,7 @@ export interface Outstanding {
 /** The text area of one draft. */
 export class NoteEditor {
   readonly outstanding: Signal<Outstanding>;
-  readonly showsSurprise = new Signal(false);
+  readonly showsSurprise = signal(false);
   readonly drafting = new Drafting();
   readonly #view: EditorView;
   readonly #notify: (notice: string) => void;
@@ -92,7 +92,7 @@ export class NoteEditor {
         this.#surprise.of([]),
       ],
     });
-    this.outstanding = new Signal(outstandingIn(this.#view.state));
+    this.outstanding = signal(outstandingIn(this.#view.state));
     const isSigned = draft.signedAt !== null;
     this.#view.dispatch({
       selection: { anchor: isSigned ? 0 : this.#view.state.doc.length },
@@ -122,7 +122,7 @@ export class NoteEditor {
   }
 
   showSurprise(isOn: boolean): void {
-    this.showsSurprise.set(isOn);
+    this.showsSurprise.value = isOn;
     const extension = isOn && this.#assistant ? surpriseView(this.#assistant) : [];
     this.#view.dispatch({ effects: this.#surprise.reconfigure(extension) });
   }
@@ -137,7 +137,7 @@ export class NoteEditor {
     this.drafting.stop();
     this.#view.focus();
     (choice === "accept" ? acceptDrafted : discardDrafted)(this.#view);
-    this.drafting.reason.set("");
+    this.drafting.reason.value = "";
   }
 
   goTo(finding: Finding): void {
@@ -191,11 +191,11 @@ export class NoteEditor {
   destroy(): void {
     this.drafting.stop();
     this.#view.destroy();
-    evidence.set(NO_ROWS);
+    evidence.value = NO_ROWS;
   }
 
   #showEvidence(): void {
-    evidence.set(this.#view.state.field(popup)?.evidence ?? this.#pointedAt);
+    evidence.value = this.#view.state.field(popup)?.evidence ?? this.#pointedAt;
   }
 
   #report({ startState, state, docChanged }: ViewUpdate, draft: Draft): void {
@@ -207,7 +207,7 @@ export class NoteEditor {
       this.#notify("");
     }
     if (isEdited || state.field(check) !== startState.field(check))
-      this.outstanding.set(outstandingIn(state));
+      this.outstanding.value = outstandingIn(state);
   }
 }
 

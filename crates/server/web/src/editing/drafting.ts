@@ -77,7 +77,7 @@ export class Drafting {
     view.dispatch({ selection, annotations: isolateHistory.of("full"), scrollIntoView: true });
   }
 
-  stop(reason = REASONS.cancelled): void {
+  stop(reason = REASONS.cancelled ?? ""): void {
     if (!this.#request) return;
     this.#request.abort();
     this.#request = undefined;

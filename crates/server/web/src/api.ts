@@ -44,6 +44,9 @@ export type DraftContent = Omit<Wire["DraftBody"], "marks"> & { marks: Mark[] } 
 };
 export type DraftSummary = Wire["FoundDraft"];
 
+/** Between attempts at a server that is away. */
+export const RETRY_MS = 2000;
+
 /** A refusal, or with status 0 no answer at all. */
 export class ApiError extends Error {
   readonly status: number;

@@ -3,50 +3,85 @@
 import { signal } from "@preact/signals";
 import { api, type Session } from "./api";
 import { greeting } from "./greeting";
+import { forgetWayBack } from "./places";
 import { adoptToken, dropToken, lockedOut, token } from "./token";
 
 type Message =
-  { kind: "wanted" } | { kind: "active"; token: string; session: Session } | { kind: "ended"; token: string };
+  | { kind: "wanted" }
+  | { kind: "active"; token: string; session: Session; lastActive: number }
+  | { kind: "ended"; token: string; isChosen: boolean }
+  | { kind: "rescued"; token: string; note: string };
+
+/** Dictation software and input methods press no key, and a screen reader's click moves no pointer. */
+const WRITING = ["keydown", "beforeinput", "input", "compositionstart", "compositionupdate", "paste", "drop"];
+const READING = ["pointerdown", "pointermove", "click", "wheel"];
+const WARNING_MS = 60_000;
 
 /** The last one that this tab had. It stays after signing out, to say whose the unsaved text is. */
 export const session = signal<Session | undefined>(undefined);
 
+/** Whether idleness is about to end the session. */
+export const isEnding = signal(false);
+
+/** The note of another tab, which this tab was opened to sign in for. Its waiting text has been saved. */
+export const rescuedNote = signal<string>();
+
 const otherTabs = new BroadcastChannel("session");
+let hasWritten = false;
 let lastActive = Date.now();
-let lastReported = 0;
+/** The last activity that the server knows of. */
+let lastReported = lastActive;
+let lastAsked = 0;
 
 export async function loadSession(): Promise<Session> {
-  lastReported = Date.now();
+  const reported = lastActive;
+  lastAsked = Date.now();
   const loaded = await api.session();
+  lastReported = Math.max(lastReported, reported);
   session.value = loaded;
   announce();
   return loaded;
 }
 
-export function signOut(): void {
+/** One who chooses to sign out leaves no way back to their note. */
+export function signOut(isChosen: boolean): void {
   // If the server is away, the session runs out there by itself.
   api.signOut().catch(() => undefined);
-  tell({ kind: "ended", token: token() });
-  dropToken();
+  tell({ kind: "ended", token: token(), isChosen });
+  end(isChosen);
+}
+
+export function announceRescue(note: string): void {
+  tell({ kind: "rescued", token: token(), note });
 }
 
 export function watchSession(): void {
   otherTabs.addEventListener("message", (event: MessageEvent<Message>) => hear(event.data));
   if (lockedOut.value) tell({ kind: "wanted" });
-  for (const name of ["keydown", "pointerdown", "wheel"])
+  for (const name of [...WRITING, ...READING])
     addEventListener(name, noteActivity, { capture: true, passive: true });
   // The clock is read each time, since timers stand still while a computer sleeps.
-  setInterval(signOutIfIdle, 500);
+  setInterval(watchClock, 500);
+}
+
+function end(isChosen: boolean): void {
+  dropToken();
+  if (isChosen) forgetWayBack();
 }
 
 function hear(message: Message): void {
   if (message.kind === "wanted") announce();
-  else if (message.kind === "ended") {
-    if (message.token === token()) dropToken();
-  } else if (message.token === token()) lastActive = Date.now();
-  else if (lockedOut.value && !greeting.refusal && mayContinueAs(message.session)) {
-    lastActive = Date.now();
+  else if (message.token !== token()) {
+    if (message.kind !== "active" || !lockedOut.value || greeting.refusal) return;
+    if (!mayContinueAs(message.session)) return;
+    lastActive = lastReported = Date.now();
     adoptToken(message.token);
+  } else if (message.kind === "ended") end(message.isChosen);
+  else if (message.kind === "rescued") {
+    if (greeting.token && !hasWritten) rescuedNote.value = message.note;
+  } else {
+    lastActive = Math.max(lastActive, message.lastActive);
+    lastReported = Math.max(lastReported, message.lastActive);
   }
 }
 
@@ -57,19 +92,28 @@ function mayContinueAs({ user, patient }: Session): boolean {
 }
 
 function announce(): void {
-  if (session.value && !lockedOut.value) tell({ kind: "active", token: token(), session: session.value });
+  if (session.value && !lockedOut.value)
+    tell({ kind: "active", token: token(), session: session.value, lastActive });
 }
 
-function noteActivity(): void {
+function noteActivity({ type }: Event): void {
+  hasWritten ||= WRITING.includes(type);
   signOutIfIdle();
   lastActive = Date.now();
-  // Reading the chart makes no request, and is no idleness.
-  if (!lockedOut.value && lastActive - lastReported > idleMilliseconds() / 20)
-    loadSession().catch(() => undefined);
+  watchClock();
+}
+
+function watchClock(): void {
+  signOutIfIdle();
+  const [now, limit] = [Date.now(), idleMilliseconds()];
+  const isIn = !lockedOut.value && Number.isFinite(limit);
+  isEnding.value = isIn && now - lastActive > limit - Math.min(WARNING_MS, limit / 3);
+  // Reading the chart makes no request, and the server must not take it for idleness.
+  if (isIn && lastActive > lastReported && now - lastAsked > limit / 20) loadSession().catch(() => undefined);
 }
 
 function signOutIfIdle(): void {
-  if (!lockedOut.value && Date.now() - lastActive > idleMilliseconds()) signOut();
+  if (!lockedOut.value && Date.now() - lastActive > idleMilliseconds()) signOut(false);
 }
 
 function idleMilliseconds(): number {

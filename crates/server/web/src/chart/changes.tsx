@@ -23,7 +23,7 @@ const TAGS: Record<Change["kind"], string> = {
 
 export function changes(record: ChartReply): Item[] {
   const { since, since_note, changes, vital_ranges } = record.overview;
-  const items = changes.map((change, index) => changeItem(record, change, index));
+  const items = changes.map((change) => changeItem(record, change));
   const isBrief = (index: number) => changes[index]?.kind === "brief";
   const brief = items.filter((_, index) => isBrief(index));
   const children = [
@@ -42,12 +42,12 @@ export function changes(record: ChartReply): Item[] {
   return [section("Changes", changes.length, children, { aside })];
 }
 
-function changeItem(record: ChartReply, change: Change, index: number): Item {
+function changeItem(record: ChartReply, change: Change): Item {
   const [row] = change.evidence;
   const tag = TAGS[change.kind] ?? "Changed";
   const draw = () => <Tagged tag={tag}>{describe(record, change)}</Tagged>;
   const item = {
-    id: `change ${String(index)}`,
+    id: `change ${change.text}`,
     class: `row change ${change.kind}`,
     draw,
     words: words(tag, change.text),
@@ -143,7 +143,7 @@ function rangeItem({ name, range, latest, unit, critical }: VitalRange, index: n
   );
   const piece = fromChart(text, { section: "vitals", index: 0 });
   return {
-    id: `range ${String(index)}`,
+    id: `range ${name}`,
     class: words("row change range", critical && "critical"),
     draw,
     words: text,

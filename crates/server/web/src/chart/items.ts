@@ -9,7 +9,10 @@ export interface RowName extends Pick<ChartRow, "section" | "index"> {
 }
 
 export interface Item {
-  /** Unique in the tree. A section's is stored in the browser, so it must say nothing of the patient. */
+  /**
+   * The same after new rows have come, so that folds and the focus stay.
+   * A section's is stored in the browser, so it must say nothing of the patient.
+   */
   id: string;
   class: string;
   /** `isMarked` says whether a finding rests on one of the item's rows. */
@@ -36,6 +39,16 @@ export interface Shown {
   siblings: number;
   /** Undefined without children. */
   isOpen: boolean | undefined;
+}
+
+/** Numbers the ids of rows that read the same. */
+export function withUniqueIds(items: Item[], seen = new Map<string, number>()): Item[] {
+  return items.map((item) => {
+    const twins = seen.get(item.id) ?? 0;
+    seen.set(item.id, twins + 1);
+    const id = twins > 0 ? `${item.id}\n${String(twins)}` : item.id;
+    return { ...item, id, children: item.children && withUniqueIds(item.children, seen) };
+  });
 }
 
 export function isAmong(evidence: readonly ChartRow[], { section, index, name }: RowName): boolean {

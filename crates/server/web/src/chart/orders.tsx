@@ -67,7 +67,7 @@ function orderItem(entries: Entry[], standing?: string, ending?: string): Item {
       {order.sig && <small class="muted"> Sig: {order.sig}</small>}
     </>
   );
-  const [id, rows] = [`${row.section} ${String(row.index)}`, entries.map(({ row }) => row)];
+  const [id, rows] = [`${row.section} ${text}`, entries.map(({ row }) => row)];
   return { id, class: "row", draw, words: words(text, order.sig), rows, piece: fromChart(text, row) };
 }
 

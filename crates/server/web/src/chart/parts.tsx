@@ -46,7 +46,7 @@ export function group(
 
 /** One row of the chart. `text` is what it puts in the note. */
 export function listed(row: RowName, text: string, content: ComponentChildren, words = text): Item {
-  const id = `${row.section} ${String(row.index)}`;
+  const id = `${row.section} ${text}`;
   return { id, class: "row", draw: () => content, words, rows: [row], piece: fromChart(text, row) };
 }
 

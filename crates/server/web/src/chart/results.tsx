@@ -81,7 +81,7 @@ function testsOf({ chart }: ChartReply, section: "labs" | "vitals", panel: Panel
     });
     const latest = history.at(-1);
     return latest
-      ? [{ id: `test ${section} ${String(latest.row.index)}`, label, names, history, latest }]
+      ? [{ id: `test ${section} ${label} ${latest.unit ?? ""}`, label, names, history, latest }]
       : [];
   });
 }
@@ -145,7 +145,7 @@ function testItem({ id, label, names, history, latest }: Test, days: string[], a
         <span class="muted">{formatTime(it.time)}</span> <Value {...it} />
       </>
     );
-    return { ...listed(it.row, textOf(it), content, it.value), class: "row history" };
+    return { ...listed(it.row, textOf(it), content, it.value), id: `${id} ${it.time ?? ""}`, class: "row history" };
   });
   return {
     id,

@@ -110,7 +110,7 @@ function noteItem(
   index: number,
   startsOpen: boolean,
 ): Item {
-  const id = `notes ${String(index)}`;
+  const id = words("notes", type, time, author);
   const isAddendum = addendum && !/addendum/i.test(type);
   // The single user has no name of their own.
   const by = isShared || author !== session.value?.name ? author : undefined;

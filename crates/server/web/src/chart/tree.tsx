@@ -1,7 +1,7 @@
 // A tree of items with one Tab stop. The arrow keys move and fold, as in any tree.
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { ChartRow, Piece } from "../api";
+import type { ChartRow, Piece, View } from "../api";
 import { Icon } from "../components/icon";
 import { INSERT_KEY } from "../editing/omissions";
 import { rememberedFolds, rememberFold } from "./folds";
@@ -10,6 +10,8 @@ import { flatten, holdersOf, isAmong, type Item, type RowName, type Shown } from
 interface Props {
   label: string;
   items: Item[];
+  /** Under one view, new rows fold and open nothing. */
+  view: View;
   /** What was folded under one filter does not stay so under another. */
   filter: string;
   evidence: readonly ChartRow[];
@@ -18,13 +20,19 @@ interface Props {
 
 const PAGE = 12;
 
-export function Tree({ label, items, filter, evidence, onInsert }: Props) {
+export function Tree({ label, items, view, filter, evidence, onInsert }: Props) {
   const [folds, setFolds] = useState(rememberedFolds);
   const [current, setCurrent] = useState({ id: "", index: 0 });
   const tree = useRef<HTMLDivElement>(null);
   const keyOf = (item: Item) => (filter ? `${filter}\n${item.id}` : item.id);
+  const firstFolds = useMemo(() => new Map<string, boolean | undefined>(), [view]);
+  const startsOpen = (item: Item) => {
+    if (filter) return item.startsOpen;
+    if (!firstFolds.has(item.id)) firstFolds.set(item.id, item.startsOpen);
+    return firstFolds.get(item.id);
+  };
   const shown = useMemo(
-    () => flatten(items, (item) => folds[keyOf(item)] ?? item.startsOpen ?? false),
+    () => flatten(items, (item) => folds[keyOf(item)] ?? startsOpen(item) ?? false),
     [items, folds],
   );
   const found = shown.findIndex(({ item }) => item.id === current.id);

@@ -1,7 +1,7 @@
 import type { ComponentChildren, RefObject } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ChartReply, View } from "../api";
-import { filtered } from "../chart/items";
+import { filtered, withUniqueIds } from "../chart/items";
 import { chartItems, noteItems } from "../chart/sections";
 import { focusInSight, Tree } from "../chart/tree";
 import type { NoteEditor } from "../editing/note-editor";
@@ -17,11 +17,13 @@ interface Props {
   editor: RefObject<NoteEditor | null>;
   /** Ends once the page shows that chart, or has said why not. */
   onView: (view: View) => Promise<void>;
+  /** Goes under the rows. */
+  children: ComponentChildren;
 }
 
 const BODY = ".chart-body:not([hidden])";
 
-export function ChartPane({ record, view, editor, onView }: Props) {
+export function ChartPane({ record, view, editor, onView, children }: Props) {
   const [showsNotes, setShowsNotes] = useState(false);
   const [filter, setFilter] = useState("");
   const [choosesTime, setChoosesTime] = useState(false);
@@ -33,14 +35,13 @@ export function ChartPane({ record, view, editor, onView }: Props) {
     const row = pane.current?.querySelector<HTMLElement>(`${BODY} [tabindex="0"]`) ?? filterBox.current;
     if (row) focusInSight(row);
   };
-  // The page is inert while it loads, which takes the focus away.
-  const change = (next: View, refocus: () => void) =>
-    void onView(next).then(() => requestAnimationFrame(refocus));
+  // The row that asked for the change may be gone after it.
+  const keepFocus = () => document.activeElement === document.body && focusTree();
   // The items outlive this drawing, and the note on show may be another by the time they are used.
   const showAll = useRef(() => undefined as unknown);
-  showAll.current = () => change({ ...view, window: "all" }, focusTree);
+  showAll.current = () => onView({ ...view, window: "all" }).then(() => requestAnimationFrame(keepFocus));
   const whole = useMemo(
-    () => [chartItems, noteItems].map((items) => items(record, () => showAll.current())),
+    () => [chartItems, noteItems].map((items) => withUniqueIds(items(record, () => showAll.current()))),
     [record],
   );
   const [chart = [], notes = []] = useMemo(
@@ -98,6 +99,7 @@ export function ChartPane({ record, view, editor, onView }: Props) {
       <Tree
         label={label}
         items={isNotes ? notes : chart}
+        view={view}
         filter={filter.trim()}
         evidence={cited}
         onInsert={(piece) => editor.current?.insert(piece)}
@@ -156,13 +158,16 @@ export function ChartPane({ record, view, editor, onView }: Props) {
         {body("Rows of the chart", false)}
         {body("Earlier notes", true)}
       </div>
+      {children}
       {choosesTime && (
         <TimeDialog
           record={record}
           view={view}
           onChoose={(next) => {
             setChoosesTime(false);
-            change(next, () => editor.current?.focus());
+            // After the dialog has gone.
+            queueMicrotask(() => editor.current?.focus());
+            void onView(next);
           }}
           onClose={() => setChoosesTime(false)}
         />

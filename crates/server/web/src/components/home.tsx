@@ -1,48 +1,52 @@
-import { useLayoutEffect } from "preact/hooks";
-import { api } from "../api";
+import { api, type DraftSummary } from "../api";
 import { formatSaved, identifierOf, joinKnown, nameOf } from "../format";
 import { useRequest } from "../use-request";
 import { Finder } from "./finder";
 
 interface Props {
-  onPatient: (id: string) => void;
+  /** What was typed while the page loaded. */
+  typed: string;
+  onPatient: (id: string, typedAhead: string) => void;
   onDraft: (id: string) => void;
 }
 
-export function Home({ onPatient, onDraft }: Props) {
-  const drafts = useRequest(() => api.drafts()).value?.drafts ?? [];
-  useLayoutEffect(() => {
-    history.replaceState(null, "", "/");
-  }, []);
+export function Home({ typed, onPatient, onDraft }: Props) {
+  const { value, error, retry } = useRequest(() => api.drafts());
+  const drafts = value?.drafts ?? [];
   return (
     <main class="home">
       <h1>Who is the note for?</h1>
-      <Finder onPick={onPatient} />
-      {drafts.length > 0 && (
-        <section>
-          <h2 class="label">Recent notes</h2>
-          <ul class="recent card">
-            {drafts.map((draft) => (
-              <li key={draft.id}>
-                <button onClick={() => onDraft(draft.id)}>
-                  <span>
-                    <strong>{nameOf(draft.patient)}</strong>{" "}
-                    <span class="muted">{draft.patient.name && identifierOf(draft.patient)}</span>
-                  </span>
-                  <span class="muted">
-                    {joinKnown([
-                      draft.note_type,
-                      draft.signed ? "Signed" : null,
-                      formatSaved(draft.saved_at),
-                    ])}
-                  </span>
-                  <span class="muted excerpt">{draft.excerpt || "Empty"}</span>
-                </button>
-              </li>
-            ))}
-          </ul>
-        </section>
+      <Finder start={typed} onPick={onPatient} />
+      {error && (
+        <p class="alert" role="alert">
+          Your notes could not be listed. {error} <button onClick={retry}>Try again</button>
+        </p>
       )}
+      <Notes title="Unsigned notes" drafts={drafts.filter(({ signed }) => !signed)} onDraft={onDraft} />
+      <Notes title="Recently signed" drafts={drafts.filter(({ signed }) => signed)} onDraft={onDraft} />
     </main>
+  );
+}
+
+function Notes({ title, drafts, onDraft }: { title: string; drafts: DraftSummary[] } & Pick<Props, "onDraft">) {
+  if (drafts.length === 0) return null;
+  return (
+    <section aria-label={title}>
+      <h2 class="label">{title}</h2>
+      <ul class="recent card">
+        {drafts.map((draft) => (
+          <li key={draft.id}>
+            <button onClick={() => onDraft(draft.id)}>
+              <span>
+                <strong>{nameOf(draft.patient)}</strong>{" "}
+                <span class="muted">{draft.patient.name && identifierOf(draft.patient)}</span>
+              </span>
+              <span class="muted">{joinKnown([draft.note_type, formatSaved(draft.saved_at)])}</span>
+              <span class="muted excerpt">{draft.excerpt || "Empty"}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
   );
 }

@@ -82,10 +82,12 @@ export function Addenda({ id, amends, saved: { notes }, onOpen }: Props & { amen
 
 /** Every signed note of this patient that the chart does not have yet, whichever note is open. */
 export function Deliveries({ saved: { notes, refresh } }: { saved: Saved }) {
-  const [error, setError] = useState("");
+  // It speaks of one note, and holds until the list has been read again.
+  const [failure, setFailure] = useState<{ id: string; notes: DraftSummary[]; message: string }>();
+  const failureOf = (id: string) => (failure?.id === id && failure.notes === notes ? failure.message : undefined);
   const sendAgain = (id: string) => {
-    setError("");
-    api.deliverDraft(id).then(refresh, (error: unknown) => setError(messageOf(error)));
+    setFailure(undefined);
+    api.deliverDraft(id).then(refresh, (error: unknown) => setFailure({ id, notes, message: messageOf(error) }));
   };
   return (
     <>
@@ -102,7 +104,7 @@ export function Deliveries({ saved: { notes, refresh } }: { saved: Saved }) {
         return (
           delivery?.state === "refused" && (
             <p key={id} class="alert" role="alert">
-              {name} is kept here, but has not reached the chart. {error || delivery.problem}
+              {name} is kept here, but has not reached the chart. {failureOf(id) ?? delivery.problem}
               <button onClick={() => sendAgain(id)}>Send again</button>
             </p>
           )

@@ -30,7 +30,7 @@ export function Top({ onHome, onFind }: { onHome?: () => void; onFind?: () => vo
       {isShared && user && !isLockedOut && (
         <>
           <span class="user muted">{user.name}</span>
-          <button class="quiet" onClick={signOut}>
+          <button class="quiet" onClick={() => signOut(true)}>
             Sign out
           </button>
         </>

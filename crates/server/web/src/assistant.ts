@@ -22,8 +22,8 @@ export class Assistant {
     return this.#attempt(async () => (await this.#ask((id) => api.complete(id, before, after))).text);
   }
 
-  check(text: string, signal: AbortSignal) {
-    return this.#ask((id) => api.check(id, text, signal));
+  check(text: string, signal: AbortSignal, fresh?: true) {
+    return this.#ask((id) => api.check(id, text, signal, fresh));
   }
 
   async surprise(text: string, signal: AbortSignal) {

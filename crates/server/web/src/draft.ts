@@ -1,23 +1,30 @@
-import { signal, type Signal } from "@preact/signals";
+// The notes that this tab is writing. They live in memory only, and outlast a change of patient and a sign-out.
+//
+// Signing out and in
+//   setWriter(user)       Call it with every session's user, and before adopting a token that may be another's.
+//                         A note is sent, listed and reopened only while the user who began it is the writer.
+//   hasUnsavedDrafts()    While it is true, the tab must not navigate away: sign in in another tab or window.
+//   After a 401, saving goes on by itself as soon as `lockedOut` is false again.
+
+import { computed, effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
 import { api, ApiError, hasStatus, messageOf, type DraftContent, type Mark } from "./api";
+import { Saver, type SaveState, type Store } from "./editing/saver";
 import { lockedOut, token } from "./token";
 
 /** The server's limit on a note's length. */
 export const NOTE_CHARACTERS = 200_000;
+/** How many saved notes keep their undo history. */
+const KEPT = 50;
 
-const RETRY_MS = 2000;
-/** "Saved" waits for a pause in typing, so that the label does not flicker with every key. */
-const SETTLE_MS = 400;
+const writer = signal<string>();
+/** Every user's unsigned notes, the last opened first. */
+const kept = signal<readonly Draft[]>([]);
+const own = computed(() => kept.value.filter((draft) => draft.writer === writer.value));
 
-export type SaveState = "blank" | "saving" | "saved" | "failed";
+/** The writer's drafts whose last save failed. */
+export const failing = computed(() => own.value.filter((draft) => draft.state.value === "failed"));
 
-/** Drafts that hold text which the server lacks. They keep saving after the clinician moves on. */
-const unsaved = new Set<Draft>();
-
-/** The unsaved drafts whose last save failed. */
-export const failing = signal<readonly Draft[]>([]);
-
-/** A note being written. Every change is saved at once, one request at a time. */
+/** A note being written. Every change is saved at once. */
 export class Draft {
   readonly patient: string;
   /** On the hospital's clock. A signed note is read-only. */
@@ -25,32 +32,34 @@ export class Draft {
   /** For an addendum, the id of its note. */
   readonly amends: string | null;
   readonly author: string | undefined;
-  readonly id: Signal<string>;
-  readonly noteType: Signal<string>;
-  readonly state: Signal<SaveState>;
+  readonly writer = writer.peek();
+  /** It changes when the note is emptied, or continues as a separate one. */
+  readonly id: ReadonlySignal<string>;
+  readonly noteType;
+  readonly state: ReadonlySignal<SaveState>;
+  /** Whether the server has yet to learn of a change. */
+  readonly isBehind: ReadonlySignal<boolean>;
   /** Whether another window changed this note, so that the text here became a note of its own. */
-  readonly forked = signal(false);
+  readonly forked;
   /** Why the last save failed. */
-  readonly failure = signal("");
+  readonly failure = computed(() => messageOf(this.#saver.failure.value));
+  readonly #saver: Saver;
   #text: string;
   #marks: Mark[];
-  #revision: number;
-  /** A save that got no answer. It may have been stored, so it is repeated before any newer text. */
-  #unanswered: DraftContent | undefined;
-  #saving: Promise<void> | undefined;
-  #timer: number | undefined;
 
   private constructor(id: string, content: DraftContent) {
     this.patient = content.patient;
     this.amends = content.amends ?? null;
     this.author = content.author;
-    this.id = signal(id);
+    this.signedAt = content.signed_at ?? null;
     this.noteType = signal(content.note_type);
-    this.state = signal<SaveState>(content.revision === 0 ? "blank" : "saved");
     this.#text = content.text;
     this.#marks = content.marks;
-    this.signedAt = content.signed_at ?? null;
-    this.#revision = content.revision;
+    this.#saver = new Saver(storeOf(this), id, content.revision);
+    this.id = this.#saver.id;
+    this.state = this.#saver.state;
+    this.isBehind = this.#saver.isBehind;
+    this.forked = this.#saver.forked;
   }
 
   /** A new note. Nothing is stored until it has text. */
@@ -71,8 +80,34 @@ export class Draft {
     return Draft.blank(this.patient, noteType, this.amends ?? this.id.value);
   }
 
+  /** The same object as before, and so the same undo history, unless another window has changed the note. */
   static async load(id: string): Promise<Draft> {
-    return [...unsaved].find((draft) => draft.id.value === id) ?? new Draft(id, await api.draft(id));
+    const known = own.value.find((draft) => draft.id.value === id);
+    if (known?.isBehind.value) return known.#keep();
+    const revision = known && known.#saver.revision;
+    const stored = await api.draft(id);
+    if (known) {
+      const isEditedMeanwhile = known.isBehind.value || known.#saver.revision !== revision;
+      const isSame = stored.revision === revision && stored.patient === known.patient && !stored.signed_at;
+      if (isEditedMeanwhile || isSame) return known.#keep();
+      known.#drop();
+    }
+    const draft = new Draft(id, stored);
+    return draft.signedAt ? draft : draft.#keep();
+  }
+
+  /** The unsigned note on this patient that the writer last had open in this tab. */
+  static async underWay(patient: string): Promise<Draft | undefined> {
+    const known = own.value.find((draft) => draft.patient === patient && draft.#text.trim() !== "");
+    if (!known) return undefined;
+    try {
+      const draft = await Draft.load(known.id.value);
+      return draft.signedAt ? undefined : draft;
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      known.#drop();
+      return undefined;
+    }
   }
 
   get text(): string {
@@ -91,99 +126,75 @@ export class Draft {
 
   setNoteType(noteType: string): void {
     this.noteType.value = noteType;
-    if (this.state.value !== "blank") this.#changed();
+    this.#changed();
   }
 
   /** Saves now, unless a save is running or there is nothing new. */
   save(): void {
-    if (this.#saving || !unsaved.has(this)) return;
-    clearTimeout(this.#timer);
-    this.#saving = this.#saveUntilCurrent();
+    void this.#saver.save();
   }
 
-  /** Fails if another window has changed the note since. */
+  /** Fails with status 409 if another window has changed the note since. */
   async delete(): Promise<void> {
-    await this.#saving;
-    await api.deleteDraft(this.id.value, this.#revision);
-    unsaved.delete(this);
-    this.#setState("blank");
+    if (!(await this.#saver.delete())) throw new ApiError(409, "Another window has changed it.");
+    if (!this.isBehind.value) this.#drop();
   }
 
   /** Signs exactly the text that is here. Load the note again afterwards. */
   async sign(allowBlanks: boolean): Promise<void> {
-    this.save();
-    await this.#saving;
-    if (unsaved.has(this)) throw new ApiError(0, this.failure.value);
-    await api.signDraft(this.id.value, this.#revision, allowBlanks);
+    await this.#saver.save();
+    if (this.isBehind.value || this.state.value === "gone") throw new ApiError(0, this.failure.value);
+    await api.signDraft(this.id.value, this.#saver.revision, allowBlanks);
+    this.#drop();
   }
 
   #changed(): void {
-    unsaved.add(this);
-    if (this.state.value !== "failed") this.#setState("saving");
-    this.save();
+    if (kept.value[0] !== this) this.#keep();
+    this.#saver.change({ note_type: this.noteType.value, text: this.#text, marks: this.#marks });
   }
 
-  async #saveUntilCurrent(): Promise<void> {
-    try {
-      let sent;
-      do sent = await this.#send();
-      while (
-        sent.text !== this.#text ||
-        sent.marks !== this.#marks ||
-        sent.note_type !== this.noteType.value
-      );
-      unsaved.delete(this);
-      this.#timer = window.setTimeout(() => this.#setState("saved"), SETTLE_MS);
-    } catch (error) {
-      this.failure.value = messageOf(error);
-      this.#setState("failed");
-      if (token()) this.#timer = window.setTimeout(() => this.save(), RETRY_MS);
-    }
-    this.#saving = undefined;
+  #keep(): this {
+    const others = kept.value.filter((other, age) => other !== this && (age < KEPT || other.isBehind.value));
+    kept.value = [this, ...others];
+    return this;
   }
 
-  async #send(): Promise<DraftContent> {
-    const content = (this.#unanswered ??= {
-      patient: this.patient,
-      note_type: this.noteType.value,
-      text: this.#text,
-      marks: this.#marks,
-      revision: this.#revision,
-      amends: this.amends,
-    });
-    try {
-      this.#revision = (await api.saveDraft(this.id.value, content)).revision;
-    } catch (error) {
-      if (!hasStatus(error, 409)) throw error;
-      // Both versions are somebody's work, so keep both.
-      this.#unanswered = undefined;
-      this.#revision = 0;
-      this.id.value = crypto.randomUUID();
-      this.forked.value = true;
-      return this.#send();
-    }
-    this.#unanswered = undefined;
-    this.#setState("saving");
-    return content;
+  #drop(): void {
+    kept.value = kept.value.filter((other) => other !== this);
   }
+}
 
-  #setState(state: SaveState): void {
-    if (state === this.state.value) return;
-    this.state.value = state;
-    failing.value = [...unsaved].filter((draft) => draft.state.value === "failed");
-  }
+export function setWriter(user: string): void {
+  if (user === writer.peek()) return;
+  kept.value = kept.peek().filter((draft) => draft.isBehind.peek());
+  writer.value = user;
 }
 
 export function hasUnsavedDrafts(): boolean {
-  return unsaved.size > 0;
+  return kept.value.some((draft) => draft.isBehind.value);
 }
 
-/** Warns before unsaved text is closed away, and saves it as soon as a new token arrives. */
+/** Warns before unsaved text is closed away, and saves it as soon as its writer is back. */
 export function protectUnsavedDrafts(): void {
   addEventListener("beforeunload", (event) => {
     if (hasUnsavedDrafts()) event.preventDefault();
   });
-  lockedOut.subscribe(() => {
-    if (!lockedOut.value) for (const draft of unsaved) draft.save();
+  const admitted = computed(() => (lockedOut.value ? false : writer.value));
+  effect(() => {
+    if (admitted.value !== false) untracked(() => own.value.forEach((draft) => draft.save()));
   });
+}
+
+function storeOf(draft: Draft): Store {
+  const { patient, amends } = draft;
+  const asWriter = <T>(request: () => Promise<T>) =>
+    token() && draft.writer === writer.peek()
+      ? request()
+      : Promise.reject(new ApiError(401, "You are signed out."));
+  return {
+    save: async (id, revision, content) =>
+      (await asWriter(() => api.saveDraft(id, { ...content, patient, amends, revision }))).revision,
+    read: (id) => asWriter(() => api.draft(id)),
+    delete: (id, revision) => asWriter(() => api.deleteDraft(id, revision)),
+  };
 }

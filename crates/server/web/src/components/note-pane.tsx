@@ -14,7 +14,7 @@ import { SignDialog } from "./sign-dialog";
 
 interface Props {
   draft: Draft;
-  /** That of the chart on the page, with its time. */
+  /** As the chart on the page was asked for: with `at` only if the user chose a time. */
   view: View;
   editorRef: RefObject<NoteEditor | null>;
   patientName: string;
@@ -24,7 +24,7 @@ interface Props {
   onAddendum: () => void;
 }
 
-const SAVE_LABELS = { blank: "", saving: "Saving…", saved: "Saved", failed: "Not saved" };
+const SAVE_LABELS = { blank: "", saving: "Saving…", saved: "Saved", failed: "Not saved", gone: "Not saved" };
 const ASSISTANT_LABELS = {
   reading: "Reading the chart…",
   ready: "",
@@ -48,10 +48,11 @@ export function NotePane({
   const forked = draft.forked.value;
   const saved = useSavedNotes(draft);
   const { signedAt } = draft;
+  const isStored = state !== "blank" && state !== "gone";
   const signer = isShared && draft.author ? ` by ${draft.author},` : "";
   const assistant = useMemo(
     () => (signedAt ? undefined : new Assistant(draft.patient, view, noteType)),
-    [draft, noteType, view.at, view.window],
+    [draft, noteType, view.at, view.latest, view.window],
   );
   const [notice, setNotice] = useState("");
   const host = useRef<HTMLDivElement>(null);
@@ -79,6 +80,7 @@ export function NotePane({
 
   function remove() {
     if (!confirm(`Delete this ${noteType} note on ${patientName}? This cannot be undone.`)) return;
+    setNotice("");
     draft.delete().then(onNew, (error: unknown) => {
       const cause = hasStatus(error, 409)
         ? "Another window has changed it. Reload to read it."
@@ -108,19 +110,19 @@ export function NotePane({
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
             {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
           </span>
-          <CopyButton draft={draft} disabled={state === "blank"} onFailure={setNotice} />
+          <CopyButton draft={draft} disabled={state === "blank"} notify={setNotice} />
           {signedAt ? (
             <button onClick={onAddendum}>
               <Icon name="plus" /> Addendum
             </button>
           ) : (
             <>
-              <button class="quiet" title="Delete this note" disabled={state === "blank"} onClick={remove}>
+              <button class="quiet" title="Delete this note" disabled={!isStored} onClick={remove}>
                 <Icon name="trash" />
               </button>
               <button
                 class="primary"
-                disabled={state === "blank"}
+                disabled={!isStored}
                 onClick={() => {
                   editor?.drafting.stop();
                   setSigning(true);
@@ -140,6 +142,11 @@ export function NotePane({
             <button onClick={() => draft.save()}>Retry now</button>
           </p>
         )}
+        {state === "gone" && (
+          <p class="alert" role="alert">
+            This patient has been removed from Notewright, with all notes on them. Nothing that you write here is saved.
+          </p>
+        )}
         {forked && (
           <p class="alert caution" role="alert">
             Another window changed this note, so your text continues as a separate note.
@@ -149,6 +156,14 @@ export function NotePane({
         {notice && (
           <p class="alert caution" role="alert">
             {notice}
+            <button
+              onClick={() => {
+                setNotice("");
+                editor?.focus();
+              }}
+            >
+              Dismiss
+            </button>
           </p>
         )}
         {/* Drawn under the text, but ahead of it for Tab: a stray Tab and space must not press its buttons. */}
@@ -196,7 +211,7 @@ function recordExport(draft: Draft): void {
   if (draft.state.value !== "blank") api.recordExport(draft.id.value).catch(() => undefined);
 }
 
-function CopyButton(props: { draft: Draft; disabled: boolean; onFailure: (notice: string) => void }) {
+function CopyButton(props: { draft: Draft; disabled: boolean; notify: (notice: string) => void }) {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     const timer = setTimeout(setCopied, 1500, false);
@@ -206,8 +221,11 @@ function CopyButton(props: { draft: Draft; disabled: boolean; onFailure: (notice
   function copy() {
     recordExport(props.draft);
     navigator.clipboard.writeText(props.draft.text).then(
-      () => setCopied(true),
-      () => props.onFailure("The browser refused to copy. Select the text and copy it instead."),
+      () => {
+        setCopied(true);
+        props.notify("");
+      },
+      () => props.notify("The browser refused to copy. Select the text and copy it instead."),
     );
   }
 

@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, messageOf } from "../api";
 import { loadPhrases, phrases } from "../editing/dot-phrases";
 import { closeDialog, Dialog } from "./dialog";
@@ -14,6 +14,19 @@ export function PhrasesDialog({ onClose }: { onClose: () => void }) {
   const [outcome, setOutcome] = useState({ text: "", isError: false });
   const text = useRef<HTMLTextAreaElement>(null);
   const exists = own.some((phrase) => phrase.name === name);
+
+  const isUnsaved = template.trim() !== "" && !own.some((saved) => saved.name === name && saved.template === template);
+  const mayDiscard = () => !isUnsaved || confirm("This phrase is not saved. Discard it?");
+
+  useLayoutEffect(() => {
+    const warn = (event: Event) => event.preventDefault();
+    if (isUnsaved) addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [isUnsaved]);
+
+  function open(phrase: typeof NEW) {
+    if (mayDiscard()) edit(phrase);
+  }
 
   function edit(phrase: typeof NEW) {
     setPhrase(phrase);
@@ -39,7 +52,7 @@ export function PhrasesDialog({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Dialog title="Your dot phrases" onClose={onClose}>
+    <Dialog title="Your dot phrases" onClose={onClose} mayClose={mayDiscard}>
       <p class="warning">
         A phrase is shared by all patients' notes, so it must hold no patient's details. Use a chart field or
         a blank in their place.
@@ -47,11 +60,11 @@ export function PhrasesDialog({ onClose }: { onClose: () => void }) {
       {own.length > 0 && (
         <div class="chips" role="group" aria-label="Saved phrases">
           {own.map((phrase) => (
-            <button key={phrase.name} aria-pressed={phrase.name === name} onClick={() => edit(phrase)}>
+            <button key={phrase.name} aria-pressed={phrase.name === name} onClick={() => open(phrase)}>
               .{phrase.name}
             </button>
           ))}
-          <button onClick={() => edit(NEW)}>
+          <button onClick={() => open(NEW)}>
             <Icon name="plus" /> New
           </button>
         </div>
@@ -111,7 +124,7 @@ export function PhrasesDialog({ onClose }: { onClose: () => void }) {
               Delete
             </button>
           )}
-          <button type="button" onClick={closeDialog}>
+          <button type="button" onClick={(event) => { if (mayDiscard()) closeDialog(event); }}>
             Close
           </button>
           <button class="primary">{exists ? `Replace .${name}` : "Save"}</button>

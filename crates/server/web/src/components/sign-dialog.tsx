@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { hasStatus, messageOf } from "../api";
 import type { Draft } from "../draft";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
@@ -22,9 +22,19 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   const [consentedTo, setConsentedTo] = useState("");
   const [isSigning, setSigning] = useState(false);
   const [error, setError] = useState("");
+  const isChecking = outstanding.check === "pending";
   const hasConsent = concerns.length === 0 || consentedTo === concerns.join();
 
+  useLayoutEffect(() => editor.checkAfresh(), [editor]);
+
+  // A signature that failed for want of a save may be tried again once the text is saved.
+  const isSaved = draft.state.value === "saved";
+  useLayoutEffect(() => {
+    if (isSaved) setError("");
+  }, [isSaved]);
+
   function sign() {
+    setError("");
     setSigning(true);
     draft.sign(outstanding.blanks > 0).then(onSigned, (error: unknown) => {
       setSigning(false);
@@ -63,10 +73,13 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
         </p>
       )}
       <div class="actions">
+        <span role="status" class="muted">
+          {isChecking && "Checking against the newest chart…"}
+        </span>
         <button autofocus disabled={isSigning} onClick={closeDialog}>
           Keep editing
         </button>
-        <button class="primary" disabled={!hasConsent || isSigning} onClick={sign}>
+        <button class="primary" disabled={!hasConsent || isChecking || isSigning} onClick={sign}>
           {concerns.length > 0 ? "Sign anyway" : "Sign"}
         </button>
       </div>
@@ -74,11 +87,11 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   );
 }
 
-function concernsOf({ blanks, hasDraftedText, findings, check }: Outstanding): string[] {
+function concernsOf({ blanks, hasDraftedText, findings, check, failure }: Outstanding): string[] {
   return [
     blanks > 0 && `${counted(blanks, "blank")} left`,
     hasDraftedText && "Drafted text that you have not accepted",
     findings.length > 0 && `${counted(findings.length, "finding")} still open`,
-    check !== "done" && "This text has not been checked yet",
+    check === "failed" && `The chart could not be read again, so this text has not been checked against it. ${failure}`,
   ].filter((concern) => concern !== false);
 }

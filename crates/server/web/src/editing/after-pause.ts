@@ -1,17 +1,20 @@
-import type { Extension, StateEffect } from "@codemirror/state";
+import { StateEffect, type EditorState, type Extension } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
 
 const PAUSE_MS = 700;
 const RETRY_MS = 4000;
 
+/** Says that answers so far may be out of date, although the text is the same. */
+export const askAgain = StateEffect.define();
+
 /**
  * Has the whole note read once typing pauses. An edit hangs up, so an answer is always for the present text.
- * `show` gets `blank` for a note without text, and null when there was no answer.
+ * `show` gets `blank` for a note without text, and null with the error when there was no answer.
  */
 export function readAfterPause<T>(
-  read: (text: string, signal: AbortSignal) => Promise<T>,
+  read: (text: string, signal: AbortSignal, state: EditorState) => Promise<T>,
   blank: T,
-  show: (answer: T | null, text: string) => StateEffect<unknown>,
+  show: (answer: T | null, text: string, error: unknown) => StateEffect<unknown>,
 ): Extension {
   return ViewPlugin.define((view) => {
     let timer: number | undefined;
@@ -30,16 +33,20 @@ export function readAfterPause<T>(
     async function readNow() {
       const { signal } = (request = new AbortController());
       const text = view.state.doc.toString();
-      const answer = text.trim() ? await read(text, signal).catch(() => null) : blank;
+      let error: unknown;
+      const answer = text.trim()
+        ? await read(text, signal, view.state).catch((thrown: unknown) => ((error = thrown), null))
+        : blank;
       if (signal.aborted) return;
-      view.dispatch({ effects: show(answer, text) });
+      view.dispatch({ effects: show(answer, text, error) });
       if (!answer) readIn(RETRY_MS);
     }
 
     readIn(0);
     return {
-      update({ docChanged }) {
+      update({ docChanged, transactions }) {
         if (docChanged) readIn(PAUSE_MS);
+        else if (transactions.some(({ effects }) => effects.some((effect) => effect.is(askAgain)))) readIn(0);
       },
       destroy: stop,
     };

@@ -2,9 +2,9 @@
 
 import { isolateHistory } from "@codemirror/commands";
 import { StateEffect, StateField, type Extension, type TransactionSpec } from "@codemirror/state";
-import type { Checked, Finding as FoundFinding, Omission } from "../api";
+import { messageOf, type Checked, type Finding as FoundFinding, type Omission } from "../api";
 import type { Assistant } from "../assistant";
-import { readAfterPause } from "./after-pause";
+import { askAgain, readAfterPause } from "./after-pause";
 import { locator, moved, type InEditor, type Span } from "./spans";
 
 export type Finding = Omit<InEditor<FoundFinding>, "claim"> & { claim: Span };
@@ -14,20 +14,37 @@ export interface Check {
   progress: "pending" | "done" | "failed";
   findings: readonly Finding[];
   omissions: readonly Omission[];
+  /** Whether the chart must be read again for the next check. It stays so until one succeeds. */
+  needsFreshChart?: boolean;
+  /** Why the check failed. */
+  failure?: string;
 }
 
 /** An edit this near, as to a test's name before its value, puts a finding in doubt until the next check. */
 const REACH = 16;
+/** Signing waits for the chart, but not for ever. */
+const FRESH_CHART_MS = 60_000;
 const NOTHING: Checked = { findings: [], omissions: [] };
 
 const setCheck = StateEffect.define<Check>();
+const setFailure = StateEffect.define<string>();
+export const needFreshChart = StateEffect.define<boolean>();
 const settle = StateEffect.define<Span | Omission>();
 export const forgetCheck = setCheck.of({ progress: "pending", findings: [], omissions: [] });
 
 export const check = StateField.define<Check>({
   create: () => forgetCheck.value,
   update(last, { effects, docChanged, changes }) {
-    for (const effect of effects) if (effect.is(setCheck)) return effect.value;
+    for (const effect of effects) {
+      if (effect.is(setCheck)) return effect.value;
+      if (effect.is(needFreshChart)) last = { ...last, needsFreshChart: effect.value };
+      if (effect.is(askAgain)) last = { ...last, progress: "pending" };
+      if (effect.is(setFailure)) {
+        // What the older chart showed is still worth a look before signing.
+        const stands = last.needsFreshChart ? last : forgetCheck.value;
+        return { ...stands, progress: "failed", failure: effect.value };
+      }
+    }
     if (!docChanged) return last;
     const settled = effects.find((effect) => effect.is(settle))?.value;
     const stands = ({ from, to, claim }: Finding) =>
@@ -35,6 +52,7 @@ export const check = StateField.define<Check>({
         ? !("from" in settled && settled.from < to && from < settled.to)
         : !changes.touchesRange(Math.min(from - REACH, claim.from), Math.max(to + REACH, claim.to));
     return {
+      ...last,
       progress: last.progress === "failed" ? "failed" : "pending",
       findings: last.findings
         .filter(stands)
@@ -46,16 +64,15 @@ export const check = StateField.define<Check>({
 
 export function checking(assistant: Assistant): Extension {
   return readAfterPause(
-    (text, signal) => assistant.check(text, signal),
+    (text, signal, state) =>
+      state.field(check).needsFreshChart
+        ? assistant.check(text, AbortSignal.any([signal, AbortSignal.timeout(FRESH_CHART_MS)]), true)
+        : assistant.check(text, signal),
     NOTHING,
-    (checked, text) => {
-      const { findings, omissions } = checked ?? NOTHING;
-      return setCheck.of({
-        progress: checked ? "done" : "failed",
-        findings: placed(text, findings),
-        omissions,
-      });
-    },
+    (checked, text, error) =>
+      checked
+        ? setCheck.of({ progress: "done", findings: placed(text, checked.findings), omissions: checked.omissions })
+        : setFailure.of(messageOf(error)),
   );
 }
 

@@ -6,8 +6,8 @@
 //   keys.release();                       instead, if the move fails or another replaces it; gives the text
 //
 // Leaving a note and coming back (draft.ts)
-//   Draft.underWay(patient)               the unsigned note that this user last had open on the patient, if any
-//   Draft.load(id)                        the same object as before, unless another window has changed the note
+//   await Draft.underWay(patient)         the unsigned note that this user last had open on the patient, if any
+//   await Draft.load(id)                  the same object as before, unless another window has changed the note
 //   A NotePane on the same Draft object resumes its cursor and undo history by itself.
 //
 // A chart that has changed

@@ -1,4 +1,4 @@
-import { history, historyKeymap, insertNewline, isolateHistory, standardKeymap } from "@codemirror/commands";
+import { history, historyField, historyKeymap, insertNewline, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
 import { signal, type Signal } from "@preact/signals";
@@ -6,34 +6,44 @@ import type { ChartRow, Extent, Omission, Piece } from "../api";
 import type { Assistant } from "../assistant";
 import { NOTE_CHARACTERS, type Draft } from "../draft";
 import { evidence, NO_ROWS } from "../evidence";
+import { askAgain } from "./after-pause";
 import { blanks, blanksIn } from "./blanks";
-import { check, checking, forgetCheck, type Check, type Finding } from "./check";
+import { check, checking, forgetCheck, needFreshChart, type Check, type Finding } from "./check";
 import { dotPhrases } from "./dot-phrases";
 import { Drafting } from "./drafting";
+import type { HeldKeys } from "./early-keys";
 import { goToFinding, openFindings, underlines } from "./findings";
 import { hover } from "./hover";
 import { acceptDrafted, addMarks, discardDrafted, drafted, insertion, marks, marksFrom } from "./marks";
 import { dismissOmission, insertOmission, omissionKeys, openOmissions } from "./omissions";
+import { pastedText } from "./pasted-text";
+import { pasting } from "./pasting";
 import { popup, popups } from "./popup";
 import { toEditor, toServer } from "./spans";
-import { suggestions } from "./suggestion";
+import { suggestions, tabStays } from "./suggestion";
 import { surpriseView } from "./surprise";
 
 /** What still needs the clinician's attention. */
 export interface Outstanding {
   check: Check["progress"];
+  /** Why the check failed. */
+  failure: string;
   findings: (Finding & { quote: string })[];
   omissions: Omission[];
   blanks: number;
   hasDraftedText: boolean;
 }
 
-/** The text area of one draft. */
+/** As each draft's last editor left it. */
+const leftAs = new WeakMap<Draft, EditorState>();
+
+/** The text area of one draft. It resumes the cursor and the undo history of the last one. */
 export class NoteEditor {
   readonly outstanding: Signal<Outstanding>;
   readonly showsSurprise = signal(false);
   readonly drafting = new Drafting();
   readonly #view: EditorView;
+  readonly #draft: Draft;
   readonly #notify: (notice: string) => void;
   readonly #help = new Compartment();
   readonly #surprise = new Compartment();
@@ -43,11 +53,14 @@ export class NoteEditor {
   /** `notify` gets a message when an edit is refused, and an empty one at the next edit. */
   constructor(parent: HTMLElement, draft: Draft, notify: (notice: string) => void) {
     this.#notify = notify;
+    this.#draft = draft;
+    const last = leftAs.get(draft);
     this.#view = new EditorView({
       parent,
       doc: draft.text,
       extensions: [
         history(),
+        last ? historyField.init(() => last.field(historyField)) : [],
         // Before the suggestions, whose Tab it takes while a card is open.
         popups,
         keymap.of([
@@ -64,6 +77,8 @@ export class NoteEditor {
           ...standardKeymap,
           ...historyKeymap,
         ]),
+        tabStays,
+        pasting(notify),
         placeholder("Start typing. Suggestions from the chart appear in grey."),
         EditorState.readOnly.of(draft.signedAt !== null),
         // Not every command heeds the line above.
@@ -87,7 +102,7 @@ export class NoteEditor {
         blanks,
         hover,
         this.drafting.extension,
-        EditorView.updateListener.of((update) => this.#report(update, draft)),
+        EditorView.updateListener.of((update) => this.#report(update)),
         this.#help.of([]),
         this.#surprise.of([]),
       ],
@@ -95,7 +110,7 @@ export class NoteEditor {
     this.outstanding = signal(outstandingIn(this.#view.state));
     const isSigned = draft.signedAt !== null;
     this.#view.dispatch({
-      selection: { anchor: isSigned ? 0 : this.#view.state.doc.length },
+      selection: last?.selection ?? { anchor: isSigned ? 0 : this.#view.state.doc.length },
       scrollIntoView: true,
     });
     // After a dialog that is closing has given up the focus.
@@ -119,6 +134,37 @@ export class NoteEditor {
     ];
     this.#view.dispatch({ effects: [this.#help.reconfigure(help), forgetCheck] });
     this.showSurprise(this.showsSurprise.value);
+  }
+
+  /** Checks again, and drops a suggestion that came from the chart as it was. */
+  chartChanged(): void {
+    if (this.#assistant) this.#view.dispatch({ effects: askAgain.of(null) });
+  }
+
+  /** Has the chart read again and the note checked against it. It keeps trying until the function it gives is called. */
+  checkAfresh(): () => void {
+    this.#view.dispatch({ effects: [needFreshChart.of(true), askAgain.of(null)] });
+    return () => this.#view.dispatch({ effects: needFreshChart.of(false) });
+  }
+
+  /** Enters what was typed while this note was loading. */
+  takeKeys(keys: HeldKeys): void {
+    const text = pastedText(keys.release());
+    const { state } = this.#view;
+    this.#view.focus();
+    if (!text) return;
+    if (state.readOnly) {
+      this.#notify("What you typed was not added: a signed note cannot be changed.");
+      return;
+    }
+    // The clinician could not see what is selected, so it is not replaced.
+    const [from, insert] = [state.selection.main.to, state.toText(text)];
+    this.#view.dispatch({
+      changes: { from, insert },
+      selection: { anchor: from + insert.length },
+      userEvent: "input.type",
+      scrollIntoView: true,
+    });
   }
 
   showSurprise(isOn: boolean): void {
@@ -190,6 +236,7 @@ export class NoteEditor {
 
   destroy(): void {
     this.drafting.stop();
+    leftAs.set(this.#draft, this.#view.state);
     this.#view.destroy();
     evidence.value = NO_ROWS;
   }
@@ -198,12 +245,12 @@ export class NoteEditor {
     evidence.value = this.#view.state.field(popup)?.evidence ?? this.#pointedAt;
   }
 
-  #report({ startState, state, docChanged }: ViewUpdate, draft: Draft): void {
+  #report({ startState, state, docChanged }: ViewUpdate): void {
     this.#showEvidence();
     const isEdited = docChanged || state.field(marks) !== startState.field(marks);
     if (isEdited) {
       const text = state.doc.toString();
-      draft.setText(text, toServer(text, state.field(marks)));
+      this.#draft.setText(text, toServer(text, state.field(marks)));
       this.#notify("");
     }
     if (isEdited || state.field(check) !== startState.field(check))
@@ -214,6 +261,7 @@ export class NoteEditor {
 function outstandingIn(state: EditorState): Outstanding {
   return {
     check: state.field(check).progress,
+    failure: state.field(check).failure ?? "",
     findings: openFindings(state).map((finding) => ({
       ...finding,
       quote: state.sliceDoc(finding.from, finding.to),

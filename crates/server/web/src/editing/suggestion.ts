@@ -10,6 +10,7 @@ import {
   type Transaction,
 } from "@codemirror/state";
 import { Decoration, EditorView, keymap, ViewPlugin, WidgetType, type ViewUpdate } from "@codemirror/view";
+import { askAgain } from "./after-pause";
 
 type Complete = (before: string, after: string) => Promise<string>;
 
@@ -17,9 +18,30 @@ type Complete = (before: string, after: string) => Promise<string>;
 const FIRST_WORD =
   /\s*(?:(?:[\p{L}\p{M}\p{N}_]|(?<=\d)[.,:/–-](?=\d)|['’](?=\p{L}))+|[^\p{L}\p{M}\p{N}_\s]+)?/uy;
 
+/** Nobody reacts faster: a key that comes sooner after grey text was on its way before it. */
+const SEEN_AFTER_MS = 120;
+
+/** Tab is pressed by habit, and the words that follow it belong in the note. */
+export const tabStays = Prec.lowest(
+  keymap.of([
+    {
+      key: "Tab",
+      run(view) {
+        if (view.state.readOnly) return false;
+        view.dispatch({ effects: EditorView.announce.of("No suggestion. Escape and then Tab leaves the note.") });
+        return true;
+      },
+    },
+  ]),
+);
+
 export function suggestions(complete: Complete): Extension {
   return [
     shown,
+    seen,
+    EditorView.contentAttributes.compute([shown, seen], (state) =>
+      state.field(seen) === state.field(shown) ? {} : { "data-unseen": "" },
+    ),
     ViewPlugin.define((view) => new Asker(view, complete), {
       eventObservers: {
         compositionstart() {
@@ -40,7 +62,7 @@ export function suggestions(complete: Complete): Extension {
     }),
     Prec.highest(
       keymap.of([
-        { key: "Tab", run: (view) => accept(view, view.state.field(shown)) },
+        { key: "Tab", run: (view) => accept(view, view.state.field(seen)) },
         {
           key: "Ctrl-ArrowRight",
           mac: "Alt-ArrowRight",
@@ -58,8 +80,7 @@ const shown = StateField.define<string>({
   create: () => "",
   update(text, transaction) {
     for (const effect of transaction.effects) if (effect.is(show)) return effect.value;
-    if (transaction.docChanged) return remainder(text, transaction);
-    return transaction.reconfigured || movesCursor(transaction) ? "" : text;
+    return leftOf(text, transaction);
   },
   provide: (field) =>
     EditorView.decorations.compute([field, "selection"], (state) => {
@@ -70,6 +91,19 @@ const shown = StateField.define<string>({
     }),
 });
 
+const see = StateEffect.define();
+
+/** The beginning of the suggestion that has been on the screen long enough to be seen. Keys take no more. */
+const seen = StateField.define<string>({
+  create: () => "",
+  update(text, transaction) {
+    const whole = transaction.state.field(shown);
+    if (transaction.effects.some((effect) => effect.is(see))) return whole;
+    const left = leftOf(text, transaction);
+    return whole.startsWith(left) ? left : "";
+  },
+});
+
 /** Asks after every edit, with one request in flight, and drops a reply that the note has outrun. */
 class Asker {
   readonly #view: EditorView;
@@ -78,6 +112,8 @@ class Asker {
   /** Stands for the present text and cursor while a suggestion is wanted for them. */
   #wanted: object | undefined;
   #destroyed = false;
+  /** Stands for the last reply that was shown. */
+  #showing: object | undefined;
 
   constructor(view: EditorView, complete: Complete) {
     this.#view = view;
@@ -88,6 +124,7 @@ class Asker {
     for (const transaction of transactions) {
       if (transaction.isUserEvent("input") || transaction.isUserEvent("delete")) this.#ask();
       else if (transaction.docChanged || movesCursor(transaction)) this.#wanted = undefined;
+      else if (isOutdated(transaction) && (this.#wanted ?? transaction.startState.field(shown))) this.#ask();
     }
   }
 
@@ -124,11 +161,18 @@ class Asker {
       const reply = await this.#complete(state.sliceDoc(0, cursor), state.sliceDoc(cursor));
       if (asked !== this.#wanted) continue;
       this.#wanted = undefined;
-      if (replaces(reply, this.#view.state)) {
-        this.#view.dispatch({ effects: [show.of(reply), EditorView.announce.of(`Suggestion: ${reply}`)] });
-      }
+      if (replaces(reply, this.#view.state)) this.#show(reply);
     }
     this.#inFlight = false;
+  }
+
+  #show(reply: string): void {
+    const showing = (this.#showing = {});
+    this.#view.dispatch({ effects: [show.of(reply), EditorView.announce.of(`Suggestion: ${reply}`)] });
+    const markSeen = () => {
+      if (showing === this.#showing && !this.#destroyed) this.#view.dispatch({ effects: see.of(null) });
+    };
+    requestAnimationFrame(() => setTimeout(markSeen, SEEN_AFTER_MS));
   }
 }
 
@@ -161,7 +205,7 @@ class GreyText extends WidgetType {
   }
 }
 
-/** Returns false when there is nothing to take, which leaves the key its usual meaning. */
+/** Returns false when there is nothing to take, which passes the key on. */
 function accept(view: EditorView, text: string): boolean {
   if (!text) return false;
   view.dispatch(view.state.replaceSelection(text), {
@@ -170,6 +214,15 @@ function accept(view: EditorView, text: string): boolean {
     scrollIntoView: true,
   });
   return true;
+}
+
+function leftOf(text: string, transaction: Transaction): string {
+  if (transaction.docChanged) return remainder(text, transaction);
+  return transaction.reconfigured || movesCursor(transaction) || isOutdated(transaction) ? "" : text;
+}
+
+function isOutdated({ effects }: Transaction): boolean {
+  return effects.some((effect) => effect.is(askAgain));
 }
 
 /** What is left of a suggestion after an edit: nothing, unless the edit typed its beginning. */
@@ -195,7 +248,7 @@ function replaces(reply: string, state: EditorState): boolean {
 
 /** The suggestion's first word, with its space if it would otherwise run into the text after the cursor. */
 function oneStep(state: EditorState): string {
-  const [text, { head }] = [state.field(shown), state.selection.main];
+  const [text, { head }] = [state.field(seen), state.selection.main];
   const next = state.sliceDoc(head, head + 2);
   const needsSpace = /^[\p{L}\p{N}]/u.test(next) || (/^\S/.test(next) && /\s$/.test(text));
   return needsSpace ? (/^\s*\S*\s*/.exec(text)?.[0] ?? "") : firstWord(text, state);

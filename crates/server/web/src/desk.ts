@@ -24,7 +24,12 @@ export type Wanted = Draft | "new" | "under way";
 /** The server's limit. */
 const NOTE_TYPE_CHARACTERS = 200;
 
-export async function loadDesk(patient: string, view: View, wanted: Wanted, noteType?: string): Promise<Desk> {
+export async function loadDesk(
+  patient: string,
+  view: View,
+  wanted: Wanted,
+  noteType?: string,
+): Promise<Desk> {
   // The phrases come with the chart, so that a dot typed at once opens their menu.
   const [record, { note_types }, found] = await Promise.all([
     api.chart(patient, view),
@@ -50,15 +55,15 @@ export function noteIfThere(id: string): Promise<Draft | undefined> {
 
 /** The one last open in this tab, or else the one last saved. */
 async function noteUnderWay(patient: string): Promise<Draft | undefined> {
-  const kept = Draft.underWay(patient);
-  const own = kept && (await noteIfThere(kept.id.value));
-  if (own && !own.signedAt) return own;
+  const own = await Draft.underWay(patient);
+  if (own) return own;
   const saved = (await api.drafts(patient)).drafts.find(({ signed }) => !signed);
   return saved && noteIfThere(saved.id);
 }
 
 export function showSameChart(one: Desk, other: Desk): boolean {
-  const keyOf = ({ record, view }: Desk) => JSON.stringify([record.patient.id, view.at, view.latest, view.window]);
+  const keyOf = ({ record, view }: Desk) =>
+    JSON.stringify([record.patient.id, view.at, view.latest, view.window]);
   return keyOf(one) === keyOf(other);
 }
 

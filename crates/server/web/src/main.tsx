@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { App } from "./components/app";
 import { protectUnsavedDrafts } from "./draft";
+import { watchPlaces } from "./navigation";
 import { watchSession } from "./session";
 import { restoreTheme } from "./theme";
 import { watchForTokens } from "./token";
@@ -8,5 +9,6 @@ import { watchForTokens } from "./token";
 watchForTokens();
 watchSession();
 protectUnsavedDrafts();
+watchPlaces();
 restoreTheme();
 render(<App />, document.body);

@@ -51,6 +51,7 @@ export function forgetPlacesOf(patient: string): void {
   store([...stored()].map(([entry, place]) => [entry, place.patient === patient ? {} : place]));
 }
 
+/** A link to a note stays in the address, for when another tab shares its session. */
 export function forgetPlaces(): void {
   sessionStorage.removeItem(PLACES);
   if (entryHere()) history.replaceState(null, "", "/");

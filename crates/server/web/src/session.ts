@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { api, type Session } from "./api";
+import { setWriter } from "./draft";
 import { greeting } from "./greeting";
 import { forgetWayBack } from "./places";
 import { adoptToken, dropToken, lockedOut, token } from "./token";
@@ -13,8 +14,10 @@ type Message =
   | { kind: "rescued"; token: string; note: string };
 
 /** Dictation software and input methods press no key, and a screen reader's click moves no pointer. */
-const WRITING = ["keydown", "beforeinput", "input", "compositionstart", "compositionupdate", "paste", "drop"];
-const READING = ["pointerdown", "pointermove", "click", "wheel"];
+const INPUTS = [
+  ...["keydown", "beforeinput", "input", "compositionstart", "compositionupdate", "paste", "drop"],
+  ...["pointerdown", "pointermove", "click", "wheel"],
+];
 const WARNING_MS = 60_000;
 
 /** The last one that this tab had. It stays after signing out, to say whose the unsaved text is. */
@@ -27,7 +30,7 @@ export const isEnding = signal(false);
 export const rescuedNote = signal<string>();
 
 const otherTabs = new BroadcastChannel("session");
-let hasWritten = false;
+let hasBegun = false;
 let lastActive = Date.now();
 /** The last activity that the server knows of. */
 let lastReported = lastActive;
@@ -38,6 +41,7 @@ export async function loadSession(): Promise<Session> {
   lastAsked = Date.now();
   const loaded = await api.session();
   lastReported = Math.max(lastReported, reported);
+  setWriter(loaded.user);
   session.value = loaded;
   announce();
   return loaded;
@@ -58,7 +62,7 @@ export function announceRescue(note: string): void {
 export function watchSession(): void {
   otherTabs.addEventListener("message", (event: MessageEvent<Message>) => hear(event.data));
   if (lockedOut.value) tell({ kind: "wanted" });
-  for (const name of [...WRITING, ...READING])
+  for (const name of INPUTS)
     addEventListener(name, noteActivity, { capture: true, passive: true });
   // The clock is read each time, since timers stand still while a computer sleeps.
   setInterval(watchClock, 500);
@@ -78,7 +82,7 @@ function hear(message: Message): void {
     adoptToken(message.token);
   } else if (message.kind === "ended") end(message.isChosen);
   else if (message.kind === "rescued") {
-    if (greeting.token && !hasWritten) rescuedNote.value = message.note;
+    if (greeting.token && !hasBegun) rescuedNote.value = message.note;
   } else {
     lastActive = Math.max(lastActive, message.lastActive);
     lastReported = Math.max(lastReported, message.lastActive);
@@ -97,7 +101,7 @@ function announce(): void {
 }
 
 function noteActivity({ type }: Event): void {
-  hasWritten ||= WRITING.includes(type);
+  hasBegun ||= type !== "pointermove";
   signOutIfIdle();
   lastActive = Date.now();
   watchClock();

@@ -1,5 +1,5 @@
 // The single user's token arrives in the address's fragment, which browsers never send to a server, and a
-// session's token in the page. It is the only thing kept in session storage, so that a reload stays signed in.
+// session's token in the page. It is kept in session storage, so that a reload stays signed in.
 
 import { signal } from "@preact/signals";
 import { greeting, isShared } from "./greeting";

@@ -139,7 +139,6 @@ test("a test is found by its short name, and typing in the rows begins a new fil
 test("folding is remembered by the section's name alone", async ({ editor, page }) => {
   for (const name of [/^Chemistry/, /^Stopped 3/, /^Hemoglobin/]) await row(editor, name).click();
   await page.reload();
-  await editor.openPatient("Ingrid");
   await expect(row(editor, /^Chemistry/)).toHaveAttribute("aria-expanded", "false");
   await expect(row(editor, /^Lisinopril/)).toBeVisible();
   const stored = await page.evaluate(() => Object.entries(localStorage));

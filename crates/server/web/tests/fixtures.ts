@@ -21,6 +21,8 @@ export class Editor {
   readonly hoverCard;
   readonly draftBar;
   readonly signButton;
+  readonly patientName;
+  readonly news;
 
   constructor(page: Page) {
     this.page = page;
@@ -36,6 +38,8 @@ export class Editor {
     this.hoverCard = page.locator(".cm-tooltip-hover");
     this.draftBar = page.locator(".draft-bar");
     this.signButton = page.locator(".toolbar").getByRole("button", { name: "Sign" });
+    this.patientName = page.getByRole("heading", { level: 1 });
+    this.news = page.locator("[aria-live=polite] li");
   }
 
   /** From the start page or from another patient. */

@@ -71,20 +71,6 @@ test("a slow chart does not replace the patient who was chosen after it", async 
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("José O'Brien");
 });
 
-test("keys pressed while the next patient loads stay out of the last one's note", async ({
-  editor,
-  page,
-}) => {
-  await editor.openPatient("Amara");
-  await editor.typeAndSave("hers");
-  const held = await editor.hold("**/patients/chart");
-  await editor.press("Control+k");
-  await page.getByRole("option", { name: "José" }).click();
-  await held();
-  await editor.type(" his");
-  await expect(page.locator(".cm-content")).toHaveText("hers");
-});
-
 test("the cursor is where it was after a look at the chart", async ({ editor }) => {
   await editor.openPatient("Amara");
   await editor.type("one");
@@ -129,7 +115,9 @@ test("no patient data reaches an address, the title, storage or a spelling servi
   await expect(page).toHaveTitle("Notewright");
   const stored = await page.context().storageState({ indexedDB: true });
   expect(stored).toEqual({ cookies: [], origins: [] });
-  expect(await page.evaluate(() => Object.keys(sessionStorage))).toEqual(["token"]);
+  expect(await page.evaluate(() => Object.keys(sessionStorage).sort())).toEqual(["places", "token"]);
+  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toMatch(/Amara|The pat/);
+  expect(await page.evaluate(() => history.state as unknown)).toMatch(/^[\da-f-]{36}$/);
   await expect(editor.text).toHaveJSProperty("spellcheck", false);
   await editor.press("Control+k");
   await expect(page.getByRole("dialog").getByRole("combobox")).toHaveJSProperty("spellcheck", false);

@@ -36,6 +36,15 @@ export class Server {
     return execFileSync(program, [...command, "--workspace", this.#workspace], { encoding: "utf8" });
   }
 
+  /** Each table is a CSV file's name and lines. */
+  import(tables: Record<string, string[]>): void {
+    const folder = mkdtempSync(path.join(tmpdir(), "export-"));
+    for (const [name, lines] of Object.entries(tables))
+      writeFileSync(path.join(folder, `${name}.csv`), `${lines.join("\n")}\n`);
+    this.run("import", folder, "--same-patients");
+    rmSync(folder, { recursive: true });
+  }
+
   startDemo(): Promise<void> {
     const options = ["--workspace", this.#workspace, "--listen", "127.0.0.1:0", "--no-open"];
     return this.#start("debug/notewright", ["demo", ...options]);

@@ -79,6 +79,73 @@ test("reading keeps a session alive, and idleness clears the screen and ends it"
   await expect.poll(async () => (await call("GET /v1/session")).status).toBe(401);
 });
 
+for (const event of ["input", "beforeinput", "compositionupdate", "paste", "pointermove", "wheel"]) {
+  test(`"${event}" alone keeps the session alive, here and on the server`, async ({ hospital, page }) => {
+    await page.clock.install();
+    await page.reload();
+    const editor = await hospital.signIn(page, "Ann");
+    await editor.openPatient("Amara");
+    for (let turn = 0; turn < 2; turn++) {
+      await page.clock.fastForward("14:20");
+      await expect(page.getByRole("alert")).toContainText("You will be signed out within a minute");
+      const reported = page.waitForResponse("**/v1/session");
+      await editor.patientName.dispatchEvent(event);
+      expect((await reported).status()).toBe(200);
+      await expect(page.getByRole("alert")).toHaveCount(0);
+    }
+    await expect(editor.text).toBeFocused();
+  });
+}
+
+test("dictation keeps a note open, and signing in after idleness returns to it", async ({ hospital, page }) => {
+  await page.clock.install();
+  await page.reload();
+  const editor = await hospital.signIn(page, "Ann");
+  await editor.openPatient("Amara");
+  for (const word of ["spoken", " words"]) {
+    await page.clock.fastForward("10:00");
+    await page.keyboard.insertText(word);
+    await expect(editor.saveState).toHaveText("Saved");
+  }
+  await page.clock.fastForward("10:00");
+  await page.waitForResponse("**/patients/version");
+  await page.clock.fastForward("05:30");
+  await expect(page.getByRole("heading")).toHaveText("You are signed out");
+  await expect(page).toHaveURL(hospital.server.url);
+  await hospital.signIn(page, "Ann");
+  await editor.check("spoken words");
+  await expect(editor.patientName).toHaveText("Amara Okafor");
+});
+
+test("after idleness, another user finds nothing in storage or by going back", async ({ hospital, page }) => {
+  await page.clock.install();
+  await page.reload();
+  const editor = await hospital.signIn(page, "Ann");
+  await editor.openPatient("José");
+  await editor.openPatient("Amara");
+  await editor.typeAndSave("telltale");
+  await expect(editor.checkState).toHaveText("No findings");
+  await editor.sign();
+  await editor.openPatient("Amara");
+  await editor.typeAndSave("telltale too");
+  await page.clock.fastForward("15:30");
+  await expect(page.getByRole("heading")).toHaveText("You are signed out");
+  const left = await page.evaluate(() => Object.entries(sessionStorage));
+  expect(left).toEqual([["way-back", expect.stringMatching(/^[\da-f-]{36} \S{44}$/)]]);
+
+  const entries = await page.evaluate(() => history.length);
+  await hospital.signIn(page, "Bo");
+  await expect(editor.patientName).toHaveText("Who is the note for?");
+  const toSignedNote = await page.evaluate((entries) => entries - history.length - 1, entries);
+  await Promise.all([page.waitForEvent("load"), page.evaluate((steps) => history.go(steps), toSignedNote)]);
+  for (let step = 0; step < 2; step++) {
+    await expect(editor.patientName).toHaveText("Who is the note for?");
+    await expect(page).toHaveURL(hospital.server.url);
+    await page.goBack();
+  }
+  expect(hospital.audited().filter((event) => /^Dr Bo .* 100\d$/.test(event))).toEqual([]);
+});
+
 test("a second tab shares the session, and signing out ends both", async ({ hospital, page }) => {
   await (await hospital.signIn(page, "Ann")).openPatient("Amara");
   const second = await page.context().newPage();
@@ -107,6 +174,7 @@ test("text that was unsaved at signing out is saved for its author and nobody el
   await expect(page.getByRole("heading")).toHaveText("You are signed out");
   await other.getByRole("button", { name: "Sign out" }).click();
   await hospital.signIn(other, "Ann");
+  await new Editor(other).check("one two");
   await new Editor(page).check("one two");
   await expect(editor.saveState).toHaveText("Saved");
 });

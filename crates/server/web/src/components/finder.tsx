@@ -12,10 +12,11 @@ interface Props {
   start?: string;
   /** `typedAhead` followed the Enter, and is meant for the note. */
   onPick: (id: string, typedAhead: string) => void;
+  onSearch?: () => void;
 }
 
 /** Patient search, as a combobox whose list is always open. */
-export function Finder({ start = "", onPick }: Props) {
+export function Finder({ start = "", onPick, onSearch }: Props) {
   const [text, setText] = useState(start);
   const [active, setActive] = useState(0);
   // Where Enter was pressed in the text. It waits for that text's results: the list may be an earlier search's.
@@ -68,6 +69,7 @@ export function Finder({ start = "", onPick }: Props) {
           value={text}
           onKeyDown={onKeyDown}
           onInput={({ currentTarget: { value } }) => {
+            onSearch?.();
             setText(value);
             setActive(0);
             setEnters(enters.filter((place) => value.startsWith(text.slice(0, place))));

@@ -1,34 +1,30 @@
+import { useState } from "preact/hooks";
 import { api, type DraftSummary } from "../api";
 import { formatSaved, identifierOf, joinKnown, nameOf } from "../format";
+import { openNote, openPatient, stay, takeTyped } from "../navigation";
 import { useRequest } from "../use-request";
 import { Finder } from "./finder";
 
-interface Props {
-  /** What was typed while the page loaded. */
-  typed: string;
-  onPatient: (id: string, typedAhead: string) => void;
-  onDraft: (id: string) => void;
-}
-
-export function Home({ typed, onPatient, onDraft }: Props) {
+export function Home() {
+  const [typed] = useState(takeTyped);
   const { value, error, retry } = useRequest(() => api.drafts());
   const drafts = value?.drafts ?? [];
   return (
     <main class="home">
       <h1>Who is the note for?</h1>
-      <Finder start={typed} onPick={onPatient} />
+      <Finder start={typed} onPick={openPatient} onSearch={stay} />
       {error && (
         <p class="alert" role="alert">
           Your notes could not be listed. {error} <button onClick={retry}>Try again</button>
         </p>
       )}
-      <Notes title="Unsigned notes" drafts={drafts.filter(({ signed }) => !signed)} onDraft={onDraft} />
-      <Notes title="Recently signed" drafts={drafts.filter(({ signed }) => signed)} onDraft={onDraft} />
+      <Notes title="Unsigned notes" drafts={drafts.filter(({ signed }) => !signed)} />
+      <Notes title="Recently signed" drafts={drafts.filter(({ signed }) => signed)} />
     </main>
   );
 }
 
-function Notes({ title, drafts, onDraft }: { title: string; drafts: DraftSummary[] } & Pick<Props, "onDraft">) {
+function Notes({ title, drafts }: { title: string; drafts: DraftSummary[] }) {
   if (drafts.length === 0) return null;
   return (
     <section aria-label={title}>
@@ -36,7 +32,7 @@ function Notes({ title, drafts, onDraft }: { title: string; drafts: DraftSummary
       <ul class="recent card">
         {drafts.map((draft) => (
           <li key={draft.id}>
-            <button onClick={() => onDraft(draft.id)}>
+            <button onClick={() => openNote(draft.id)}>
               <span>
                 <strong>{nameOf(draft.patient)}</strong>{" "}
                 <span class="muted">{draft.patient.name && identifierOf(draft.patient)}</span>

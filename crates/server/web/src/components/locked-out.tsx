@@ -26,8 +26,8 @@ export function LockedOut() {
       )}
       {hasUnsaved && (
         <p class="alert" role="alert">
-          This tab holds text that is not saved. Keep it open, and the text is saved when you are back in
-          another.
+          This tab holds text that is not saved. Keep it open. Its author gets the text back by signing in
+          again, in another tab.
         </p>
       )}
       {isForEhr ? (

@@ -73,11 +73,6 @@ export function NotePane({
 
   useLayoutEffect(() => () => assistant?.close(), [assistant]);
 
-  // The note's random id is all that a reload needs, and it says nothing of the patient.
-  useLayoutEffect(() => {
-    history.replaceState(null, "", state === "blank" ? "/" : `/#note=${id}`);
-  }, [id, state === "blank"]);
-
   function remove() {
     if (!confirm(`Delete this ${noteType} note on ${patientName}? This cannot be undone.`)) return;
     setNotice("");
@@ -144,7 +139,8 @@ export function NotePane({
         )}
         {state === "gone" && (
           <p class="alert" role="alert">
-            This patient has been removed from Notewright, with all notes on them. Nothing that you write here is saved.
+            This patient has been removed from Notewright, with all notes on them. Nothing that you write here
+            is saved.
           </p>
         )}
         {forked && (

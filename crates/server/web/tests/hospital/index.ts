@@ -62,7 +62,7 @@ export class Hospital {
     await page.getByRole("link", { name: "Sign in" }).click();
     await page.getByLabel("Name", { exact: true }).fill(name);
     await page.keyboard.press("Enter");
-    await page.waitForURL(this.server.url);
+    await page.waitForURL(({ origin, pathname }) => origin + pathname === this.server.url);
     return new Editor(page);
   }
 

@@ -1,0 +1,90 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { followChart } from "../chart/follow";
+import type { Desk } from "../desk";
+import type { NoteEditor } from "../editing/note-editor";
+import { nameOf } from "../format";
+import {
+  arrival,
+  dismissNews,
+  move,
+  openNew,
+  openNote,
+  showChart,
+  showForgotten,
+  showView,
+  takeTyped,
+} from "../navigation";
+import { Banner } from "./banner";
+import { ChartNews } from "./chart-news";
+import { ChartPane } from "./chart-pane";
+import { NotePane } from "./note-pane";
+
+export function DeskPage({ desk: { record, view, noteTypes, draft, news } }: { desk: Desk }) {
+  const { patient, chart, at, warnings } = record;
+  const editor = useRef<NoteEditor>(null);
+  const [isStale, setStale] = useState(false);
+
+  useLayoutEffect(() => editor.current?.takeKeys({ release: takeTyped }), [arrival.value]);
+
+  // At once, so that a late answer about the last chart cannot replace this one.
+  useLayoutEffect(
+    () => followChart(record, view, { onChart: showChart, onStale: setStale, onForgotten: showForgotten }),
+    [record, view],
+  );
+
+  const checked = useRef(record.version);
+  useEffect(() => {
+    if (checked.current !== record.version) editor.current?.chartChanged();
+    checked.current = record.version;
+  }, [record.version]);
+
+  return (
+    <>
+      {warnings.length > 0 && (
+        <div class="alert caution" role="alert">
+          <div>
+            <strong>The chart is incomplete, and so is what the assistant knows.</strong>
+            <ul>
+              {warnings.map((warning) => (
+                <li key={warning}>{warning}</li>
+              ))}
+            </ul>
+          </div>
+          <button
+            onClick={() => {
+              editor.current?.focus();
+              void showView(view);
+            }}
+          >
+            Read again
+          </button>
+        </div>
+      )}
+      {/* While the next note loads, keystrokes must not land in this one. */}
+      <main class="desk" inert={move.value !== undefined}>
+        <Banner patient={patient} chart={chart} at={at} warnings={warnings} />
+        <NotePane
+          key={draft}
+          draft={draft}
+          view={view}
+          editorRef={editor}
+          patientName={nameOf(patient)}
+          noteTypes={noteTypes}
+          onOpen={openNote}
+          onNew={() => openNew(patient.id)}
+          onAddendum={() => openNew(patient.id, draft.addendum())}
+        />
+        <ChartPane record={record} view={view} editor={editor} onView={showView}>
+          <ChartNews
+            lines={news}
+            isStale={isStale}
+            onDismiss={() => {
+              dismissNews();
+              editor.current?.focus();
+            }}
+          />
+        </ChartPane>
+      </main>
+    </>
+  );
+}

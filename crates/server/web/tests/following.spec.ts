@@ -10,7 +10,10 @@ const NOTES = "patient,type,time,text";
 const [ADMITTED, DRAWN] = [hoursAgo(70), hoursAgo(30)];
 
 test.beforeEach(async ({ editor, server }) => {
-  const drugs = Array.from({ length: 40 }, (_, at) => `d${String(at)},7,Drug${String(at)},1 mg,daily,${ADMITTED},`);
+  const drugs = Array.from(
+    { length: 40 },
+    (_, at) => `d${String(at)},7,Drug${String(at)},1 mg,daily,${ADMITTED},`,
+  );
   server.import({
     patients: ["patient,name,birth", "7,Noor Haddad,1961-05-02"],
     labs: [LABS, `k1,7,Potassium,4.4,mmol/L,${DRAWN},`, `c1,7,Creatinine,2.1,mg/dL,${DRAWN},`],
@@ -26,7 +29,12 @@ test("new rows are named, and move no scroll, fold or focus", async ({ editor, p
   const potassium = editor.chart.locator(".test", { hasText: "Potassium" });
   await potassium.click();
   const top = (await potassium.boundingBox())?.y ?? NaN;
-  expect(await editor.chart.locator(".chart-body").first().evaluate((it) => it.scrollTop)).toBeGreaterThan(0);
+  expect(
+    await editor.chart
+      .locator(".chart-body")
+      .first()
+      .evaluate((it) => it.scrollTop),
+  ).toBeGreaterThan(0);
 
   server.import({
     allergies: ["patient,allergy,start", `7,Penicillin,${hoursAgo(20)}`],
@@ -88,7 +96,7 @@ test("a hidden page does not ask, and a chart that cannot be followed says so", 
 
 test("a forgotten patient's chart and note leave the screen", async ({ editor, page, server }) => {
   await editor.typeAndSave("telltale");
-  server.run("forget", "7", "--yes");
+  server.run("forget", "7");
   await expect(page.getByRole("alert")).toContainText("has been removed");
   await expect(page.getByRole("option")).toHaveCount(4);
   await expect(page.locator("body")).not.toContainText(/Noor|telltale|Lisinopril/);

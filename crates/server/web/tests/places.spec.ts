@@ -66,7 +66,9 @@ test("the finder passes on what is typed, and keeps it if nobody matches", async
   await page.route("**/patients/search", (route) => searches.push(route));
   await page.keyboard.insertText("MRN 123-45-67");
   await editor.type("\n more");
-  await expect.poll(() => searches.map((it) => it.request().postData())).toEqual(['{"text":"MRN 123-45-67"}']);
+  await expect
+    .poll(() => searches.map((it) => it.request().postData()))
+    .toEqual(['{"text":"MRN 123-45-67"}']);
   await page.unroute("**/patients/search");
   await expect(page.getByText("No patient matches")).toBeVisible();
   await expect(page.getByRole("combobox")).toHaveValue("MRN 123-45-67 more");
@@ -92,7 +94,10 @@ test("returning to a patient reopens the note under way, with its undo history",
 test.describe("on a ward", () => {
   test.use({ program: "inpatient" });
 
-  test("reload, Back and Forward keep the patient, the note and the chart's time", async ({ editor, page }) => {
+  test("reload, Back and Forward keep the patient, the note and the chart's time", async ({
+    editor,
+    page,
+  }) => {
     const time = editor.chart.getByRole("button", { name: "As of" });
     await editor.openPatient("Lars");
     await page.reload();

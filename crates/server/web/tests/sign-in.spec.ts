@@ -97,7 +97,10 @@ for (const event of ["input", "beforeinput", "compositionupdate", "paste", "poin
   });
 }
 
-test("dictation keeps a note open, and signing in after idleness returns to it", async ({ hospital, page }) => {
+test("dictation keeps a note open, and signing in after idleness returns to it", async ({
+  hospital,
+  page,
+}) => {
   await page.clock.install();
   await page.reload();
   const editor = await hospital.signIn(page, "Ann");

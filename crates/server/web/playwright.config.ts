@@ -1,15 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { existsSync } from "node:fs";
-import path from "node:path";
-
-function findChromium(): string {
-  const folders = process.env.PATH?.split(path.delimiter) ?? [];
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
-  const found = process.env.CHROMIUM ?? onPath;
-  if (!found) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its full path.");
-  return found;
-}
+import { findBrowser } from "./tests/browsers";
 
 export default defineConfig({
   testDir: "tests",
@@ -23,7 +13,10 @@ export default defineConfig({
   use: {
     locale: "en-GB",
     viewport: { width: 1280, height: 800 },
-    launchOptions: { executablePath: findChromium(), args: ["--disable-quic"] },
+    launchOptions: {
+      executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+      args: ["--disable-quic"],
+    },
   },
   projects: [
     { name: "scripted", testMatch: "*.spec.ts", testIgnore: "demo.spec.ts" },

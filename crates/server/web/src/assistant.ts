@@ -7,6 +7,8 @@ export class Assistant {
   readonly #request: () => Promise<{ id: string }>;
   #id: Promise<string> | undefined;
   #closed = false;
+  /** Whether the last failure was the server's absence, which any answer shows to be over. */
+  #wasOutOfReach = false;
 
   /**
    * Starts reading the chart at once, so that the first keystroke need not wait for it.
@@ -22,8 +24,10 @@ export class Assistant {
     return this.#attempt(async () => (await this.#ask((id) => api.complete(id, before, after))).text);
   }
 
-  check(text: string, signal: AbortSignal, fresh?: true) {
-    return this.#ask((id) => api.check(id, text, signal, fresh));
+  async check(text: string, signal: AbortSignal, fresh?: true) {
+    const checked = await this.#ask((id) => api.check(id, text, signal, fresh));
+    if (this.#wasOutOfReach) this.state.value = "ready";
+    return checked;
   }
 
   async surprise(text: string, signal: AbortSignal) {
@@ -71,7 +75,8 @@ export class Assistant {
       const text = await request();
       this.state.value = "ready";
       return text;
-    } catch {
+    } catch (error) {
+      this.#wasOutOfReach = hasStatus(error, 0) || hasStatus(error, 401);
       this.state.value = "unavailable";
       return "";
     }

@@ -24,7 +24,12 @@ export type Wanted = Draft | "new" | "under way";
 /** The server's limit. */
 const NOTE_TYPE_CHARACTERS = 200;
 
-export async function loadDesk(patient: string, view: View, wanted: Wanted, noteType?: string): Promise<Desk> {
+export async function loadDesk(
+  patient: string,
+  view: View,
+  wanted: Wanted,
+  noteType?: string,
+): Promise<Desk> {
   // The phrases come with the chart, so that a dot typed at once opens their menu.
   const [record, { note_types }, found] = await Promise.all([
     api.chart(patient, view),
@@ -58,7 +63,8 @@ async function noteUnderWay(patient: string): Promise<Draft | undefined> {
 }
 
 export function showSameChart(one: Desk, other: Desk): boolean {
-  const keyOf = ({ record, view }: Desk) => JSON.stringify([record.patient.id, view.at, view.latest, view.window]);
+  const keyOf = ({ record, view }: Desk) =>
+    JSON.stringify([record.patient.id, view.at, view.latest, view.window]);
   return keyOf(one) === keyOf(other);
 }
 

@@ -52,7 +52,12 @@ export class Editor {
   }
 
   async press(...keys: string[]): Promise<void> {
-    for (const key of keys) await this.page.keyboard.press(key);
+    for (const key of keys) {
+      // These take a suggestion only once a person could have seen it.
+      if (["Tab", "Control+ArrowRight"].includes(key))
+        await expect(this.page.locator("[data-unseen]")).toHaveCount(0);
+      await this.page.keyboard.press(key);
+    }
   }
 
   /** The note as drawn, with the suggestion in square brackets. */

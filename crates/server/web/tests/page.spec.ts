@@ -40,7 +40,7 @@ test("the keyboard alone finds a patient, reads the chart and returns to the not
   await expect(page.getByRole("option")).toHaveCount(4);
   await editor.press("ArrowDown", "ArrowDown", "ArrowUp", "Enter");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Amara Okafor");
-  await editor.press("a", "Tab", "Tab", "Enter");
+  await editor.press("a", "Escape", "Tab", "Tab", "Enter");
   await expect(editor.chart.getByText("Breathing is easier.")).toBeVisible();
   await editor.press("Shift+Tab", "Shift+Tab", "Control+k");
   await editor.type("nobody");

@@ -72,3 +72,20 @@ test("the user's own phrase is saved, filled from each patient's chart, and dele
   await editor.type(" .");
   await expect(editor.popup.getByRole("option")).toHaveCount(6);
 });
+
+test("an unsaved phrase is not discarded without asking", async ({ editor, page }) => {
+  const dialog = page.getByRole("dialog");
+  const answers = [false, false, false, false, true];
+  page.on("dialog", (question) => void (answers.shift() ? question.accept() : question.dismiss()));
+  await page.getByRole("button", { name: "Phrases" }).click();
+  await editor.press("Escape");
+  await expect(dialog).toBeHidden();
+  await page.getByRole("button", { name: "Phrases" }).click();
+  await dialog.getByLabel("Text").fill("Long work");
+  await editor.press("Escape", "Escape", "Escape");
+  await dialog.getByRole("button", { name: "Close" }).click();
+  await expect(dialog.getByLabel("Text")).toHaveValue("Long work");
+  await editor.press("Escape");
+  await expect(dialog).toBeHidden();
+  expect(answers).toEqual([]);
+});

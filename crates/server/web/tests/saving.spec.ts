@@ -149,3 +149,56 @@ test("an overlong paste is refused, and half an emoji blocks no save", async ({ 
   await page.reload();
   await editor.check("a\ufffd");
 });
+
+test("after a refusal the newer text is saved, and the alert goes", async ({ editor, page }) => {
+  await page.route("**/v1/drafts/*-*", (route) =>
+    route.request().postData()?.includes("!")
+      ? route.fulfill({ status: 400, json: { error: "Not that." } })
+      : route.continue(),
+  );
+  await editor.type("a!");
+  await expect(page.getByRole("alert")).toContainText("Not that.");
+  await editor.press("Backspace");
+  await editor.typeAndSave("b");
+  await expect(page.getByRole("alert")).toBeHidden();
+  await page.reload();
+  await editor.check("ab");
+});
+
+test("saving ends, and says so, once the patient is forgotten", async ({ editor, page }) => {
+  await editor.typeAndSave("a");
+  await page.route("**/v1/drafts/*-*", (route) => route.fulfill({ status: 404, json: { error: "No." } }));
+  await editor.type("b");
+  await expect(page.getByRole("alert").filter({ hasText: "has been removed" })).toBeVisible();
+  await expect(editor.saveState).toHaveText("Not saved");
+  await expect(editor.signButton).toBeDisabled();
+});
+
+test("a discarded draft leaves no note, and undo brings it back", async ({ editor, page }) => {
+  await editor.press("Control+Enter");
+  await expect(editor.draftBar).toContainText("end of the note");
+  await expect(editor.savedNotes).toHaveCount(1);
+  await page.getByRole("button", { name: "Discard" }).click();
+  await expect(editor.saveState).toHaveText("");
+  await expect(editor.savedNotes).toHaveCount(0);
+  await editor.press("Control+z");
+  await expect(editor.saveState).toHaveText("Saved");
+  await expect(editor.savedNotes).toHaveCount(1);
+  await editor.press("Control+a", "Space");
+  await expect(editor.savedNotes).toHaveCount(0);
+});
+
+test("a reopened note has its cursor and its undo history", async ({ editor, page }) => {
+  await editor.type("No a");
+  await editor.check("No a[cute distress]");
+  await editor.press("Tab", "Home");
+  await expect(editor.saveState).toHaveText("Saved");
+  await page.getByRole("button", { name: "New note" }).click();
+  await editor.check("");
+  await editor.savedNotes.click();
+  await editor.check("No acute distress");
+  await editor.type("!");
+  await editor.check("!No acute distress");
+  await editor.press("Control+z", "Control+z");
+  await editor.check("No a");
+});

@@ -64,6 +64,27 @@ test("consent does not cover a finding that arrives after it", async ({ editor, 
   await expect(dialog.getByRole("button", { name: "Sign anyway" })).toBeDisabled();
 });
 
+test("signing checks against a fresh chart, and says if there is none", async ({ editor, page }) => {
+  await editor.typeAndSave("On amoxicillin");
+  await expect(editor.checkState).toHaveText("1 finding");
+  const held = await editor.hold("**/check");
+  await editor.signButton.click();
+  const [dialog, request] = [page.getByRole("dialog"), await held()];
+  expect(request.request().postDataJSON()).toEqual({ text: "On amoxicillin", fresh: true });
+  await dialog.getByRole("checkbox").check();
+  await expect(dialog.getByRole("button", { name: "Sign anyway" })).toBeDisabled();
+
+  const again = page.waitForRequest("**/check");
+  await request.fulfill({ status: 502, json: { error: "The EHR is not answering." } });
+  await expect(dialog.getByRole("listitem")).toHaveText([
+    /1 finding still open.*amoxicillin differs/,
+    /chart could not be read again.*The EHR is not answering/,
+  ]);
+  await expect(dialog.getByRole("checkbox")).not.toBeChecked();
+  expect((await again).postDataJSON()).toMatchObject({ fresh: true });
+  await expect(dialog.getByRole("listitem")).toHaveCount(1);
+});
+
 test("text that is not saved is not signed", async ({ editor, page }) => {
   await editor.typeAndSave("Give it");
   await page.route("**/v1/drafts/*-*", (route) => route.abort());

@@ -43,11 +43,44 @@ for (const [before, suggestion, after, drawn] of [
   });
 }
 
-test("with nothing showing, Tab and Ctrl+Right keep their usual meaning", async ({ editor }) => {
+test("with nothing showing, Ctrl+Right moves, Tab stays, and Esc and Tab leave", async ({ editor }) => {
   await editor.type("one two");
-  await editor.press("Home", "Control+ArrowRight", "!", "Tab");
+  await editor.press("Home", "Control+ArrowRight", "Tab", "!", "Escape", "Tab");
   await editor.check("one! two");
   await expect(editor.chart.getByRole("button", { name: "Chart" })).toBeFocused();
+});
+
+test("Tab just before a suggestion arrives neither takes it nor loses the next words", async ({ editor }) => {
+  const replies = await editor.holdReplies();
+  await editor.type("a");
+  await editor.press("Tab");
+  await replies.answer("a", "cute");
+  await editor.check("a[cute]");
+  await editor.type(" rash");
+  await editor.check("a rash");
+});
+
+test("Tab takes only the grey text that has been there long enough to be seen", async ({ editor, page }) => {
+  const replies = await editor.holdReplies();
+  await editor.type("c");
+  await replies.answer("c", "hest pain");
+  await expect(page.locator("[data-unseen]")).toHaveCount(0);
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  const answer = async (before: string, text: string) => {
+    await replies.expect(before);
+    await replies.waiting.pop()?.fulfill({ json: { text } });
+    await editor.check(`${before}[${text}]`);
+  };
+  await editor.type("h");
+  await answer("ch", "est pain at rest");
+  await page.keyboard.press("Tab");
+  await answer("chest pain", " on exertion");
+  await page.keyboard.press("Tab");
+  await editor.check("chest pain[ on exertion]");
+  await page.clock.runFor(200);
+  await page.keyboard.press("Tab");
+  await editor.check("chest pain on exertion");
 });
 
 test("Esc dismisses until the next keystroke", async ({ editor }) => {

@@ -26,10 +26,14 @@ export function newsBetween(old: ChartReply, now: ChartReply, ownNote: string): 
     ...resultLines(false),
     ...losses([...withdrawn(before.labs, after.labs), ...withdrawn(before.vitals, after.vitals)]),
     ...missingFrom(before.problems, after.problems).map((name) => `New problem: ${name}`),
-    ...losses(missingFrom(after.problems, before.problems).map((name) => `Problem no longer listed: ${name}`)),
+    ...losses(
+      missingFrom(after.problems, before.problems).map((name) => `Problem no longer listed: ${name}`),
+    ),
     ...missingFrom(before.procedures, after.procedures).map(({ name }) => `Procedure: ${name}`),
     ...missingFrom(before.home_medications, after.home_medications).map((it) => `At home: ${spelled(it)}`),
-    ...missingFrom(before.notes, after.notes).filter(({ text }) => text.trim() !== ownNote.trim()).map(({ type }) => (type ? `New note: ${type}` : "New note")),
+    ...missingFrom(before.notes, after.notes)
+      .filter(({ text }) => text.trim() !== ownNote.trim())
+      .map(({ type }) => (type ? `New note: ${type}` : "New note")),
     ...missingFrom([old.patient], [now.patient]).map(() => "The patient's details have changed"),
   ];
 }
@@ -77,7 +81,11 @@ function newResults(old: ChartReply, now: ChartReply, section: "labs" | "vitals"
     const told = own.filter((it) => it === own.at(-1) || replaced.has(drawOf(it)));
     return told.map((it) => {
       // A result that arrives late must not pass for the latest.
-      const text = words(label, it.value, it !== history.at(-1) && it.time && `(${formatNear(it.time, now.at)})`);
+      const text = words(
+        label,
+        it.value,
+        it !== history.at(-1) && it.time && `(${formatNear(it.time, now.at)})`,
+      );
       const was = replaced.get(drawOf(it));
       return { line: was ? `Corrected: ${text}, was ${was}` : text, abnormal: it.abnormal === true };
     });

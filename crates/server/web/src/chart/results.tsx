@@ -145,7 +145,11 @@ function testItem({ id, label, names, history, latest }: Test, days: string[], a
         <span class="muted">{formatTime(it.time)}</span> <Value {...it} />
       </>
     );
-    return { ...listed(it.row, textOf(it), content, it.value), id: `${id} ${it.time ?? ""}`, class: "row history" };
+    return {
+      ...listed(it.row, textOf(it), content, it.value),
+      id: `${id} ${it.time ?? ""}`,
+      class: "row history",
+    };
   });
   return {
     id,

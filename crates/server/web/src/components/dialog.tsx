@@ -18,9 +18,16 @@ export function Dialog({ title, onClose, mayClose, children }: Props) {
   }
 
   return (
-    <dialog class="dialog card" aria-label={title} ref={showModal} onClose={onClose} onCancel={askFirst} onKeyDown={(event) => {
+    <dialog
+      class="dialog card"
+      aria-label={title}
+      ref={showModal}
+      onClose={onClose}
+      onCancel={askFirst}
+      onKeyDown={(event) => {
         if (event.key === "Escape" && !event.isComposing) askFirst(event);
-      }}>
+      }}
+    >
       <h2>{title}</h2>
       {children}
     </dialog>

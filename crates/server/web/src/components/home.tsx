@@ -28,7 +28,11 @@ export function Home({ typed, onPatient, onDraft }: Props) {
   );
 }
 
-function Notes({ title, drafts, onDraft }: { title: string; drafts: DraftSummary[] } & Pick<Props, "onDraft">) {
+function Notes({
+  title,
+  drafts,
+  onDraft,
+}: { title: string; drafts: DraftSummary[] } & Pick<Props, "onDraft">) {
   if (drafts.length === 0) return null;
   return (
     <section aria-label={title}>

@@ -144,7 +144,8 @@ export function NotePane({
         )}
         {state === "gone" && (
           <p class="alert" role="alert">
-            This patient has been removed from Notewright, with all notes on them. Nothing that you write here is saved.
+            This patient has been removed from Notewright, with all notes on them. Nothing that you write here
+            is saved.
           </p>
         )}
         {forked && (

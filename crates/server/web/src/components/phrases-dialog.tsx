@@ -15,7 +15,8 @@ export function PhrasesDialog({ onClose }: { onClose: () => void }) {
   const text = useRef<HTMLTextAreaElement>(null);
   const exists = own.some((phrase) => phrase.name === name);
 
-  const isUnsaved = template.trim() !== "" && !own.some((saved) => saved.name === name && saved.template === template);
+  const isUnsaved =
+    template.trim() !== "" && !own.some((saved) => saved.name === name && saved.template === template);
   const mayDiscard = () => !isUnsaved || confirm("This phrase is not saved. Discard it?");
 
   useLayoutEffect(() => {
@@ -124,7 +125,12 @@ export function PhrasesDialog({ onClose }: { onClose: () => void }) {
               Delete
             </button>
           )}
-          <button type="button" onClick={(event) => { if (mayDiscard()) closeDialog(event); }}>
+          <button
+            type="button"
+            onClick={(event) => {
+              if (mayDiscard()) closeDialog(event);
+            }}
+          >
             Close
           </button>
           <button class="primary">{exists ? `Replace .${name}` : "Save"}</button>

@@ -84,10 +84,13 @@ export function Addenda({ id, amends, saved: { notes }, onOpen }: Props & { amen
 export function Deliveries({ saved: { notes, refresh } }: { saved: Saved }) {
   // It speaks of one note, and holds until the list has been read again.
   const [failure, setFailure] = useState<{ id: string; notes: DraftSummary[]; message: string }>();
-  const failureOf = (id: string) => (failure?.id === id && failure.notes === notes ? failure.message : undefined);
+  const failureOf = (id: string) =>
+    failure?.id === id && failure.notes === notes ? failure.message : undefined;
   const sendAgain = (id: string) => {
     setFailure(undefined);
-    api.deliverDraft(id).then(refresh, (error: unknown) => setFailure({ id, notes, message: messageOf(error) }));
+    api
+      .deliverDraft(id)
+      .then(refresh, (error: unknown) => setFailure({ id, notes, message: messageOf(error) }));
   };
   return (
     <>

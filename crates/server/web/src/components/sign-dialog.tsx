@@ -23,7 +23,8 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   const [isSigning, setSigning] = useState(false);
   const [error, setError] = useState("");
   const isChecking = outstanding.check === "pending";
-  const hasConsent = concerns.length === 0 || consentedTo === concerns.join();
+  const onShow = JSON.stringify(concerns);
+  const hasConsent = concerns.length === 0 || consentedTo === onShow;
 
   useLayoutEffect(() => editor.checkAfresh(), [editor]);
 
@@ -51,9 +52,15 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
       {concerns.length > 0 && (
         <div class="warning">
           <ul>
-            {concerns.map((concern) => (
+            {concerns.map(([concern, ...details]) => (
               <li>
-                <Icon name="warning" /> {concern}
+                <Icon name="warning" />
+                <div>
+                  {concern}
+                  {details.map((detail) => (
+                    <p>{detail}</p>
+                  ))}
+                </div>
               </li>
             ))}
           </ul>
@@ -61,7 +68,7 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
             <input
               type="checkbox"
               checked={hasConsent}
-              onChange={(event) => setConsentedTo(event.currentTarget.checked ? concerns.join() : "")}
+              onChange={(event) => setConsentedTo(event.currentTarget.checked ? onShow : "")}
             />
             I have read the note, and want to sign it as it is
           </label>
@@ -87,11 +94,18 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   );
 }
 
-function concernsOf({ blanks, hasDraftedText, findings, check, failure }: Outstanding): string[] {
+/** Each with its details. A finding may be new, from the chart as it was just read. */
+function concernsOf({ blanks, hasDraftedText, findings, check, failure }: Outstanding): string[][] {
   return [
-    blanks > 0 && `${counted(blanks, "blank")} left`,
-    hasDraftedText && "Drafted text that you have not accepted",
-    findings.length > 0 && `${counted(findings.length, "finding")} still open`,
-    check === "failed" && `The chart could not be read again, so this text has not been checked against it. ${failure}`,
+    blanks > 0 && [`${counted(blanks, "blank")} left`],
+    hasDraftedText && ["Drafted text that you have not accepted"],
+    findings.length > 0 && [
+      `${counted(findings.length, "finding")} still open`,
+      ...new Set(findings.map(({ message }) => message)),
+    ],
+    check === "failed" && [
+      "The chart could not be read again, so this text has not been checked against it",
+      failure,
+    ],
   ].filter((concern) => concern !== false);
 }

@@ -71,7 +71,11 @@ export function checking(assistant: Assistant): Extension {
     NOTHING,
     (checked, text, error) =>
       checked
-        ? setCheck.of({ progress: "done", findings: placed(text, checked.findings), omissions: checked.omissions })
+        ? setCheck.of({
+            progress: "done",
+            findings: placed(text, checked.findings),
+            omissions: checked.omissions,
+          })
         : setFailure.of(messageOf(error)),
   );
 }

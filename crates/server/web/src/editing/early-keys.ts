@@ -23,16 +23,24 @@ export interface HeldKeys {
 
 const characters = new Intl.Segmenter();
 
-/** Fields that have the focus, such as the finder's, keep their keys. */
+/** A field that the clinician turns to meanwhile keeps its keys. */
 export function holdKeys(): HeldKeys {
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
   let text = "";
+  // The finder still has the focus, though its work is done.
+  let left = document.activeElement;
+
+  function isInField({ target }: Event): boolean {
+    return (
+      target instanceof Element && target !== left && target.closest("dialog[open], input, textarea") !== null
+    );
+  }
 
   function onKey(event: KeyboardEvent) {
     const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
     if (isShortcut || isInField(event)) return;
-    // An Enter that repeats, or comes first, is left over from choosing the patient.
+    // An Enter that comes first is left over from choosing the patient.
     if (event.key === "Enter") text += text ? "\n" : "";
     else if (event.key === "Backspace") text = text.slice(0, [...characters.segment(text)].at(-1)?.index);
     else if (/^.$/u.test(event.key)) text += event.key;
@@ -48,6 +56,7 @@ export function holdKeys(): HeldKeys {
   }
 
   addEventListener("keydown", onKey, options);
+  addEventListener("pointerdown", () => (left = null), options);
   addEventListener("paste", onPaste, options);
   return {
     release() {
@@ -56,8 +65,4 @@ export function holdKeys(): HeldKeys {
       return typed;
     },
   };
-}
-
-function isInField({ target }: Event): boolean {
-  return target instanceof Element && target.closest("dialog[open], input, textarea") !== null;
 }

@@ -1,4 +1,11 @@
-import { history, historyField, historyKeymap, insertNewline, isolateHistory, standardKeymap } from "@codemirror/commands";
+import {
+  history,
+  historyField,
+  historyKeymap,
+  insertNewline,
+  isolateHistory,
+  standardKeymap,
+} from "@codemirror/commands";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
 import { signal, type Signal } from "@preact/signals";

@@ -72,7 +72,8 @@ function listItems(html: string): Item[] {
   let isInFirstLine = false;
   for (const [, name = "", attributes = "", words = ""] of html.matchAll(/<(\/?\w+)([^<>]*)>([^<]*)/g)) {
     const tag = name.toLowerCase();
-    const numberIn = (key: string) => Number(new RegExp(`\\s${key}=["']?(\\d+)`).exec(attributes)?.[1] ?? NaN);
+    const numberIn = (key: string) =>
+      Number(new RegExp(`\\s${key}=["']?(\\d+)`).exec(attributes)?.[1] ?? NaN);
     if (tag === "ul") lists.push(null);
     else if (tag === "ol") lists.push(numberIn("start") || 1);
     else if (tag === "/ul" || tag === "/ol") lists.pop();

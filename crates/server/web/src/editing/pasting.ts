@@ -17,7 +17,8 @@ export function pasting(notify: (notice: string) => void): Extension {
     const hasImage = /<(?:img|v:imagedata)\b/i.test(html);
     const files = [...data.files];
     // Word puts a picture of the copied text beside it. A file manager puts the file's name beside the file.
-    const isOnlyFiles = files.length > 0 && (!text.trim() || (!html && files.some(({ name }) => text.includes(name))));
+    const isOnlyFiles =
+      files.length > 0 && (!text.trim() || (!html && files.some(({ name }) => text.includes(name))));
     if (isOnlyFiles || !text || (hasImage && !text.trim())) {
       notify(hasImage ? NO_IMAGES : refusalOf(files));
       return true;

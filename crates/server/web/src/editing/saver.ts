@@ -100,8 +100,9 @@ export class Saver {
       while (this.#unsent ?? this.#emptied[0]);
       this.#running = undefined;
       this.isBehind.value = false;
-      if (this.#copy.revision === 0) this.state.value = "blank";
-      else this.#timer = setTimeout(() => (this.state.value = "saved"), SETTLE_MS);
+      const isStored = this.#copy.revision > 0;
+      this.state.value = isStored ? "saving" : "blank";
+      if (isStored) this.#timer = setTimeout(() => (this.state.value = "saved"), SETTLE_MS);
     } catch (error) {
       this.#running = undefined;
       const isGone = statusOf(error) === 404;

@@ -28,7 +28,9 @@ export const tabStays = Prec.lowest(
       key: "Tab",
       run(view) {
         if (view.state.readOnly) return false;
-        view.dispatch({ effects: EditorView.announce.of("No suggestion. Escape and then Tab leaves the note.") });
+        view.dispatch({
+          effects: EditorView.announce.of("No suggestion. Escape and then Tab leaves the note."),
+        });
         return true;
       },
     },

@@ -55,9 +55,8 @@ export function noteIfThere(id: string): Promise<Draft | undefined> {
 
 /** The one last open in this tab, or else the one last saved. */
 async function noteUnderWay(patient: string): Promise<Draft | undefined> {
-  const kept = Draft.underWay(patient);
-  const own = kept && (await noteIfThere(kept.id.value));
-  if (own && !own.signedAt) return own;
+  const own = await Draft.underWay(patient);
+  if (own) return own;
   const saved = (await api.drafts(patient)).drafts.find(({ signed }) => !signed);
   return saved && noteIfThere(saved.id);
 }

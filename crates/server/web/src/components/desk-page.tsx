@@ -24,7 +24,7 @@ export function DeskPage({ desk: { record, view, noteTypes, draft, news } }: { d
   const editor = useRef<NoteEditor>(null);
   const [isStale, setStale] = useState(false);
 
-  useLayoutEffect(() => editor.current?.takeKeys({ release: takeTyped }), [arrival.value]);
+  useLayoutEffect(() => editor.current?.takeKeys(takeTyped()), [arrival.value]);
 
   // At once, so that a late answer about the last chart cannot replace this one.
   useLayoutEffect(

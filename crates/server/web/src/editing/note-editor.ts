@@ -18,7 +18,6 @@ import { blanks, blanksIn } from "./blanks";
 import { check, checking, forgetCheck, needFreshChart, type Check, type Finding } from "./check";
 import { dotPhrases } from "./dot-phrases";
 import { Drafting } from "./drafting";
-import type { HeldKeys } from "./early-keys";
 import { goToFinding, openFindings, underlines } from "./findings";
 import { hover } from "./hover";
 import { acceptDrafted, addMarks, discardDrafted, drafted, insertion, marks, marksFrom } from "./marks";
@@ -155,8 +154,8 @@ export class NoteEditor {
   }
 
   /** Enters what was typed while this note was loading. */
-  takeKeys(keys: HeldKeys): void {
-    const text = pastedText(keys.release());
+  takeKeys(typed: string): void {
+    const text = pastedText(typed);
     const { state } = this.#view;
     this.#view.focus();
     if (!text) return;

@@ -66,10 +66,10 @@ test("the one in focus or under the pointer marks its rows and is the one insert
   await expect(editor.text).toBeFocused();
 });
 
-test("Tab from the text passes the list by", async ({ editor }) => {
+test("Esc and Tab from the text pass the list by", async ({ editor }) => {
   await editor.type("round");
   await expect(editor.omissions).toHaveCount(2);
-  await editor.press("Tab");
+  await editor.press("Escape", "Tab");
   await expect(editor.chart.getByRole("button", { name: "Chart" })).toBeFocused();
 });
 

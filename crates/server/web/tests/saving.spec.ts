@@ -184,7 +184,7 @@ test("a discarded draft leaves no note, and undo brings it back", async ({ edito
   await editor.press("Control+z");
   await expect(editor.saveState).toHaveText("Saved");
   await expect(editor.savedNotes).toHaveCount(1);
-  await editor.press("Control+a", "Space");
+  await editor.press("Control+a", "Backspace", "Space");
   await expect(editor.savedNotes).toHaveCount(0);
 });
 

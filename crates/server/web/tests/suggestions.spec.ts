@@ -210,3 +210,17 @@ test("grey text is never saved", async ({ editor, page }) => {
   await page.reload();
   await editor.check("No a");
 });
+
+test("a change of the chart drops the suggestion, asks again and checks again", async ({ editor, page }) => {
+  const replies = await editor.holdReplies();
+  await editor.type("K");
+  await replies.answer("K", " 3.2");
+  await expect(editor.checkState).toHaveText("No findings");
+  const checked = page.waitForRequest("**/check");
+  for (const route of ["chart", "version"])
+    await editor.amend<{ version: string }>(`**/v1/patients/${route}`, () => ({ version: "newer" }));
+  await editor.check("K");
+  await checked;
+  await replies.answer("K", " 4.0");
+  await editor.check("K[ 4.0]");
+});

@@ -41,7 +41,7 @@ export function suggestions(complete: Complete): Extension {
   return [
     shown,
     seen,
-    EditorView.contentAttributes.compute([shown, seen], (state) =>
+    EditorView.contentAttributes.compute([shown, seen], (state): Record<string, string> =>
       state.field(seen) === state.field(shown) ? {} : { "data-unseen": "" },
     ),
     ViewPlugin.define((view) => new Asker(view, complete), {

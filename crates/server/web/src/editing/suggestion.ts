@@ -28,7 +28,9 @@ export const tabStays = Prec.lowest(
       key: "Tab",
       run(view) {
         if (view.state.readOnly) return false;
-        view.dispatch({ effects: EditorView.announce.of("No suggestion. Escape and then Tab leaves the note.") });
+        view.dispatch({
+          effects: EditorView.announce.of("No suggestion. Escape and then Tab leaves the note."),
+        });
         return true;
       },
     },
@@ -39,7 +41,7 @@ export function suggestions(complete: Complete): Extension {
   return [
     shown,
     seen,
-    EditorView.contentAttributes.compute([shown, seen], (state) =>
+    EditorView.contentAttributes.compute([shown, seen], (state): Record<string, string> =>
       state.field(seen) === state.field(shown) ? {} : { "data-unseen": "" },
     ),
     ViewPlugin.define((view) => new Asker(view, complete), {

@@ -38,6 +38,7 @@ export type Extent = NonNullable<Wire["DraftRequest"]["extent"]>;
 export type Stop = NonNullable<Wire["Drafted"]["stopped"]>;
 export type Phrase = Wire["Phrase"];
 export type Mark = With<Wire["Mark"], "label">;
+/** The description leaves out the fields that only a reply has. */
 export type DraftContent = Omit<Wire["DraftBody"], "marks"> & { marks: Mark[] } & {
   author?: string;
   signed_at?: string | null;

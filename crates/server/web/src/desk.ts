@@ -1,7 +1,7 @@
 // Everything on screen for one patient, and how it is read.
 
 import { api, hasStatus, type ChartReply, type View } from "./api";
-import { newsBetween } from "./chart/news";
+import { joinNews, newsBetween } from "./chart/news";
 import { Draft } from "./draft";
 import { loadPhrases } from "./editing/dot-phrases";
 import type { Place } from "./places";
@@ -71,7 +71,7 @@ export function showSameChart(one: Desk, other: Desk): boolean {
 export function following(last: Desk, next: Desk): Desk {
   if (!showSameChart(last, next)) return next;
   const news = newsBetween(last.record, next.record, next.draft.text);
-  return { ...next, view: last.view, news: [...new Set([...news, ...last.news])] };
+  return { ...next, view: last.view, news: joinNews(news, last.news) };
 }
 
 /** A blank addendum is nowhere on the server, so its place is that of its note. */

@@ -95,7 +95,7 @@ export function showForgotten(): void {
   places.forgetPlacesOf(patient);
   if (entryShown) places.rewrite(entryShown, {});
   places.forgetWayBack();
-  notice.value = "The patient who was open has been removed from Notewright, with their notes.";
+  notice.value = "The record that was open is no longer available in Notewright.";
 }
 
 /** Gives up the move, if there is one, for what is on screen. */
@@ -121,7 +121,10 @@ export async function attempt(own: Move): Promise<void> {
     });
   } catch (error) {
     if (request !== newest) return;
-    if (lockedOut.value && !desk.value) return dropMove();
+    if (lockedOut.value && !desk.value) {
+      dropMove();
+      return;
+    }
     failure.value = messageOf(error);
     const mayPass = hasStatus(error, 0) || hasStatus(error, 401);
     if (mayPass) setTimeout(() => request === newest && void attempt(own), RETRY_MS);

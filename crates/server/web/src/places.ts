@@ -59,7 +59,10 @@ export function forgetPlaces(): void {
 
 /** Signing in leaves the page. This outlasts that, and names neither the patient nor the user. */
 export async function markWayBack(note: string | undefined, session: Session): Promise<void> {
-  if (!note) return sessionStorage.removeItem(WAY_BACK);
+  if (!note) {
+    forgetWayBack();
+    return;
+  }
   const mark = await markOf(note, session);
   if (placeHere().note === note) sessionStorage.setItem(WAY_BACK, mark);
 }

@@ -62,8 +62,7 @@ export function announceRescue(note: string): void {
 export function watchSession(): void {
   otherTabs.addEventListener("message", (event: MessageEvent<Message>) => hear(event.data));
   if (lockedOut.value) tell({ kind: "wanted" });
-  for (const name of INPUTS)
-    addEventListener(name, noteActivity, { capture: true, passive: true });
+  for (const name of INPUTS) addEventListener(name, noteActivity, { capture: true, passive: true });
   // The clock is read each time, since timers stand still while a computer sleeps.
   setInterval(watchClock, 500);
 }

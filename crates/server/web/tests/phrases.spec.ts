@@ -53,6 +53,7 @@ test("the user's own phrase is saved, filled from each patient's chart, and dele
   await expect(dialog).toContainText("Saved. Type .own");
 
   await page.reload();
+  await expect(editor.text).toBeFocused();
   await editor.openPatient("José");
   await editor.type(".o");
   await expect(editor.popup).toContainText(MARKUP);

@@ -17,6 +17,7 @@ test("what is typed or dictated while a patient loads goes into their note", asy
   await page.keyboard.insertText("jose");
   await editor.type("\nduring\nthe search,");
   await expect.poll(() => searches.map((it) => it.request().postData())).toEqual(['{"text":"jose"}']);
+  await searches[0]?.continue();
   await page.unroute("**/patients/search");
   const route = await chart();
   await editor.type(" thex");

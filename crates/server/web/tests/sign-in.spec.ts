@@ -79,23 +79,25 @@ test("reading keeps a session alive, and idleness clears the screen and ends it"
   await expect.poll(async () => (await call("GET /v1/session")).status).toBe(401);
 });
 
-for (const event of ["input", "beforeinput", "compositionupdate", "paste", "pointermove", "wheel"]) {
-  test(`"${event}" alone keeps the session alive, here and on the server`, async ({ hospital, page }) => {
-    await page.clock.install();
-    await page.reload();
-    const editor = await hospital.signIn(page, "Ann");
-    await editor.openPatient("Amara");
-    for (let turn = 0; turn < 2; turn++) {
-      await page.clock.fastForward("14:20");
-      await expect(page.getByRole("alert")).toContainText("You will be signed out within a minute");
-      const reported = page.waitForResponse("**/v1/session");
-      await editor.patientName.dispatchEvent(event);
-      expect((await reported).status()).toBe(200);
-      await expect(page.getByRole("alert")).toHaveCount(0);
-    }
-    await expect(editor.text).toBeFocused();
-  });
-}
+test("a warning comes first, and any input keeps the session alive, also on the server", async ({
+  hospital,
+  page,
+}) => {
+  await page.clock.install();
+  await page.reload();
+  const editor = await hospital.signIn(page, "Ann");
+  await editor.openPatient("Amara");
+  for (const event of ["input", "beforeinput", "compositionupdate", "paste", "pointermove", "wheel"]) {
+    // Within the first minute the server hears of the last input.
+    for (const time of ["01:00", "13:10"]) await page.clock.fastForward(time);
+    await expect(page.getByRole("alert")).toContainText("You will be signed out within a minute");
+    const reported = page.waitForResponse("**/v1/session");
+    await editor.patientName.dispatchEvent(event);
+    expect((await reported).status(), event).toBe(200);
+    await expect(page.getByRole("alert")).toHaveCount(0);
+  }
+  await expect(editor.text).toBeFocused();
+});
 
 test("dictation keeps a note open, and signing in after idleness returns to it", async ({
   hospital,

@@ -5,6 +5,14 @@ import { formatNear } from "../format";
 import { activeOrders, dosing } from "./orders";
 import { words } from "./parts";
 
+const NEW_ALLERGY = "New allergy: ";
+
+/** Later news goes on top, but never pushes an allergy out of sight. */
+export function joinNews(later: string[], earlier: string[]): string[] {
+  const all = [...later, ...earlier];
+  return [...new Set([...all.filter((line) => line.startsWith(NEW_ALLERGY)), ...all])];
+}
+
 /** `ownNote` is the text of the note on screen, which is no news to its author. */
 export function newsBetween(old: ChartReply, now: ChartReply, ownNote: string): string[] {
   const [before, after] = [old.chart, now.chart];
@@ -15,7 +23,7 @@ export function newsBetween(old: ChartReply, now: ChartReply, ownNote: string): 
   const resultLines = (abnormal: boolean) =>
     results.filter((it) => it.abnormal === abnormal).map(({ line }) => line);
   return [
-    ...missingFrom(before.allergies, after.allergies).map((name) => `New allergy: ${name}`),
+    ...missingFrom(before.allergies, after.allergies).map((name) => NEW_ALLERGY + name),
     ...resultLines(true),
     ...missingFrom(before.microbiology, after.microbiology).map(
       ({ specimen, result }) => `Culture: ${specimen}, ${result}`,

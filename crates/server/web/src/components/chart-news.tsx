@@ -15,7 +15,7 @@ export function ChartNews({ lines, isStale, onDismiss }: News & { onDismiss: () 
   return (
     <div class={isStale || lines.length > 0 ? "news alert caution" : "spoken"}>
       <div aria-live="polite">
-        {isStale && <p>The server is out of reach, so this chart may be out of date.</p>}
+        {isStale && <p>New rows cannot be fetched, so this chart may be out of date.</p>}
         {lines.length > 0 && <h2 class="label">New on the chart</h2>}
         {lines.length > 0 && (
           <ul tabIndex={showsAll ? 0 : undefined}>

@@ -10,13 +10,14 @@ const SEARCH_CHARACTERS = 200;
 interface Props {
   /** What was typed before the finder was there. */
   start?: string;
+  takesFocus?: boolean;
   /** `typedAhead` followed the Enter, and is meant for the note. */
   onPick: (id: string, typedAhead: string) => void;
   onSearch?: () => void;
 }
 
 /** Patient search, as a combobox whose list is always open. */
-export function Finder({ start = "", onPick, onSearch }: Props) {
+export function Finder({ start = "", takesFocus = true, onPick, onSearch }: Props) {
   const [text, setText] = useState(start);
   const [active, setActive] = useState(0);
   // Where Enter was pressed in the text. It waits for that text's results: the list may be an earlier search's.
@@ -29,7 +30,7 @@ export function Finder({ start = "", onPick, onSearch }: Props) {
   const optionId = (index: number) => `${list}-${String(index)}`;
 
   useLayoutEffect(() => {
-    input.current?.focus();
+    if (takesFocus) input.current?.focus();
   }, []);
 
   useLayoutEffect(() => {

@@ -1,18 +1,20 @@
 import { useState } from "preact/hooks";
 import { api, type DraftSummary } from "../api";
+import { hasUnsavedDrafts } from "../draft";
 import { formatSaved, identifierOf, joinKnown, nameOf } from "../format";
-import { openNote, openPatient, stay, takeTyped } from "../navigation";
+import { notice, openNote, openPatient, stay, takeTyped } from "../navigation";
 import { useRequest } from "../use-request";
 import { Finder } from "./finder";
 
 export function Home() {
   const [typed] = useState(takeTyped);
-  const { value, error, retry } = useRequest(() => api.drafts());
+  const { value, error, retry } = useRequest(() => api.drafts(), String(hasUnsavedDrafts()));
   const drafts = value?.drafts ?? [];
   return (
     <main class="home">
       <h1>Who is the note for?</h1>
-      <Finder start={typed} onPick={openPatient} onSearch={stay} />
+      {/* One whose note was taken away may still be typing, and their Enter must not open another patient. */}
+      <Finder takesFocus={!notice.value} start={typed} onPick={openPatient} onSearch={stay} />
       {error && (
         <p class="alert" role="alert">
           Your notes could not be listed. {error} <button onClick={retry}>Try again</button>

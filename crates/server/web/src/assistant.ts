@@ -1,12 +1,14 @@
+import { signal } from "@preact/signals";
 import { api, hasStatus, type Extent, type Piece, type View } from "./api";
-import { Signal } from "./signal";
 
 /** One note's link to the assistant. It opens the note again if the server has forgotten it. */
 export class Assistant {
-  readonly state = new Signal<"reading" | "ready" | "unavailable">("reading");
+  readonly state = signal<"reading" | "ready" | "unavailable">("reading");
   readonly #request: () => Promise<{ id: string }>;
   #id: Promise<string> | undefined;
   #closed = false;
+  /** Whether the last failure was the server's absence, which any answer shows to be over. */
+  #wasOutOfReach = false;
 
   /**
    * Starts reading the chart at once, so that the first keystroke need not wait for it.
@@ -22,8 +24,10 @@ export class Assistant {
     return this.#attempt(async () => (await this.#ask((id) => api.complete(id, before, after))).text);
   }
 
-  check(text: string, signal: AbortSignal) {
-    return this.#ask((id) => api.check(id, text, signal));
+  async check(text: string, signal: AbortSignal, fresh?: true) {
+    const checked = await this.#ask((id) => api.check(id, text, signal, fresh));
+    if (this.#wasOutOfReach) this.state.value = "ready";
+    return checked;
   }
 
   async surprise(text: string, signal: AbortSignal) {
@@ -69,10 +73,11 @@ export class Assistant {
   async #attempt(request: () => Promise<string>): Promise<string> {
     try {
       const text = await request();
-      this.state.set("ready");
+      this.state.value = "ready";
       return text;
-    } catch {
-      this.state.set("unavailable");
+    } catch (error) {
+      this.#wasOutOfReach = hasStatus(error, 0) || hasStatus(error, 401);
+      this.state.value = "unavailable";
       return "";
     }
   }

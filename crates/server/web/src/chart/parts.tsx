@@ -46,7 +46,7 @@ export function group(
 
 /** One row of the chart. `text` is what it puts in the note. */
 export function listed(row: RowName, text: string, content: ComponentChildren, words = text): Item {
-  const id = `${row.section} ${String(row.index)}`;
+  const id = `${row.section} ${text}`;
   return { id, class: "row", draw: () => content, words, rows: [row], piece: fromChart(text, row) };
 }
 
@@ -95,7 +95,7 @@ export function words(...parts: (string | false | null | undefined)[]): string {
 const month = new Intl.DateTimeFormat("en", { month: "long", timeZone: "UTC" });
 
 /** In a note, a fact of another day needs its date, in a form that the check reads. */
-export function dated(text: string, time: string | undefined, at: string): string {
+export function dated(text: string, time: string | null | undefined, at: string): string {
   if (!time || time.slice(0, 10) === at.slice(0, 10)) return text;
   const day = new Date(time.slice(0, 10));
   return words(text, "on", String(day.getUTCDate()), month.format(day), time.slice(0, 4));

@@ -66,8 +66,8 @@ export function noteItems(record: ChartReply, showAll: () => void): Item[] {
 function cutOffer({ overview }: ChartReply, name: Cut["section"], showAll: () => void): Item[] {
   const cut = overview.cuts.find(({ section }) => section === name);
   if (!cut) return [];
-  const { shown, total } = cut;
-  const noun = { notes: "note", microbiology: "culture", labs: "result", vitals: "value" }[name];
+  const { shown, total = null } = cut;
+  const noun = { notes: "note", microbiology: "culture", labs: "result", vitals: "value" }[name] ?? "row";
   const none =
     overview.results_from && name !== "notes"
       ? `None since ${formatDay(overview.results_from)}.`
@@ -106,11 +106,11 @@ function cultureItem(
 }
 
 function noteItem(
-  { type, text, time, author, addendum }: EarlierNote,
+  { type = "", text, time, author, addendum }: EarlierNote,
   index: number,
   startsOpen: boolean,
 ): Item {
-  const id = `notes ${String(index)}`;
+  const id = words("notes", type, time, author);
   const isAddendum = addendum && !/addendum/i.test(type);
   // The single user has no name of their own.
   const by = isShared || author !== session.value?.name ? author : undefined;

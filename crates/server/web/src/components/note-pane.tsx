@@ -6,7 +6,6 @@ import type { Draft } from "../draft";
 import { NoteEditor } from "../editing/note-editor";
 import { formatTime } from "../format";
 import { isShared } from "../greeting";
-import { useSignal } from "../signal";
 import { Icon } from "./icon";
 import { DraftBar, KeyHints, NoteTools } from "./note-tools";
 import { Omissions } from "./omissions";
@@ -15,7 +14,7 @@ import { SignDialog } from "./sign-dialog";
 
 interface Props {
   draft: Draft;
-  /** That of the chart on the page, with its time. */
+  /** As the chart on the page was asked for: with `at` only if the user chose a time. */
   view: View;
   editorRef: RefObject<NoteEditor | null>;
   patientName: string;
@@ -25,7 +24,7 @@ interface Props {
   onAddendum: () => void;
 }
 
-const SAVE_LABELS = { blank: "", saving: "Saving…", saved: "Saved", failed: "Not saved" };
+const SAVE_LABELS = { blank: "", saving: "Saving…", saved: "Saved", failed: "Not saved", gone: "Not saved" };
 const ASSISTANT_LABELS = {
   reading: "Reading the chart…",
   ready: "",
@@ -42,17 +41,18 @@ export function NotePane({
   onNew,
   onAddendum,
 }: Props) {
-  const id = useSignal(draft.id);
-  const noteType = useSignal(draft.noteType);
-  const state = useSignal(draft.state);
-  const failure = useSignal(draft.failure);
-  const forked = useSignal(draft.forked);
+  const id = draft.id.value;
+  const noteType = draft.noteType.value;
+  const state = draft.state.value;
+  const failure = draft.failure.value;
+  const forked = draft.forked.value;
   const saved = useSavedNotes(draft);
   const { signedAt } = draft;
+  const isStored = state !== "blank" && state !== "gone";
   const signer = isShared && draft.author ? ` by ${draft.author},` : "";
   const assistant = useMemo(
     () => (signedAt ? undefined : new Assistant(draft.patient, view, noteType)),
-    [draft, noteType, view.at, view.window],
+    [draft, noteType, view.at, view.latest, view.window],
   );
   const [notice, setNotice] = useState("");
   const host = useRef<HTMLDivElement>(null);
@@ -73,13 +73,9 @@ export function NotePane({
 
   useLayoutEffect(() => () => assistant?.close(), [assistant]);
 
-  // The note's random id is all that a reload needs, and it says nothing of the patient.
-  useLayoutEffect(() => {
-    history.replaceState(null, "", state === "blank" ? "/" : `/#note=${id}`);
-  }, [id, state === "blank"]);
-
   function remove() {
     if (!confirm(`Delete this ${noteType} note on ${patientName}? This cannot be undone.`)) return;
+    setNotice("");
     draft.delete().then(onNew, (error: unknown) => {
       const cause = hasStatus(error, 409)
         ? "Another window has changed it. Reload to read it."
@@ -109,19 +105,19 @@ export function NotePane({
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
             {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
           </span>
-          <CopyButton draft={draft} disabled={state === "blank"} onFailure={setNotice} />
+          <CopyButton draft={draft} disabled={state === "blank"} notify={setNotice} />
           {signedAt ? (
             <button onClick={onAddendum}>
               <Icon name="plus" /> Addendum
             </button>
           ) : (
             <>
-              <button class="quiet" title="Delete this note" disabled={state === "blank"} onClick={remove}>
+              <button class="quiet" title="Delete this note" disabled={!isStored} onClick={remove}>
                 <Icon name="trash" />
               </button>
               <button
                 class="primary"
-                disabled={state === "blank"}
+                disabled={!isStored}
                 onClick={() => {
                   editor?.drafting.stop();
                   setSigning(true);
@@ -141,15 +137,29 @@ export function NotePane({
             <button onClick={() => draft.save()}>Retry now</button>
           </p>
         )}
+        {state === "gone" && (
+          <p class="alert" role="alert">
+            This patient has been removed from Notewright, with all notes on them. Nothing that you write here
+            is saved.
+          </p>
+        )}
         {forked && (
           <p class="alert caution" role="alert">
             Another window changed this note, so your text continues as a separate note.
-            <button onClick={() => draft.forked.set(false)}>Dismiss</button>
+            <button onClick={() => (draft.forked.value = false)}>Dismiss</button>
           </p>
         )}
         {notice && (
           <p class="alert caution" role="alert">
             {notice}
+            <button
+              onClick={() => {
+                setNotice("");
+                editor?.focus();
+              }}
+            >
+              Dismiss
+            </button>
           </p>
         )}
         {/* Drawn under the text, but ahead of it for Tab: a stray Tab and space must not press its buttons. */}
@@ -187,7 +197,7 @@ export function NotePane({
 function AssistantState({ assistant }: { assistant: Assistant }) {
   return (
     <span class="assistant" role="status">
-      {ASSISTANT_LABELS[useSignal(assistant.state)]}
+      {ASSISTANT_LABELS[assistant.state.value]}
     </span>
   );
 }
@@ -197,7 +207,7 @@ function recordExport(draft: Draft): void {
   if (draft.state.value !== "blank") api.recordExport(draft.id.value).catch(() => undefined);
 }
 
-function CopyButton(props: { draft: Draft; disabled: boolean; onFailure: (notice: string) => void }) {
+function CopyButton(props: { draft: Draft; disabled: boolean; notify: (notice: string) => void }) {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     const timer = setTimeout(setCopied, 1500, false);
@@ -207,8 +217,11 @@ function CopyButton(props: { draft: Draft; disabled: boolean; onFailure: (notice
   function copy() {
     recordExport(props.draft);
     navigator.clipboard.writeText(props.draft.text).then(
-      () => setCopied(true),
-      () => props.onFailure("The browser refused to copy. Select the text and copy it instead."),
+      () => {
+        setCopied(true);
+        props.notify("");
+      },
+      () => props.notify("The browser refused to copy. Select the text and copy it instead."),
     );
   }
 

@@ -5,7 +5,6 @@ import { api, messageOf, type DraftSummary } from "../api";
 import type { Draft } from "../draft";
 import { formatSaved } from "../format";
 import { isShared } from "../greeting";
-import { useSignal } from "../signal";
 import { useRequest } from "../use-request";
 import { Icon } from "./icon";
 
@@ -25,7 +24,7 @@ interface Props {
 
 /** Asks again for as long as a note is on its way to the chart. */
 export function useSavedNotes(draft: Draft): Saved {
-  const key = `${useSignal(draft.id)} ${useSignal(draft.state)}`;
+  const key = `${draft.id.value} ${draft.state.value}`;
   const { value, pending, retry } = useRequest(() => api.drafts(draft.patient), key);
   const notes = value?.drafts ?? [];
   useEffect(() => {
@@ -83,10 +82,15 @@ export function Addenda({ id, amends, saved: { notes }, onOpen }: Props & { amen
 
 /** Every signed note of this patient that the chart does not have yet, whichever note is open. */
 export function Deliveries({ saved: { notes, refresh } }: { saved: Saved }) {
-  const [error, setError] = useState("");
+  // It speaks of one note, and holds until the list has been read again.
+  const [failure, setFailure] = useState<{ id: string; notes: DraftSummary[]; message: string }>();
+  const failureOf = (id: string) =>
+    failure?.id === id && failure.notes === notes ? failure.message : undefined;
   const sendAgain = (id: string) => {
-    setError("");
-    api.deliverDraft(id).then(refresh, (error: unknown) => setError(messageOf(error)));
+    setFailure(undefined);
+    api
+      .deliverDraft(id)
+      .then(refresh, (error: unknown) => setFailure({ id, notes, message: messageOf(error) }));
   };
   return (
     <>
@@ -103,7 +107,7 @@ export function Deliveries({ saved: { notes, refresh } }: { saved: Saved }) {
         return (
           delivery?.state === "refused" && (
             <p key={id} class="alert" role="alert">
-              {name} is kept here, but has not reached the chart. {error || delivery.problem}
+              {name} is kept here, but has not reached the chart. {failureOf(id) ?? delivery.problem}
               <button onClick={() => sendAgain(id)}>Send again</button>
             </p>
           )

@@ -1,9 +1,8 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { hasStatus, messageOf } from "../api";
 import type { Draft } from "../draft";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { counted } from "../format";
-import { useSignal } from "../signal";
 import { closeDialog, Dialog } from "./dialog";
 import { Icon } from "./icon";
 import { OmissionsReminder } from "./omissions";
@@ -17,15 +16,26 @@ interface Props {
 }
 
 export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Props) {
-  const outstanding = useSignal(editor.outstanding);
+  const outstanding = editor.outstanding.value;
   const concerns = concernsOf(outstanding);
   // Consent holds only for the list that was on show: a check may end while the dialog is open.
   const [consentedTo, setConsentedTo] = useState("");
   const [isSigning, setSigning] = useState(false);
   const [error, setError] = useState("");
-  const hasConsent = concerns.length === 0 || consentedTo === concerns.join();
+  const isChecking = outstanding.check === "pending";
+  const onShow = JSON.stringify(concerns);
+  const hasConsent = concerns.length === 0 || consentedTo === onShow;
+
+  useLayoutEffect(() => editor.checkAfresh(), [editor]);
+
+  // A signature that failed for want of a save may be tried again once the text is saved.
+  const isSaved = draft.state.value === "saved";
+  useLayoutEffect(() => {
+    if (isSaved) setError("");
+  }, [isSaved]);
 
   function sign() {
+    setError("");
     setSigning(true);
     draft.sign(outstanding.blanks > 0).then(onSigned, (error: unknown) => {
       setSigning(false);
@@ -42,9 +52,15 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
       {concerns.length > 0 && (
         <div class="warning">
           <ul>
-            {concerns.map((concern) => (
+            {concerns.map(([concern, ...details]) => (
               <li>
-                <Icon name="warning" /> {concern}
+                <Icon name="warning" />
+                <div>
+                  {concern}
+                  {details.map((detail) => (
+                    <p>{detail}</p>
+                  ))}
+                </div>
               </li>
             ))}
           </ul>
@@ -52,7 +68,7 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
             <input
               type="checkbox"
               checked={hasConsent}
-              onChange={(event) => setConsentedTo(event.currentTarget.checked ? concerns.join() : "")}
+              onChange={(event) => setConsentedTo(event.currentTarget.checked ? onShow : "")}
             />
             I have read the note, and want to sign it as it is
           </label>
@@ -64,10 +80,13 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
         </p>
       )}
       <div class="actions">
+        <span role="status" class="muted">
+          {isChecking && "Checking against the newest chart…"}
+        </span>
         <button autofocus disabled={isSigning} onClick={closeDialog}>
           Keep editing
         </button>
-        <button class="primary" disabled={!hasConsent || isSigning} onClick={sign}>
+        <button class="primary" disabled={!hasConsent || isChecking || isSigning} onClick={sign}>
           {concerns.length > 0 ? "Sign anyway" : "Sign"}
         </button>
       </div>
@@ -75,11 +94,18 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   );
 }
 
-function concernsOf({ blanks, hasDraftedText, findings, check }: Outstanding): string[] {
+/** Each with its details. A finding may be new, from the chart as it was just read. */
+function concernsOf({ blanks, hasDraftedText, findings, check, failure }: Outstanding): string[][] {
   return [
-    blanks > 0 && `${counted(blanks, "blank")} left`,
-    hasDraftedText && "Drafted text that you have not accepted",
-    findings.length > 0 && `${counted(findings.length, "finding")} still open`,
-    check !== "done" && "This text has not been checked yet",
+    blanks > 0 && [`${counted(blanks, "blank")} left`],
+    hasDraftedText && ["Drafted text that you have not accepted"],
+    findings.length > 0 && [
+      `${counted(findings.length, "finding")} still open`,
+      ...new Set(findings.map(({ message }) => message)),
+    ],
+    check === "failed" && [
+      "The chart could not be read again, so this text has not been checked against it",
+      failure,
+    ],
   ].filter((concern) => concern !== false);
 }

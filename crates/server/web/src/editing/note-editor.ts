@@ -1,39 +1,55 @@
-import { history, historyKeymap, insertNewline, isolateHistory, standardKeymap } from "@codemirror/commands";
+import {
+  history,
+  historyField,
+  historyKeymap,
+  insertNewline,
+  isolateHistory,
+  standardKeymap,
+} from "@codemirror/commands";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
+import { signal, type Signal } from "@preact/signals";
 import type { ChartRow, Extent, Omission, Piece } from "../api";
 import type { Assistant } from "../assistant";
 import { NOTE_CHARACTERS, type Draft } from "../draft";
 import { evidence, NO_ROWS } from "../evidence";
-import { Signal } from "../signal";
+import { askAgain } from "./after-pause";
 import { blanks, blanksIn } from "./blanks";
-import { check, checking, forgetCheck, type Check, type Finding } from "./check";
+import { check, checking, forgetCheck, needFreshChart, type Check, type Finding } from "./check";
 import { dotPhrases } from "./dot-phrases";
 import { Drafting } from "./drafting";
 import { goToFinding, openFindings, underlines } from "./findings";
 import { hover } from "./hover";
 import { acceptDrafted, addMarks, discardDrafted, drafted, insertion, marks, marksFrom } from "./marks";
 import { dismissOmission, insertOmission, omissionKeys, openOmissions } from "./omissions";
+import { pastedText } from "./pasted-text";
+import { pasting } from "./pasting";
 import { popup, popups } from "./popup";
 import { toEditor, toServer } from "./spans";
-import { suggestions } from "./suggestion";
+import { suggestions, tabStays } from "./suggestion";
 import { surpriseView } from "./surprise";
 
 /** What still needs the clinician's attention. */
 export interface Outstanding {
   check: Check["progress"];
+  /** Why the check failed. */
+  failure: string;
   findings: (Finding & { quote: string })[];
   omissions: Omission[];
   blanks: number;
   hasDraftedText: boolean;
 }
 
-/** The text area of one draft. */
+/** As each draft's last editor left it. */
+const leftAs = new WeakMap<Draft, EditorState>();
+
+/** The text area of one draft. It resumes the cursor and the undo history of the last one. */
 export class NoteEditor {
   readonly outstanding: Signal<Outstanding>;
-  readonly showsSurprise = new Signal(false);
+  readonly showsSurprise = signal(false);
   readonly drafting = new Drafting();
   readonly #view: EditorView;
+  readonly #draft: Draft;
   readonly #notify: (notice: string) => void;
   readonly #help = new Compartment();
   readonly #surprise = new Compartment();
@@ -43,11 +59,14 @@ export class NoteEditor {
   /** `notify` gets a message when an edit is refused, and an empty one at the next edit. */
   constructor(parent: HTMLElement, draft: Draft, notify: (notice: string) => void) {
     this.#notify = notify;
+    this.#draft = draft;
+    const last = leftAs.get(draft);
     this.#view = new EditorView({
       parent,
       doc: draft.text,
       extensions: [
         history(),
+        last ? historyField.init(() => last.field(historyField)) : [],
         // Before the suggestions, whose Tab it takes while a card is open.
         popups,
         keymap.of([
@@ -64,6 +83,8 @@ export class NoteEditor {
           ...standardKeymap,
           ...historyKeymap,
         ]),
+        tabStays,
+        pasting(notify),
         placeholder("Start typing. Suggestions from the chart appear in grey."),
         EditorState.readOnly.of(draft.signedAt !== null),
         // Not every command heeds the line above.
@@ -87,15 +108,15 @@ export class NoteEditor {
         blanks,
         hover,
         this.drafting.extension,
-        EditorView.updateListener.of((update) => this.#report(update, draft)),
+        EditorView.updateListener.of((update) => this.#report(update)),
         this.#help.of([]),
         this.#surprise.of([]),
       ],
     });
-    this.outstanding = new Signal(outstandingIn(this.#view.state));
+    this.outstanding = signal(outstandingIn(this.#view.state));
     const isSigned = draft.signedAt !== null;
     this.#view.dispatch({
-      selection: { anchor: isSigned ? 0 : this.#view.state.doc.length },
+      selection: last?.selection ?? { anchor: isSigned ? 0 : this.#view.state.doc.length },
       scrollIntoView: true,
     });
     // After a dialog that is closing has given up the focus.
@@ -121,8 +142,39 @@ export class NoteEditor {
     this.showSurprise(this.showsSurprise.value);
   }
 
+  /** Checks again, and drops a suggestion that came from the chart as it was. */
+  chartChanged(): void {
+    if (this.#assistant) this.#view.dispatch({ effects: askAgain.of(null) });
+  }
+
+  /** Has the chart read again and the note checked against it. It keeps trying until the function it gives is called. */
+  checkAfresh(): () => void {
+    this.#view.dispatch({ effects: [needFreshChart.of(true), askAgain.of(null)] });
+    return () => this.#view.dispatch({ effects: needFreshChart.of(false) });
+  }
+
+  /** Enters what was typed while this note was loading. */
+  takeKeys(typed: string): void {
+    const text = pastedText(typed);
+    const { state } = this.#view;
+    this.#view.focus();
+    if (!text) return;
+    if (state.readOnly) {
+      this.#notify("What you typed was not added: a signed note cannot be changed.");
+      return;
+    }
+    // The clinician could not see what is selected, so it is not replaced.
+    const [from, insert] = [state.selection.main.to, state.toText(text)];
+    this.#view.dispatch({
+      changes: { from, insert },
+      selection: { anchor: from + insert.length },
+      userEvent: "input.type",
+      scrollIntoView: true,
+    });
+  }
+
   showSurprise(isOn: boolean): void {
-    this.showsSurprise.set(isOn);
+    this.showsSurprise.value = isOn;
     const extension = isOn && this.#assistant ? surpriseView(this.#assistant) : [];
     this.#view.dispatch({ effects: this.#surprise.reconfigure(extension) });
   }
@@ -137,7 +189,7 @@ export class NoteEditor {
     this.drafting.stop();
     this.#view.focus();
     (choice === "accept" ? acceptDrafted : discardDrafted)(this.#view);
-    this.drafting.reason.set("");
+    this.drafting.reason.value = "";
   }
 
   goTo(finding: Finding): void {
@@ -190,30 +242,32 @@ export class NoteEditor {
 
   destroy(): void {
     this.drafting.stop();
+    leftAs.set(this.#draft, this.#view.state);
     this.#view.destroy();
-    evidence.set(NO_ROWS);
+    evidence.value = NO_ROWS;
   }
 
   #showEvidence(): void {
-    evidence.set(this.#view.state.field(popup)?.evidence ?? this.#pointedAt);
+    evidence.value = this.#view.state.field(popup)?.evidence ?? this.#pointedAt;
   }
 
-  #report({ startState, state, docChanged }: ViewUpdate, draft: Draft): void {
+  #report({ startState, state, docChanged }: ViewUpdate): void {
     this.#showEvidence();
     const isEdited = docChanged || state.field(marks) !== startState.field(marks);
     if (isEdited) {
       const text = state.doc.toString();
-      draft.setText(text, toServer(text, state.field(marks)));
+      this.#draft.setText(text, toServer(text, state.field(marks)));
       this.#notify("");
     }
     if (isEdited || state.field(check) !== startState.field(check))
-      this.outstanding.set(outstandingIn(state));
+      this.outstanding.value = outstandingIn(state);
   }
 }
 
 function outstandingIn(state: EditorState): Outstanding {
   return {
     check: state.field(check).progress,
+    failure: state.field(check).failure ?? "",
     findings: openFindings(state).map((finding) => ({
       ...finding,
       quote: state.sliceDoc(finding.from, finding.to),

@@ -57,7 +57,7 @@ pub struct Medication {
     pub frequency: Option<String>,
     pub as_needed: bool,
     pub start: Option<DateTime>,
-    /// The prescriber's directions as written. They are shown, and never parsed.
+    /// The prescriber's directions as written. Only an import reads them, for what the other fields lack.
     pub sig: Option<String>,
 }
 
@@ -162,6 +162,23 @@ impl fmt::Display for Pronouns {
             Pronouns::They => "they/them",
         })
     }
+}
+
+impl Susceptibility {
+    /// "Susceptible, dose-dependent" is the part of the old intermediate range that a high dose still treats.
+    pub fn read(drug: &str, verdict: &str) -> Option<Susceptibility> {
+        match crate::letters_and_digits(verdict).as_str() {
+            "sdd" | "susceptibledosedependent" => {
+                Some(Susceptibility { drug: format!("{drug} (SDD)"), result: Sensitivity::Intermediate })
+            }
+            _ => Some(Susceptibility { drug: drug.to_owned(), result: Sensitivity::read(verdict)? }),
+        }
+    }
+}
+
+impl Culture {
+    /// The result of one that the source lists as still awaited.
+    pub const PENDING: &str = "Pending";
 }
 
 impl Sensitivity {

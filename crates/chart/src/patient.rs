@@ -27,7 +27,56 @@ pub struct Birth {
     pub day: Option<i8>,
 }
 
+/// What a document says of whom it is about.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NamedPatient {
+    pub ids: Vec<String>,
+    pub name: Option<String>,
+    pub sex: Option<Sex>,
+    pub birth: Option<Birth>,
+}
+
+impl NamedPatient {
+    /// None where nothing speaks for or against. Ids that differ say nothing: they may be another system's.
+    pub fn is(&self, patient: &Patient) -> Option<bool> {
+        let own_ids = [patient.id.rsplit(':').next(), patient.record_number.as_deref()];
+        let has_id = own_ids
+            .iter()
+            .flatten()
+            .any(|own| self.ids.iter().any(|id| letters_and_digits(id) == letters_and_digits(own)));
+        let same_sex = self.sex.zip(patient.sex).map(|(one, other)| one == other);
+        let same_birth = self.birth.zip(patient.birth).map(|(one, other)| one.agrees_with(other));
+        let same_name = self.name.as_deref().and_then(|name| patient.is_called(name));
+        let is_shown = same_name == Some(true) || same_birth == Some(true);
+        match [same_sex, same_birth, same_name].iter().filter(|same| **same == Some(false)).count() {
+            0 => (has_id || is_shown).then_some(true),
+            // One detail has changed since, as a name does.
+            1 => Some(has_id && is_shown),
+            _ => Some(false),
+        }
+    }
+}
+
+/// An identifier as it is whatever its dashes and letter case.
+pub fn letters_and_digits(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    kept.extend(text.chars().filter(|it| it.is_alphanumeric()).map(|it| it.to_ascii_lowercase()));
+    kept
+}
+
 impl Patient {
+    /// "DOE, Jane" agrees with "Jane Q. Doe". None for a patient without a name.
+    pub fn is_called(&self, name: &str) -> Option<bool> {
+        let words = |name: &str| -> Vec<String> {
+            name.split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty())
+                .map(str::to_lowercase)
+                .collect()
+        };
+        let (a, b) = (words(self.name.as_deref()?), words(name));
+        Some(a.iter().all(|word| b.contains(word)) || b.iter().all(|word| a.contains(word)))
+    }
+
     /// Whole years. Age stops at death, and is unknown before birth or when no human could have it.
     pub fn age_at(&self, at: DateTime) -> Option<u32> {
         let birth = self.birth?;

@@ -162,8 +162,12 @@ fn join_cultures(rows: Vec<Culture>) -> Vec<Culture> {
             None => cultures.push(row),
         }
     }
+    let is_pending = |it: &Culture| it.result == Culture::PENDING;
+    let sample = |it: &Culture| (it.time, it.specimen.clone());
+    let resulted: HashSet<_> = cultures.iter().filter(|it| !is_pending(it)).map(sample).collect();
+    cultures.retain(|it| !is_pending(it) || !resulted.contains(&sample(it)));
     for culture in &mut cultures {
-        keep_latest(&mut culture.susceptibilities, 1, |it| it.drug.to_lowercase());
+        keep_latest(&mut culture.susceptibilities, 1, |it| it.drug.trim_end_matches(" (SDD)").to_lowercase());
     }
     cultures
 }

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Entry;
+use crate::{Entry, Patient};
 
 /// An entry on its way into the workspace.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,16 @@ pub struct Row {
     /// When the source system last changed the row, in seconds. An older version never replaces a newer one.
     pub version: Option<i64>,
     pub entry: Entry,
+}
+
+/// A patient on the way into the workspace.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PatientRow {
+    pub patient: Patient,
+    /// As a row's.
+    pub version: Option<i64>,
+    /// Such as a maiden name.
+    pub other_names: Vec<String>,
 }
 
 /// How a later export names the same row again.

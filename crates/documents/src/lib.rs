@@ -44,12 +44,12 @@ pub fn read(bytes: &[u8], content_type: &str) -> Result<Document, Unreadable> {
 
 /// For text that should be a note's words, such as a table's cell. Plain text comes back as it is, after
 /// a look at its first bytes and one search for a tag.
-pub fn plain_text(text: &str) -> Result<Cow<'_, str>, Unreadable> {
+pub fn read_cell(text: &str) -> Result<(Cow<'_, str>, Option<Header>), Unreadable> {
     if Format::of(text.as_bytes()) == Ok(Format::Text) && encoding::unwrap_base64(text.as_bytes()).is_none() {
-        return Ok(Cow::Borrowed(text));
+        return Ok((Cow::Borrowed(text), None));
     }
     // The text is decoded already, whatever its markup declares.
-    read(text.as_bytes(), "; charset=utf-8").map(|document| Cow::Owned(document.text))
+    read(text.as_bytes(), "; charset=utf-8").map(|document| (Cow::Owned(document.text), document.header))
 }
 
 /// `wrappings` counts the layers of base64 and CDA that the bytes came out of.

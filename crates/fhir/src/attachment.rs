@@ -22,11 +22,12 @@ pub fn best_text<'a>(
     if renditions.iter().all(Result::is_err) {
         renditions.extend(pdfs.into_iter().map(|attachment| read(resource, attachment)));
     }
+    let header = renditions.iter().flatten().find_map(|document| document.header.clone());
     let best = renditions.into_iter().min_by_key(|rendition| match rendition {
         Ok(document) => Ok((document.is_partial, document.format)),
         Err(reason) => Err(*reason == NO_TEXT),
     });
-    best.unwrap_or(Err(NO_TEXT))
+    best.unwrap_or(Err(NO_TEXT)).map(|document| Document { header, ..document })
 }
 
 fn read(resource: &Resource, attachment: &Value) -> Result<Document, &'static str> {

@@ -4,7 +4,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 
-use notewright_chart::{Sensitivity, Susceptibility};
+use notewright_chart::Susceptibility;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -176,17 +176,19 @@ pub fn organism_in_code(observation: &Value) -> Option<&str> {
 }
 
 pub fn susceptibility(observation: &Value) -> Option<Susceptibility> {
-    let read = |concept: &Value| codes(concept).chain([name(concept)]).find_map(Sensitivity::read);
     let (code, label) = (&observation["code"], name(&observation["code"]));
+    let tested = |verdict: &str| Susceptibility::read(label.split(" [").next().unwrap_or(label), verdict);
+    let read = |concept: &Value| codes(concept).chain([name(concept)]).find_map(tested);
     let result = list(&observation["interpretation"])
         .find_map(read)
         .or_else(|| read(&observation["valueCodeableConcept"]))
-        .or_else(|| Sensitivity::read(observation["valueString"].as_str()?))?;
+        .or_else(|| tested(observation["valueString"].as_str()?))?;
     // Other tests, too, have results such as "intermediate" and "R" for reactive.
     let is_of_drug = label.to_lowercase().contains("suscept")
         || list(&code["coding"]).any(|coding| text(&coding["system"]).contains("antibiotic"))
-        || list(&observation["interpretation"]).flat_map(codes).any(|code| matches!(code, "S" | "I" | "R"))
+        || list(&observation["interpretation"])
+            .flat_map(codes)
+            .any(|code| matches!(code, "S" | "I" | "R" | "SDD"))
         || codes(&observation["valueCodeableConcept"]).any(|code| matches!(code, "131196009" | "30714006"));
-    let drug = label.split(" [").next().unwrap_or(label).to_owned();
-    is_of_drug.then_some(Susceptibility { drug, result })
+    is_of_drug.then_some(result)
 }

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::element::{Resource, codes, list, name, number, text, unit, words};
 use crate::facts::{self, some};
-use crate::schedule;
 use crate::time::Moment;
+use crate::{schedule, sig};
 
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 
@@ -22,19 +22,26 @@ pub fn read(dosage: &Value) -> Step {
     if let Some(rate) = rate(dosage).filter(|_| runs_on) {
         (dose, schedule) = (Some(rate), "continuous".to_owned());
     }
-    let as_needed = is_as_needed(dosage);
+    let directed =
+        sig::directed(some(text(&dosage["text"])).as_deref().unwrap_or(text(&dosage["patientInstruction"])));
+    let is_unstated = schedule.is_empty() && dosage["asNeededBoolean"].is_null();
+    let as_needed = is_as_needed(dosage) || (is_unstated && directed.as_needed);
+    if schedule.is_empty() {
+        schedule = directed.frequency.unwrap_or_default();
+    }
     let frequency = match facts::without_snomed_tag(words(&dosage["asNeededCodeableConcept"])) {
         _ if !as_needed => schedule,
         "" => format!("{schedule} as needed"),
         reason => format!("{schedule} as needed for {reason}"),
     };
     Step {
-        dose,
+        dose: dose.or(directed.dose),
         route: some(facts::without_snomed_tag(name(&dosage["route"])))
-            .filter(|it| it.contains(char::is_alphabetic)),
+            .filter(|it| it.contains(char::is_alphabetic))
+            .or(directed.route),
         frequency: some(frequency.trim()),
         as_needed,
-        sig: some(text(&dosage["text"])).or(some(text(&dosage["patientInstruction"]))),
+        sig: directed.sig,
         ..Step::default()
     }
 }

@@ -28,7 +28,7 @@ mod walk;
 
 pub use error::Error;
 pub use live::{LiveRecord, read_live};
-use notewright_rows::{clock, facts, limits, time};
+use notewright_rows::{clock, facts, limits, sig, time};
 use read::Reading;
 pub use read::{FORMAT, Settings, read};
 pub use sink::Sink;

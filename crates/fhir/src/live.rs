@@ -61,7 +61,12 @@ impl Sink<Error> for Gathering<'_> {
     fn push(&mut self, _: &str, _: Place, item: Item, _: usize) -> Result<(), Error> {
         let live = &mut self.live;
         match item {
-            Item::Patient(found) if found.id == self.patient => live.record.patient = found,
+            Item::Patient(found) if found.patient.id == self.patient => live.record.patient = found.patient,
+            Item::Document(row, named) if row.patient == self.patient => match named.is(&live.record.patient)
+            {
+                Some(false) => live.unread_notes += 1,
+                _ => live.record.entries.push(row.entry),
+            },
             Item::Row(row) if row.patient == self.patient => live.record.entries.push(row.entry),
             Item::Skipped(reason) | Item::Retraction { reason, .. } => match &*reason {
                 MALFORMED | NO_DRUG | NO_NAME | NO_TIME => live.unread_rows += 1,

@@ -127,9 +127,13 @@ fn medication(resource: &Resource, mut course: Course) -> Result<Reading, String
         _ if is_home => Fact::HomeMedication(with_steps_as_sig(name, &steps)),
         _ => Fact::Regimen(Regimen { name, steps, is_held: false }),
     };
-    let mut entry = facts::standing(start, end, fact);
+    let stopped = start.filter(|start| state == State::Stopped && end == Some(Moment::exact(start.start)));
+    let mut entry = match stopped {
+        Some(start) => facts::stopped(start, fact),
+        None => facts::standing(start, end, fact),
+    };
     if let Some((start, recorded)) = start.zip(recorded) {
-        entry.known = recorded.end.max(start.start);
+        entry.known = recorded.end.max(if stopped.is_some() { entry.known } else { start.start });
     }
     Ok(Reading::Entry(entry))
 }
@@ -166,7 +170,10 @@ fn true_end(resource: &Resource, course: &Course, state: State) -> Result<Option
         State::Active => return Ok(course.end),
         State::Held => return Ok(changed),
         State::Completed => stated,
-        State::Stopped => stated.filter(|end| end.start <= changed.unwrap_or(now).end).or(changed),
+        State::Stopped => stated
+            .filter(|end| end.start <= changed.unwrap_or(now).end)
+            .or(changed)
+            .or(course.start.map(|start| Moment::exact(start.start))),
     };
     let end = end.unwrap_or_else(|| facts::assumed_end(course.start));
     Ok([Some(end), changed, Some(now).filter(is_after_start)].into_iter().flatten().min())

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use notewright_chart::Fact;
+use notewright_chart::{Fact, NamedPatient};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -17,6 +17,8 @@ use crate::time::Moment;
 pub struct Notes {
     pub any_bad_bytes: bool,
     pub any_undated: bool,
+    /// Whom the attachment that was read last says that it is about.
+    pub named: Option<NamedPatient>,
     /// By patient and words: for each document that no report has repeated yet, whether it stands.
     documents: FxHashMap<u64, Vec<bool>>,
     hasher: RandomState,
@@ -30,6 +32,7 @@ impl Notes {
             Err(reason) => return Ok(Reading::Skipped(reason)),
         };
         self.any_bad_bytes |= rendition.has_bad_bytes;
+        self.named = rendition.header.map(facts::named_patient);
         self.documents.entry(self.fingerprint(patient, &rendition.text)).or_default().push(true);
         let note_type =
             [name(&value["type"]), name(&value["category"][0])].into_iter().find(|it| !it.is_empty());
@@ -54,6 +57,7 @@ impl Notes {
         let text = match (best_text(resource, list(&value["presentedForm"])), text(&value["conclusion"])) {
             (Ok(rendition), _) => {
                 self.any_bad_bytes |= rendition.has_bad_bytes;
+                self.named = rendition.header.map(facts::named_patient);
                 rendition.text
             }
             (Err(NO_TEXT), "") => {

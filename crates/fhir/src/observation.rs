@@ -76,11 +76,17 @@ pub fn read(resource: &Resource) -> Result<Reading, String> {
     }
     let organism = cultures::organism_in_code(value)
         .map(|name| Measurement { value: name.to_owned(), ..Measurement::default() });
+    let is_pending = label.to_lowercase().contains("culture")
+        && facts::is_awaited(text(&value["status"]))
+        && value["hasMember"].is_null();
+    let pending =
+        is_pending.then(|| Measurement { value: Culture::PENDING.to_owned(), ..Measurement::default() });
     let Some(mut measurement) = organism
         .or_else(|| blood_pressure(value))
         .or_else(|| result(value))
         .or_else(|| components(value))
         .or_else(|| comment(value).filter(|_| is_lab))
+        .or(pending)
     else {
         return Ok(Reading::Withdrawn("an observation without a value, such as a panel".into()));
     };
@@ -89,7 +95,7 @@ pub fn read(resource: &Resource) -> Result<Reading, String> {
         || (vital.is_some() && !is_in("lab"));
     let specimen = specimen(resource);
     let is_microbiology = is_in("microbiology") || is_in("mb");
-    let fact = if is_microbiology || cultures::growth(value).is_some() {
+    let fact = if is_microbiology || is_pending || cultures::growth(value).is_some() {
         let own_name = facts::lab_name(label, specimen);
         let specimen = match resource.index.cultures.name_of_culture_with(value) {
             _ if is_microbiology && !specimen.is_empty() => specimen.to_owned(),

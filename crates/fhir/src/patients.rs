@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use notewright_chart::Patient;
+use notewright_chart::{Patient, PatientRow};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -56,7 +56,10 @@ pub fn send<S: Source>(
                 "it comes from two sources, and no name, date of birth or identifier shows that both are one";
             return Err(Error::Collision { file: path.to_owned(), id: patient.id, doubt }.into());
         }
-        sink.push(path, origin.place, Item::patient(patient), 0)?;
+        let names = list(&value["name"]).filter_map(in_words);
+        let other_names = names.filter(|name| Some(name) != patient.name.as_ref()).collect();
+        let row = PatientRow { patient, version: element::version_of(value), other_names };
+        sink.push(path, origin.place, Item::patient_row(row), 0)?;
     }
     for (origin, value) in &index.patients {
         for link in list(&value["link"]) {
@@ -103,7 +106,12 @@ fn read(resource: &Resource) -> Result<Patient, String> {
 }
 
 pub fn name(names: &Value) -> Option<String> {
-    let name = list(names).find(|name| name["use"] == "official").or(list(names).next())?;
+    let is_former =
+        |name: &Value| name["use"] == "old" || name["use"] == "maiden" || name["period"]["end"].is_string();
+    in_words(list(names).min_by_key(|name| (is_former(name), name["use"] != "official"))?)
+}
+
+fn in_words(name: &Value) -> Option<String> {
     let parts: Vec<&str> = list(&name["given"]).chain([&name["family"]]).map(text).collect();
     some(parts.join(" ").trim()).or(some(text(&name["text"])))
 }

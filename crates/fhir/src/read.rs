@@ -132,6 +132,7 @@ impl<S: Source> Reader<'_, S> {
                 &resource.value.to_string(),
             ]),
         };
+        self.notes.named = None;
         let withdrawal = self.index.withdrawal(resource.value);
         // A withdrawn document is still read, so that the report that repeats it goes too.
         let reading = match (&patient, withdrawal) {
@@ -142,9 +143,10 @@ impl<S: Source> Reader<'_, S> {
                 Reading::Withdrawn(reason)
             }
         };
+        let named = self.notes.named.take();
         Ok(match reading {
             Reading::Entry(entry) => {
-                Item::Row(Row { patient: patient.unwrap_or_default(), key, version, entry })
+                Item::Row(Row { patient: patient.unwrap_or_default(), key, version, entry }).about(named)
             }
             Reading::Withdrawn(reason) => Item::Retraction { patient, key, version, reason },
             Reading::Skipped(reason) => Item::skipped(reason),
@@ -153,7 +155,11 @@ impl<S: Source> Reader<'_, S> {
 
     fn push(&mut self, origin: Origin, item: Item) -> Result<(), S::Error> {
         let bytes = match &item {
-            Item::Row(Row { entry: Entry { fact: Fact::Note(note), .. }, .. }) => note.text.len(),
+            Item::Row(Row { entry, .. }) | Item::Document(Row { entry, .. }, _)
+                if let Fact::Note(note) = &entry.fact =>
+            {
+                note.text.len()
+            }
             _ => origin.bytes,
         };
         self.sink.push(self.files[origin.file].path(), origin.place, item, bytes)

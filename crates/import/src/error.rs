@@ -1,6 +1,6 @@
 use std::fmt;
 
-pub use notewright_rows::{Place, quoted};
+pub use notewright_rows::{Place, printable, quoted};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

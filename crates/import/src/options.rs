@@ -20,6 +20,10 @@ pub struct Options {
     pub prefix: Option<String>,
     /// Ids already in the workspace mean the same people, whatever the evidence.
     pub same_patients: bool,
+    /// Takes the export's versions of rows, even those that an earlier import replaced.
+    pub restores_replaced: bool,
+    /// Ids of forgotten patients to import even so.
+    pub readmitted: Vec<String>,
     /// The folder for the list of rows left out. By default it is in the workspace, unless that is encrypted.
     pub reports: Option<PathBuf>,
 }

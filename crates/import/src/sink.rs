@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, SyncSender};
 
 use jiff::tz::TimeZone;
-use notewright_chart::Patient;
+use notewright_chart::{Patient, PatientRow};
 pub use notewright_rows::item::*;
 use notewright_store::{Export, Row, RowKey};
 
@@ -96,7 +96,8 @@ impl<'a> Sink<'a> {
             self.flush()?;
             file.clone_into(&mut self.file);
         }
-        if let Item::Patient(Patient { id, .. })
+        if let Item::Patient(PatientRow { patient: Patient { id, .. }, .. })
+        | Item::Document(Row { patient: id, .. }, _)
         | Item::Row(Row { patient: id, .. })
         | Item::Retraction { patient: Some(id), .. } = &mut item
         {

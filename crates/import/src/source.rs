@@ -13,7 +13,7 @@ use flate2::bufread::MultiGzDecoder;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 use crate::limits;
 
 /// Bytes read from disk so far, by all files.
@@ -68,10 +68,13 @@ pub fn find(
             walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy()))
         {
             let entry = entry.map_err(|error| {
-                let file = error.path().unwrap_or(path).display().to_string();
-                Error::file(&file, error.io_error().map_or(error.to_string(), io::Error::to_string))
+                let file = printable(&error.path().unwrap_or(path).to_string_lossy());
+                Error::file(
+                    &file,
+                    error.io_error().map_or(printable(&error.to_string()), io::Error::to_string),
+                )
             })?;
-            let shown = entry.path().display().to_string();
+            let shown = printable(&entry.path().to_string_lossy());
             let failed = |cause| Error::file(&shown, cause);
             if entry.depth() == 0 && !entry.file_type().is_file() && !entry.file_type().is_dir() {
                 return Err(Error::file(
@@ -122,7 +125,7 @@ impl SourceFile {
     pub fn in_memory(name: &str, json: &str) -> SourceFile {
         let size = json.len() as u64;
         SourceFile {
-            path: name.to_owned(),
+            path: printable(name),
             root: 0,
             folders: Vec::new(),
             stem: String::new(),
@@ -211,7 +214,8 @@ pub const NOT_UTF8: &str =
     "the text is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding windows-1252";
 
 fn list_archive(archive_file: &SourceFile, path: &Path, files: &mut Vec<SourceFile>) -> io::Result<()> {
-    let damaged = |cause| io::Error::other(format!("the archive is cut short or damaged ({cause})"));
+    let damaged =
+        |cause| io::Error::other(printable(&format!("the archive is cut short or damaged ({cause})")));
     let archive = ZipArchive::new(MeteredFile::open(path, &archive_file.meter)?).map_err(damaged)?;
     let start = files.len();
     for index in 0..archive.len() {
@@ -224,7 +228,7 @@ fn list_archive(archive_file: &SourceFile, path: &Path, files: &mut Vec<SourceFi
         }
         let (stem, extension, gzip) = split_name(&parts.pop().unwrap_or_default());
         files.push(SourceFile {
-            path: format!("{}/{}", archive_file.path, name.replace(char::is_control, "?")),
+            path: format!("{}/{}", archive_file.path, printable(&name)),
             folders: [archive_file.folders.clone(), parts].concat(),
             stem,
             extension,

@@ -1,18 +1,22 @@
-//! The account of an import: counts for the terminal, and a file that lists the rows left out.
+//! The account of an import, for the terminal.
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::fs::File;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use notewright_chart::Kind;
-use notewright_store::{Matches, create_private_file, create_private_folder};
+use notewright_store::Matches;
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Place, Result, printable};
 
 pub const UNKNOWN_PATIENT: &str = "the patient is in neither the export nor the workspace";
+pub const FORGOTTEN: &str = "of a patient who was forgotten";
+pub const REPLACED: &str = "a version that an earlier import replaced or retracted";
+pub const STRAY: &str = "dated in the future; stored, but on no chart before that date";
+
+const MOST_NAMED: usize = 10;
 
 /// Every source row is in exactly one of `patients`, `entries`, `drug_names`, `lookups` and `left_out`.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +33,15 @@ pub struct Summary {
     pub retracted: u64,
     pub unread_files: Vec<(String, &'static str)>,
     pub matches: Matches,
+    /// The first file of each export that is date-shifted.
+    pub shifted_exports: Vec<String>,
+    /// Rows that were stored, but are dated far beyond the rest.
+    pub strays: Vec<(String, Place)>,
+    /// Patients who were left out because they were forgotten.
+    pub forgotten: u64,
+    /// Of the ids to readmit, those of forgotten patients, and the others.
+    pub readmitted: u64,
+    pub not_forgotten: u64,
     pub new_time_zone: Option<TimeZone>,
     pub remarks: Vec<String>,
     pub report: Option<PathBuf>,
@@ -61,7 +74,11 @@ impl Summary {
 
     /// An import in which no row found its patient is a mistake, not a success with nothing in it.
     pub(crate) fn check_patients_were_found(&self, file: &str) -> Result<()> {
-        if self.left_out.contains_key(UNKNOWN_PATIENT) && self.written().next().is_none() {
+        if self.left_out.contains_key(UNKNOWN_PATIENT)
+            && self.written().next().is_none()
+            && !self.left_out.contains_key(FORGOTTEN)
+            && !self.left_out.contains_key(REPLACED)
+        {
             let cause = "no row belongs to a known patient; import it together with the export's patients \
                          (PATIENTS, PERSON, or the Patient resources)";
             return Err(Error::file(file, cause));
@@ -93,8 +110,14 @@ impl fmt::Display for Summary {
         if !self.unread_files.is_empty() {
             writeln!(out, "\nFiles not read: {}", self.unread_files.len())?;
         }
-        for (file, reason) in self.unread_files.iter().take(10) {
+        for (file, reason) in self.unread_files.iter().take(MOST_NAMED) {
             writeln!(out, "  {file}: {reason}")?;
+        }
+        if !self.strays.is_empty() {
+            writeln!(out, "\nRows {STRAY}: {}", self.strays.len())?;
+        }
+        for (file, place) in self.strays.iter().take(MOST_NAMED) {
+            writeln!(out, "  {file}, {place}")?;
         }
         writeln!(out)?;
         let counted = [
@@ -103,9 +126,25 @@ impl fmt::Display for Summary {
             (self.matches.unlisted, "New patients known only by the id on their rows or folder"),
             (self.matches.confirmed, "Patients already in the workspace, taken as the same people"),
             (self.matches.by_id_alone, "Patients already in the workspace, matched by id alone"),
+            (self.forgotten, "Forgotten patients left out, unless you add --readmit ID"),
+            (self.readmitted, "Forgotten patients readmitted"),
+            (self.not_forgotten, "Ids given to --readmit that are no forgotten patient's"),
         ];
         for (count, what) in counted.into_iter().filter(|(count, _)| *count > 0) {
             writeln!(out, "{what}: {count}.")?;
+        }
+        if self.left_out.contains_key(REPLACED) {
+            writeln!(
+                out,
+                "Some rows are as they were before a correction, and the correction stands. If this export is \
+                 the newer one, as after a held order was resumed, import it again with --restore-replaced."
+            )?;
+        }
+        for file in &self.shifted_exports {
+            writeln!(
+                out,
+                "The export of {file} is date-shifted: its charts open where each record ends, not today."
+            )?;
         }
         if self.of(Kind::Note) == Written::default() && self.written().any(|(name, _)| name != "drug names") {
             writeln!(out, "This export has no notes: it gives charts, but nothing to learn from.")?;
@@ -119,94 +158,8 @@ impl fmt::Display for Summary {
             )?;
         }
         self.remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
-        self.report
-            .iter()
-            .try_for_each(|path| writeln!(out, "What was left out is listed in {}", path.display()))
-    }
-}
-
-/// Lists rows by place, never by content. Consecutive rows with one reason share a line.
-pub(crate) struct Report {
-    /// Without one, nothing is written.
-    folder: Option<PathBuf>,
-    /// Deleted on drop, so that a failed import leaves nothing.
-    path: Option<PathBuf>,
-    writer: Option<csv::Writer<File>>,
-    run: Option<Run>,
-}
-
-struct Run {
-    file: String,
-    reason: String,
-    rows: Option<(Place, u64)>,
-}
-
-impl Report {
-    pub fn new(folder: Option<PathBuf>) -> Report {
-        Report { folder, path: None, writer: None, run: None }
-    }
-
-    /// Without a place, the whole file.
-    pub fn add(&mut self, file: &str, place: Option<Place>, reason: &str) -> Result<()> {
-        if let (Some(Run { rows: Some((_, last)), file: run_file, reason: run_reason }), Some(place)) =
-            (&mut self.run, place)
-            && place.row == *last + 1
-            && (run_file.as_str(), run_reason.as_str()) == (file, reason)
-        {
-            *last = place.row;
-            return Ok(());
-        }
-        self.end_run()?;
-        self.run = Some(Run {
-            file: file.to_owned(),
-            reason: reason.to_owned(),
-            rows: place.map(|it| (it, it.row)),
-        });
-        Ok(())
-    }
-
-    pub fn flush(&mut self) -> Result<()> {
-        self.end_run()?;
-        Ok(self.writer.as_mut().map_or(Ok(()), csv::Writer::flush).map_err(csv::Error::from)?)
-    }
-
-    pub fn keep(mut self) -> Option<PathBuf> {
-        self.path.take()
-    }
-
-    fn end_run(&mut self) -> Result<()> {
-        let (Some(Run { file, reason, rows }), Some(folder)) = (self.run.take(), &self.folder) else {
-            return Ok(());
-        };
-        let writer = match &mut self.writer {
-            Some(writer) => writer,
-            None => {
-                if !folder.is_dir() {
-                    create_private_folder(folder)?;
-                }
-                let name = format!("left-out-{}.csv", Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f"));
-                let mut writer =
-                    csv::Writer::from_writer(create_private_file(self.path.insert(folder.join(name)))?);
-                writer.write_record(["file", "first_row", "last_row", "first_line", "reason"])?;
-                self.writer.insert(writer)
-            }
-        };
-        let numbers = [rows.map(|it| it.0.row), rows.map(|it| it.1), rows.and_then(|it| it.0.line)];
-        let [first, last, line] =
-            numbers.map(|number| number.map(|number| number.to_string()).unwrap_or_default());
-        // A spreadsheet would run a name that starts like a formula.
-        let file =
-            if file.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("./{file}") } else { file };
-        Ok(writer.write_record([file, first, last, line, reason])?)
-    }
-}
-
-impl Drop for Report {
-    fn drop(&mut self) {
-        self.writer = None;
-        if let Some(path) = &self.path {
-            // The import's own error matters more than this one.
-            let _ = std::fs::remove_file(path);
-        }
+        self.report.iter().try_for_each(|path| {
+            writeln!(out, "What was left out is listed in {}", printable(&path.to_string_lossy()))
+        })
     }
 }

@@ -2,7 +2,8 @@
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
-use notewright_chart::{Birth, Entry, Fact, NO_KNOWN_ALLERGIES, Note, Sex, vital_signs};
+use notewright_chart::{Birth, Entry, Fact, NO_KNOWN_ALLERGIES, NamedPatient, Note, Sex, vital_signs};
+use notewright_documents::{Header, Unreadable};
 
 use crate::time::Moment;
 
@@ -33,14 +34,36 @@ pub fn assumed_end(start: Option<Moment>) -> Moment {
     )
 }
 
-/// RTF, HTML and the like give their plain text. None for a note without words, or an `unreadable_note`.
-pub fn note(note_type: &str, text: &str) -> Option<Fact> {
-    note_of_plain_text(note_type, &notewright_documents::plain_text(text).ok()?)
+/// An order that was stopped at an unknown time. No chart can call it current, not even that of its first second.
+pub fn stopped(start: Moment, fact: Fact) -> Entry {
+    let known = start.end.max(start.start.saturating_add(SignedDuration::from_secs(1)));
+    Entry { time: Some(start.start), known, until: Some(start.start), fact }
 }
 
-/// The format that kept `note` from reading the text, if any did.
-pub fn unreadable_note(text: &str) -> Option<&'static str> {
-    notewright_documents::plain_text(text).err().map(notewright_documents::Unreadable::reason)
+/// A note from a table's cell, and whom it says that it is about. RTF, HTML and the like give their plain text.
+/// Otherwise the reason why there is none.
+pub fn note(note_type: &str, text: &str) -> Result<(Note, Option<NamedPatient>), &'static str> {
+    let (text, header) = notewright_documents::read_cell(text).map_err(Unreadable::reason)?;
+    match note_of_plain_text(note_type, &text) {
+        Some(Fact::Note(note)) => Ok((note, header.map(named_patient))),
+        _ => Err(crate::item::NO_TEXT),
+    }
+}
+
+pub fn named_patient(Header { patient, .. }: Header) -> NamedPatient {
+    let ids = patient.ids.into_iter().map(|id| if id.extension.is_empty() { id.root } else { id.extension });
+    NamedPatient {
+        ids: ids.collect(),
+        name: patient.name,
+        sex: patient.sex.as_deref().and_then(sex),
+        birth: patient.birth.and_then(|birth| birth.parse().ok()),
+    }
+}
+
+/// Whether a culture's status says that its result is still to come.
+pub fn is_awaited(status: &str) -> bool {
+    let awaited = "pending preliminary prelim registered inprogress inprocess collected received incubating";
+    awaited.split(' ').any(|word| word == notewright_chart::letters_and_digits(status))
 }
 
 /// For text that has been through `notewright_documents`, so that what looks like markup in it is words.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use notewright_chart::{Entry, Patient, Row, RowKey};
+use notewright_chart::{Entry, NamedPatient, Patient, PatientRow, Row, RowKey};
 
 /// Why a row was left out. Never holds anything of a patient.
 pub type Reason = Cow<'static, str>;
@@ -12,6 +12,7 @@ pub const UNDATED_NOTES: &str = "Some notes have no date. Charts show them from 
 pub const NO_PATIENT_ID: &str = "no patient id";
 pub const NO_TIME: &str = "no date";
 pub const NO_TEXT: &str = "note without text";
+pub const ANOTHER_PATIENTS: &str = "a note whose CDA header names another patient than its row does";
 pub const NO_NAME: &str = "nothing names the drug, test, allergy or problem";
 pub const NO_DRUG: &str = "the drug is not named, or its Medication is not in the export";
 pub const MALFORMED: &str = "a value that cannot be read";
@@ -20,8 +21,10 @@ pub const CANCELLED: &str = "cancelled";
 
 /// What became of one source row.
 pub enum Item {
-    Patient(Patient),
+    Patient(PatientRow),
     Row(Row),
+    /// A note that says itself whom it is about, which must be the row's patient.
+    Document(Row, Box<NamedPatient>),
     /// Left out, and taken off the record if an earlier export brought it.
     Retraction {
         patient: Option<String>,
@@ -57,6 +60,17 @@ impl Item {
     }
 
     pub fn patient(patient: Patient) -> Item {
-        if patient.id.is_empty() { Item::skipped(NO_PATIENT_ID) } else { Item::Patient(patient) }
+        Item::patient_row(PatientRow { patient, ..PatientRow::default() })
+    }
+
+    pub fn patient_row(row: PatientRow) -> Item {
+        if row.patient.id.is_empty() { Item::skipped(NO_PATIENT_ID) } else { Item::Patient(row) }
+    }
+
+    pub fn about(self, named: Option<NamedPatient>) -> Item {
+        match (self, named) {
+            (Item::Row(row), Some(named)) => Item::Document(row, Box::new(named)),
+            (item, _) => item,
+        }
     }
 }

@@ -7,7 +7,8 @@ pub mod facts;
 pub mod item;
 pub mod limits;
 mod place;
+pub mod sig;
 pub mod time;
 
 pub use date_order::DateOrder;
-pub use place::{Place, quoted};
+pub use place::{Place, printable, quoted};

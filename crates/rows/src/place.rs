@@ -29,3 +29,10 @@ impl fmt::Display for Place {
 pub fn quoted(value: &str) -> String {
     format!("{:?}", value.chars().take(40).collect::<String>())
 }
+
+/// A file's name as messages and reports show it: on one line, and unable to command a terminal or to turn text round.
+pub fn printable(name: &str) -> String {
+    let is_layout =
+        |it| matches!(it, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    name.replace(|it: char| it.is_control() || is_layout(it), "?")
+}

@@ -26,6 +26,8 @@ pub(crate) struct Old {
     pub digest: i64,
     pub time: Option<i64>,
     pub version: Option<i64>,
+    /// What tells this version of the row from others: its digest or, for a trace, the hash of its reason.
+    pub state: Option<i64>,
 }
 
 /// The columns that say whose row an entry is and which.
@@ -60,6 +62,22 @@ impl<'w> Entries<'w> {
         Ok(())
     }
 
+    /// A trace has no end, so that column holds the hash of its reason.
+    pub fn insert_trace(&mut self, label: Label, reason: Option<i64>) -> Result<()> {
+        self.insert(label, &Columns { kind: RETRACTED, until: reason, ..Columns::default() })
+    }
+
+    /// Whether one of the patient's rows that came with this key is in this state.
+    pub fn has_version(&self, patient: i64, mut key: RowKey, state: i64) -> Result<bool> {
+        while let Some(old) = self.under(key)?.into_iter().find(|old| old.patient == patient) {
+            if old.state == Some(state) {
+                return Ok(true);
+            }
+            key = key.next();
+        }
+        Ok(false)
+    }
+
     pub fn delete(&mut self, id: i64) -> Result<()> {
         let mut statement =
             self.connection.prepare_cached("DELETE FROM entries WHERE id = ? RETURNING kind, name")?;
@@ -81,11 +99,12 @@ impl<'w> Entries<'w> {
     }
 
     pub fn under(&self, key: RowKey) -> Result<Vec<Old>> {
-        let query = "SELECT id, patient, kind, digest, time, version FROM entries WHERE source_key = ?";
+        let query = "SELECT id, patient, kind, digest, time, version, iif(kind = 0, until, digest)
+                     FROM entries WHERE source_key = ?";
         let mut statement = self.connection.prepare_cached(query)?;
         let olds = statement.query_map([key.number], |row| {
-            let (id, patient, kind, digest, time, version) = row.try_into()?;
-            Ok(Old { id, patient, kind, digest, time, version })
+            let (id, patient, kind, digest, time, version, state) = row.try_into()?;
+            Ok(Old { id, patient, kind, digest, time, version, state })
         })?;
         Ok(olds.collect::<Result<_, _>>()?)
     }
@@ -120,6 +139,10 @@ impl<'w> Entries<'w> {
     pub fn save_tallies(&self) -> Result<()> {
         self.tallies.save(self.connection)
     }
+}
+
+pub(crate) fn is_older(version: Option<i64>, other: Option<i64>) -> bool {
+    version.zip(other).is_some_and(|(version, other)| version < other)
 }
 
 pub(crate) fn last_id(connection: &Connection) -> Result<i64> {

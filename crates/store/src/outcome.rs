@@ -10,4 +10,8 @@ pub enum Outcome {
     Repeated,
     /// Left out: the workspace holds a newer version of the row, or its retraction.
     Outdated,
+    /// Left out: an earlier import replaced or retracted this very version.
+    Replaced,
+    /// Left out: the patient was forgotten.
+    Forgotten,
 }

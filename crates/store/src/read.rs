@@ -1,8 +1,9 @@
 use jiff::civil::DateTime;
-use notewright_chart::{Chart, Kind, Patient, Record, Stay, Window};
+use notewright_chart::{Chart, Kind, Patient, Record, Stay, Window, last_second_of};
 use rusqlite::{OptionalExtension, params};
 
 use crate::columns::{ENTRY_COLUMNS, PATIENT_COLUMNS, from_seconds, read_entry, read_patient, to_seconds};
+use crate::timeline::Timeline;
 use crate::{Result, Workspace};
 
 /// A monitor writes hundreds of thousands of rows in a long stay.
@@ -69,7 +70,7 @@ impl Workspace {
 
     /// The chart as it was known at `at`. A patient who is no longer stored has an empty one.
     pub fn chart(&self, patient: PatientKey, at: DateTime, window: Window) -> Result<Chart> {
-        Ok(self.record(patient, at, window, |kind| window.most_rows(kind))?.chart_at(at, window))
+        self.chart_of(patient, at, window, |kind| window.most_rows(kind))
     }
 
     /// The chart without a window, as far as the latest 10,000 rows of each kind of result or note reach. It tells
@@ -79,7 +80,7 @@ impl Workspace {
             Kind::Note | Kind::Lab | Kind::Vital | Kind::Culture | Kind::Stay => Some(MOST_ROWS_SURVEYED),
             _ => Some(0),
         };
-        Ok(self.record(patient, at, Window::All, most)?.chart_at(at, Window::All))
+        self.chart_of(patient, at, Window::All, most)
     }
 
     /// Those that had begun by `present`, oldest first.
@@ -88,41 +89,23 @@ impl Workspace {
         Ok(self.record(patient, present, Window::All, most)?.stays(present))
     }
 
-    /// The time of a chart when none is asked for: the present. A record that lies in the future, as de-identified
-    /// ones do, has no present, and opens within its last stay and never after the patient's death.
+    /// The time of a chart when none is asked for: the present. A date-shifted record has none, and opens within
+    /// its last stay and never after the patient's death.
     pub fn default_time(&self, patient: PatientKey) -> Result<DateTime> {
-        let present = self.present(patient)?;
-        if present <= self.now()? {
-            return Ok(present);
-        }
-        let last_stay = self.stays(patient, present)?.pop();
-        Ok(last_stay.map_or(self.demographics(patient)?.alive_until(present), |stay| stay.opens_at))
+        let Some(end) = Timeline::of(&self.connection, patient.0)?.shifted_end() else {
+            return self.present(patient);
+        };
+        let last_stay = self.stays(patient, end)?.pop();
+        Ok(last_stay.map_or(self.demographics(patient)?.alive_until(end), |stay| stay.opens_at))
     }
 
-    /// Now, unless the patient has died or the record lies in the future. Then it is the time of the last entry.
+    /// Now, unless the patient has died or the record is date-shifted. Then it is the end of the record.
     pub fn present(&self, patient: PatientKey) -> Result<DateTime> {
-        let now = self.now()?;
-        let mut statement = self
-            .connection
-            .prepare_cached("SELECT max(known) FROM entries WHERE patient = ? AND kind = ? AND known < ?")?;
-        let mut latest = |kinds: &[Kind]| -> Result<Option<DateTime>> {
-            let mut latest = None;
-            for &kind in kinds {
-                let parameters = [patient.0, kind as i64, to_seconds(DateTime::MAX)];
-                latest = latest.max(statement.query_row(parameters, |row| row.get::<_, Option<i64>>(0))?);
-            }
-            Ok(latest.map(from_seconds))
-        };
-        let observed = latest(&[Kind::Note, Kind::Lab, Kind::Vital, Kind::Culture, Kind::Administration])?;
-        let any = latest(&Kind::ALL)?;
-        // An order may start next week in a record that is otherwise of today.
-        let shifted =
-            any.filter(|any| observed.is_some_and(|observed| observed > now) || any.year() > now.year() + 5);
-        let death = self.demographics(patient)?.death;
-        Ok(match (shifted, death) {
-            (Some(last), _) => last,
-            (None, Some(death)) => observed.map_or(death, |observed| observed.max(death)),
-            (None, None) => now,
+        let (timeline, clock) = (Timeline::of(&self.connection, patient.0)?, self.signing_time(patient)?);
+        let death = self.demographics(patient)?.death.filter(|death| *death <= last_second_of(clock));
+        Ok(match death.filter(|_| timeline.shifted_end().is_none()) {
+            Some(death) => timeline.end.map_or(death, |end| from_seconds(end).max(death)),
+            None => clock,
         })
     }
 
@@ -179,6 +162,21 @@ impl Workspace {
         Ok(statement.query_row([patient.0], read_patient).optional()?.unwrap_or_default())
     }
 
+    fn chart_of(
+        &self,
+        patient: PatientKey,
+        at: DateTime,
+        window: Window,
+        most_rows: impl Fn(Kind) -> Option<usize>,
+    ) -> Result<Chart> {
+        let _snapshot = self.snapshot()?;
+        let mut record = self.record(patient, at, window, most_rows)?;
+        record.entries.extend(self.notes_signed_ahead(patient, at)?);
+        let mut chart = record.chart_at(at, window);
+        self.put_in_order_of_signing(patient, &mut chart.notes)?;
+        Ok(chart)
+    }
+
     /// The query only spares reading what `chart_at` would leave out anyway.
     fn record(
         &self,
@@ -219,7 +217,7 @@ impl Workspace {
     }
 
     /// While this lives, queries see one state of the workspace, even if an import commits meanwhile.
-    fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
+    pub(crate) fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
         Ok(self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?)
     }
 }

@@ -1,43 +1,69 @@
-//! Finding a patient by name, id or record number.
+//! Finding a patient by name, id or record number, as they are now or were before.
 
-use notewright_chart::Patient;
+use notewright_chart::{Patient, letters_and_digits};
 
 use crate::columns::{PATIENT_COLUMNS, read_patient};
+use crate::search_text::{Label, Reading, fold};
 use crate::{Result, Workspace};
 
 /// How well a patient matches, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
+    ExactIdentifier,
+    /// But for its dashes, or under another label.
     WholeIdentifier,
+    WholeName,
     WholeWords,
     StartsOfWords,
     InsideWords,
 }
+
+/// A patient under one name and number.
+struct Candidate<'a> {
+    id: &'a str,
+    record_number: &'a str,
+    sex: &'a str,
+    birth: &'a str,
+    /// The id and the record number without their dashes.
+    bare: [String; 2],
+    /// The folded name, and then the identifiers.
+    known: String,
+    name_length: usize,
+}
+
+const CANDIDATES: &str = "
+    SELECT id, record_number, name, sex, birth, coalesce(merged_into, key), merged_into IS NOT NULL FROM patients
+    UNION ALL
+    SELECT id, iif(field = 'record_number', value, record_number), iif(field = 'record_number', name, value),
+           sex, birth, coalesce(merged_into, key), 1
+    FROM former_details CROSS JOIN patients ON key = patient WHERE field IN ('name', 'alias', 'record_number')";
 
 impl Workspace {
     /// The patients who match every word of `text`, in any order, letter case or accents; the best first.
     ///
     /// This scans the patients: SQLite's LIKE folds only ASCII, and no index helps inside a word.
     pub fn search_patients(&self, text: &str, most: usize) -> Result<Vec<Patient>> {
-        let (text, folded) = (text.trim(), fold(text));
-        let words: Vec<&str> = folded.split_whitespace().collect();
-        let mut statement = self
-            .connection
-            .prepare_cached("SELECT id, record_number, name, coalesce(merged_into, key) FROM patients")?;
+        let _snapshot = self.snapshot()?;
+        let readings = Reading::all_of(text);
+        let mut statement = self.connection.prepare_cached(CANDIDATES)?;
         let mut rows = statement.query([])?;
-        let mut found: Vec<(Fit, bool, String, i64)> = Vec::new();
+        let mut found: Vec<(Fit, bool, bool, String, i64)> = Vec::new();
         while let Some(row) = rows.next()? {
             let field = |index| row.get_ref(index).map(|value| value.as_str().unwrap_or_default());
             let (id, record_number, name) = (field(0)?, field(1)?, field(2)?);
-            let is_identifier = [id, record_number].iter().any(|it| it.eq_ignore_ascii_case(text));
-            let known = fold(&[name, id, record_number].join(" "));
-            let fit = match text {
-                "" => Some(Fit::WholeWords),
-                _ if is_identifier => Some(Fit::WholeIdentifier),
-                _ => fit_of(&words, &known),
-            };
-            if let Some(fit) = fit {
-                found.push((fit, name.is_empty(), known, row.get(3)?));
+            let mut known = fold(name);
+            let (name_length, bare) = (known.len(), [id, record_number].map(letters_and_digits));
+            for (written, bare) in [id, record_number].iter().zip(&bare) {
+                if written.len() != bare.len() {
+                    known.push_str(&fold(written));
+                }
+                known.extend([bare, " "]);
+            }
+            let candidate =
+                Candidate { id, record_number, sex: field(3)?, birth: field(4)?, bare, known, name_length };
+            if let Some(fit) = readings.iter().filter_map(|reading| candidate.fit(reading)).min() {
+                let is_former = row.get(6)?;
+                found.push((fit, is_former, name.is_empty(), candidate.known, row.get(5)?));
             }
         }
         found.sort_unstable();
@@ -55,10 +81,37 @@ impl Workspace {
     }
 }
 
+impl Candidate<'_> {
+    fn fit(&self, reading: &Reading) -> Option<Fit> {
+        if !reading.admits(self.sex, self.birth) {
+            return None;
+        }
+        if reading.text.is_empty() {
+            return Some(Fit::WholeWords);
+        }
+        let identifiers = [(Label::Id, self.id), (Label::RecordNumber, self.record_number)];
+        let fit_of_identifier = |((label, written), bare): (&(Label, &str), &String)| {
+            let is_same = !bare.is_empty() && *bare == reading.bare;
+            match reading.label {
+                Some(wanted) if is_same && wanted == *label => Some(Fit::ExactIdentifier),
+                None if written.eq_ignore_ascii_case(&reading.text) => Some(Fit::ExactIdentifier),
+                _ => is_same.then_some(Fit::WholeIdentifier),
+            }
+        };
+        identifiers.iter().zip(&self.bare).filter_map(fit_of_identifier).min().or_else(|| {
+            let fit = fit_of(&reading.words, &self.known)?;
+            let mut name = self.known[..self.name_length].split_whitespace().peekable();
+            let is_whole_name =
+                name.peek().is_some() && name.all(|word| reading.words.iter().any(|typed| typed == word));
+            Some(if fit == Fit::WholeWords && is_whole_name { Fit::WholeName } else { fit })
+        })
+    }
+}
+
 /// The fit of the word that fits worst.
-fn fit_of(words: &[&str], known: &str) -> Option<Fit> {
-    let fit_of_word = |word: &&str| {
-        let fits = known.match_indices(word).map(|(start, _)| {
+fn fit_of(words: &[String], known: &str) -> Option<Fit> {
+    let fit_of_word = |word: &String| {
+        let fits = known.match_indices(word.as_str()).map(|(start, _)| {
             let starts = start == 0 || known[..start].ends_with(' ');
             match (starts, known[start + word.len()..].starts_with(' ')) {
                 (true, true) => Fit::WholeWords,
@@ -70,14 +123,4 @@ fn fit_of(words: &[&str], known: &str) -> Option<Fit> {
         fits.min().filter(|fit| *fit != Fit::InsideWords || word.len() > 2)
     };
     words.iter().map(fit_of_word).try_fold(None, |worst, fit| Some(worst.max(Some(fit?))))?
-}
-
-/// "O'Brien, José" becomes "obrien  jose ". Every word ends in a space.
-fn fold(text: &str) -> String {
-    let ascii = deunicode::deunicode_with_tofu_cow(text, "");
-    let letters = ascii.chars().filter(|letter| *letter != '\'');
-    letters
-        .map(|it| if it.is_ascii_alphanumeric() { it.to_ascii_lowercase() } else { ' ' })
-        .chain([' '])
-        .collect()
 }

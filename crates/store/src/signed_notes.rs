@@ -1,23 +1,26 @@
 //! How a note that was signed in the editor joins the workspace's chart.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::time::Duration;
 
-use jiff::SignedDuration;
 use jiff::civil::DateTime;
-use notewright_chart::{Entry, Fact, Note};
+use notewright_chart::{Entry, Fact, Kind, Note};
 use rusqlite::{Transaction, TransactionBehavior};
 
-use crate::columns::Columns;
+use crate::columns::{Columns, ENTRY_COLUMNS, from_seconds, read_entry, to_seconds};
 use crate::entries::{Entries, Label};
 use crate::private_files::lock;
+use crate::timeline::{self, Timeline};
 use crate::{PatientKey, Result, RowKey, SignedNote, Subject, Workspace};
 
 impl Workspace {
-    /// A de-identified record may lie in the future, and a note must follow all that its author could see.
+    /// Now, but never before the end of the record: a note follows all that its author could see. In a
+    /// date-shifted record, time stands still at that end.
     pub fn signing_time(&self, patient: PatientKey) -> Result<DateTime> {
-        let (seen, now) = (self.present(patient)?, self.now()?);
-        Ok(if seen > now { seen.saturating_add(SignedDuration::from_secs(1)) } else { now })
+        let timeline = Timeline::of(&self.connection, patient.0)?;
+        let now = timeline::believed(&self.connection, self.now()?)?;
+        Ok(timeline.shifted_end().unwrap_or(timeline.end.map_or(now, |end| from_seconds(end).max(now))))
     }
 
     /// The patient under each id that was merged into theirs.
@@ -35,23 +38,96 @@ impl Workspace {
         self.connection.busy_timeout(Duration::from_millis(100))?;
         let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let Some(patient) = self.patient(&note.draft.subject.patient)? else { return Ok(false) };
-        let (mut entries, key) =
-            (Entries::new(&self.connection)?, RowKey::of("signed in the editor", &note.delivery.identifier));
+        let (mut entries, key) = (Entries::new(&self.connection)?, key_of_signed(&note.delivery.identifier));
         if entries.under(key)?.is_empty() {
-            let entry = note.entry();
+            let time = self.filing_time(patient.key, note.signed.0, self.wall_clock(note.signed.1)?)?;
+            let entry = Entry::at(time, note.entry().fact);
             let columns = Columns::of(&entry);
             let label =
                 Label { id: None, patient: patient.key.0, key, digest: columns.digest(), version: None };
             entries.insert(label, &columns)?;
+            transaction
+                .execute("INSERT INTO signed_notes VALUES (last_insert_rowid(), ?)", [patient.key.0])?;
             entries.save_tallies()?;
         }
         transaction.commit()?;
         Ok(true)
     }
 
+    /// When a note was `signed`, unless the chart has not come so far. `clock` is what the computer showed then.
+    pub(crate) fn filing_time(
+        &self,
+        patient: PatientKey,
+        signed: DateTime,
+        clock: DateTime,
+    ) -> Result<DateTime> {
+        let latest = self.signing_time(patient)?;
+        Ok(match Timeline::of(&self.connection, patient.0)?.shifted_end() {
+            _ if signed <= latest => signed,
+            Some(end) => end,
+            None => clock.min(latest),
+        })
+    }
+
+    /// The signed notes from after the patient's present, as after a death or under a wrong clock. A chart that
+    /// stopped short of them would never show them.
+    pub(crate) fn notes_signed_ahead(&self, patient: PatientKey, at: DateTime) -> Result<Vec<Entry>> {
+        let mut statement = self.connection.prepare_cached(&format!(
+            "SELECT {ENTRY_COLUMNS}, id FROM signed_notes CROSS JOIN entries ON id = entry
+             WHERE signed_notes.patient = ? AND known > ? ORDER BY id"
+        ))?;
+        let read = |row: &rusqlite::Row| Ok((read_entry(Kind::Note, row)?, row.get::<_, i64>("id")?));
+        let later: Vec<_> =
+            statement.query_map([patient.0, to_seconds(at)], read)?.collect::<Result<_, _>>()?;
+        if later.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (present, clock) = (self.present(patient)?, self.signing_time(patient)?);
+        let mut notes = Vec::new();
+        for (note, id) in later.into_iter().filter(|(note, _)| note.known > present) {
+            notes.push(if note.known <= clock {
+                Entry { known: present, ..note }
+            } else {
+                Entry::at(self.last_time_before(patient, id, present)?, note.fact)
+            });
+        }
+        Ok(notes)
+    }
+
+    /// Notes that are signed in a date-shifted record share one time.
+    pub(crate) fn put_in_order_of_signing(&self, patient: PatientKey, notes: &mut [Note]) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(
+            "SELECT max(id) FROM signed_notes CROSS JOIN entries ON id = entry
+             WHERE signed_notes.patient = ? AND value = ?",
+        )?;
+        for tied in notes.chunk_by_mut(|one, next| one.time == next.time).filter(|tied| tied.len() > 1) {
+            let mut places = HashMap::new();
+            for note in &*tied {
+                let id: Option<i64> = statement.query_row((patient.0, &note.text), |row| row.get(0))?;
+                places.extend(id.map(|id| (note.text.clone(), id)));
+            }
+            tied.sort_by_key(|note| places.get(&note.text).copied());
+        }
+        Ok(())
+    }
+
+    /// The newest of what was stored before an entry, which is all that is known of when that was written.
+    fn last_time_before(&self, patient: PatientKey, id: i64, present: DateTime) -> Result<DateTime> {
+        let mut statement = self.connection.prepare_cached(
+            "SELECT max(known) FROM entries WHERE patient = ? AND id < ? AND known <= ? AND time IS NOT NULL",
+        )?;
+        let newest: Option<i64> =
+            statement.query_row([patient.0, id, to_seconds(present)], |row| row.get(0))?;
+        Ok(newest.or(timeline::last_import(&self.connection)?).map_or(present, from_seconds).min(present))
+    }
+
     pub(crate) fn lock_filing(&self) -> Result<File> {
         lock(&self.folder().join("filing.lock"))
     }
+}
+
+pub(crate) fn key_of_signed(identifier: &str) -> RowKey {
+    RowKey::of("signed in the editor", identifier)
 }
 
 impl SignedNote {

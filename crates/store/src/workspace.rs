@@ -29,7 +29,9 @@ impl Workspace {
     pub fn open(location: impl Into<Location>) -> Result<Workspace> {
         let location = location.into();
         create_private_folder(&location.folder)?;
-        Ok(Workspace { connection: RECORDS.open(&location)?, location })
+        let workspace = Workspace { connection: RECORDS.open(&location)?, location };
+        workspace.finish_upgrade()?;
+        Ok(workspace)
     }
 
     pub fn location(&self) -> &Location {

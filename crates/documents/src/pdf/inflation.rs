@@ -9,7 +9,7 @@ use hayro_interpret::hayro_syntax::{Filter, Pdf};
 use regex::bytes::Regex;
 
 use crate::Unreadable;
-use crate::limits::PDF_UNPACKED_BYTES;
+use crate::limits::{PDF_REDRAWN_BYTES, PDF_UNPACKED_BYTES};
 
 /// Opening a PDF already unpacks the streams that hold its objects and its index.
 pub fn check_object_streams(pdf: &[u8]) -> Result<(), Unreadable> {
@@ -21,9 +21,13 @@ pub fn check_object_streams(pdf: &[u8]) -> Result<(), Unreadable> {
 
 pub fn check_streams(pdf: &Pdf) -> Result<(), Unreadable> {
     let mut left = PDF_UNPACKED_BYTES;
+    let (mut largest_form, mut all_draws) = (0, 0);
     for object in pdf.objects() {
         let Object::Stream(stream) = object else { continue };
-        if stream.dict().get::<Name>(b"Subtype".as_slice()).is_some_and(|kind| &*kind == b"Image") {
+        let is = |wanted: &[u8]| {
+            stream.dict().get::<Name>(b"Subtype".as_slice()).is_some_and(|kind| &*kind == wanted)
+        };
+        if is(b"Image") {
             continue;
         }
         let (packed, filters) = (stream.raw_data(), stream.filters());
@@ -36,8 +40,17 @@ pub fn check_streams(pdf: &Pdf) -> Result<(), Unreadable> {
             _ => stream.decoded().map_or(0, |bytes| bytes.len() as u64),
         };
         spend(&mut left, size)?;
+        largest_form = largest_form.max(if is(b"Form") { size.max(packed.len() as u64) } else { 0 });
+        let draws = stream.decoded().map_or(0, |bytes| bytes.windows(2).filter(|it| it == b"Do").count());
+        all_draws += draws as u64;
     }
-    Ok(())
+    // A form is unpacked each time that it is drawn. If it is hidden or has no box, nothing then reaches our
+    // device, which alone can stop the interpreter at the deadline.
+    if largest_form.saturating_mul(all_draws) > PDF_REDRAWN_BYTES {
+        Err(Unreadable::TooIntricate)
+    } else {
+        Ok(())
+    }
 }
 
 /// About the most that a filter can multiply a size by.

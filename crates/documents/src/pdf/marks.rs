@@ -217,7 +217,12 @@ impl<'a> Device<'a> for Recorder {
         self.clips.push((area, is_exact && is_rectangle(&clip.path)));
     }
 
+    fn begin_marked_content(&mut self, _: &[u8], _: Option<&Dict<'_>>) {
+        self.check_limits();
+    }
+
     fn pop_clip(&mut self) {
+        self.check_limits();
         self.clips.pop();
     }
 

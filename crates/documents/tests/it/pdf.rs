@@ -100,3 +100,10 @@ fn a_stream_that_unpacks_past_the_limit_is_refused() {
     let bomb = encoder.get_ref().repeat(130);
     assert_eq!(refusal(file(&[("/Filter/FlateDecode", &bomb)], "")), Unreadable::TooInflated);
 }
+
+#[test]
+fn a_form_that_would_be_unpacked_over_and_over_is_refused_before_it_runs() {
+    let (form, draws) = (vec![b' '; 1 << 20], at(80, 700, "Well.") + &"/X Do ".repeat(5000));
+    let looping = file(&[("", draws.as_bytes()), ("/Subtype/Form", &form)], "");
+    assert_eq!(read(&looping, "").err(), Some(Unreadable::TooIntricate));
+}

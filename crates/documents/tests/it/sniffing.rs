@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use notewright_documents::{DOCUMENT_BYTES, Unreadable, plain_text, read};
+use notewright_documents::{DOCUMENT_BYTES, Unreadable, read, read_cell};
 
 use crate::{base64, refusal, text};
 
@@ -23,7 +23,7 @@ fn plain_text_comes_back_untouched() {
         "% of meals: 50",
     ];
     for note in notes {
-        assert!(matches!(plain_text(note), Ok(Cow::Borrowed(same)) if same == note), "{note}");
+        assert!(matches!(read_cell(note), Ok((Cow::Borrowed(same), None)) if same == note), "{note}");
     }
 }
 

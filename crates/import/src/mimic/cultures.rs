@@ -1,7 +1,7 @@
 //! MIMIC's microbiology: a row for each test, organism and antibiotic.
 
 use jiff::SignedDuration;
-use notewright_chart::{Culture, Fact, Sensitivity, Susceptibility};
+use notewright_chart::{Culture, Fact, Susceptibility};
 use rustc_hash::FxHashMap;
 
 use super::{after, comments};
@@ -51,8 +51,8 @@ pub fn read(table: &Table, sink: &mut Sink) -> Result<()> {
             if first_isolates.entry(growth).or_insert_with(|| isolate.to_owned()) != isolate {
                 result = format!("{result} (isolate {isolate})");
             }
-            match Sensitivity::read(row.text(verdict)?) {
-                Some(result) => susceptibilities.push(Susceptibility { drug: drug.to_owned(), result }),
+            match Susceptibility::read(drug, row.text(verdict)?) {
+                Some(tested) => susceptibilities.push(tested),
                 None => undecided += 1,
             }
         }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use self::stays::Stays;
 use crate::error::Result;
 use crate::facts;
-use crate::sink::{IN_ERROR, Item, NO_TEXT, Sink};
+use crate::sink::{IN_ERROR, Item, Sink};
 use crate::table::{Part, Role, Table, Tables};
 use crate::time::Moment;
 
@@ -166,15 +166,13 @@ fn read_notes(table: &Table, space: &str, roles: &FxHashMap<String, String>, sin
         })?;
         Ok(match facts::note(note_type, &text) {
             _ if row.is_true(in_error)? => Item::retraction(patient, key, IN_ERROR),
-            Some(mut fact) => {
-                if let Fact::Note(note) = &mut fact {
-                    note.author = roles.get(row.id(author)?).cloned();
-                    note.is_addendum =
-                        note_type.ends_with(" addendum") || row.text(description)?.ends_with("Addendum");
-                }
-                Item::row(patient, key, facts::event(time, row.time(stored)?, fact))
+            Ok((mut note, named)) => {
+                note.author = roles.get(row.id(author)?).cloned();
+                note.is_addendum =
+                    note_type.ends_with(" addendum") || row.text(description)?.ends_with("Addendum");
+                Item::row(patient, key, facts::event(time, row.time(stored)?, Fact::Note(note))).about(named)
             }
-            None => Item::retraction(patient, key, facts::unreadable_note(&text).unwrap_or(NO_TEXT)),
+            Err(reason) => Item::retraction(patient, key, reason),
         })
     })?;
     if with_bad_bytes > 0 {

@@ -4,8 +4,6 @@ use std::hash::BuildHasher;
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
-use notewright_chart::dosing::Dosing;
-use notewright_chart::lexer::lex;
 use notewright_chart::{DrugClass, DrugNames, Fact, Medication, is_supply};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -13,6 +11,7 @@ use super::visits::Discharges;
 use super::{Concepts, is_name};
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
+use crate::sig::directed;
 use crate::sink::{Item, NO_NAME, REVERSED_ORDER, SUPPLY, Sink};
 use crate::table::{Cells, Column, Table, Tables};
 use crate::time::Moment;
@@ -62,6 +61,8 @@ enum End {
     /// Ordered for a stay or an emergency visit, and over with it at the latest.
     InHospital(Moment),
     Known(Option<Moment>),
+    /// At a time that the row does not give.
+    Stopped,
     /// Long-term: until the next prescription of the same drug, and at most until then.
     Open(DateTime),
 }
@@ -81,7 +82,10 @@ pub fn read(tables: &Tables, concepts: &Concepts, discharges: &Discharges, sink:
                 && let Some(start) = row.day_with_time(columns.start[0], columns.start[1])?
             {
                 let (_, product) = reader.product(row, &columns)?;
-                if matches!(reader.end(row, &columns, start, product)?, End::Known(_) | End::Open(_)) {
+                if matches!(
+                    reader.end(row, &columns, start, product)?,
+                    End::Known(_) | End::Stopped | End::Open(_)
+                ) {
                     starts.push((product.taken_by(row.id(columns.person)?), start.end));
                 }
             }
@@ -119,6 +123,7 @@ impl<'a> Reader<'a> {
                 End::Given(end) => (Some(end), Fact::Administration(order)),
                 End::InHospital(end) => (Some(end), fact(order)),
                 End::Known(end) => (end, fact(order)),
+                End::Stopped => return Ok(Item::row(person, key, Some(facts::stopped(start, fact(order))))),
                 End::Open(latest) => {
                     let own = (product.taken_by(person), start.end);
                     let next = starts.get(starts.partition_point(|it| *it <= own)).filter(|it| it.0 == own.0);
@@ -175,7 +180,7 @@ impl<'a> Reader<'a> {
         }
         let end_of_supply = (supply > 0).then(|| Moment::exact(days_on(supply - 1)));
         if !row.text(columns.stop_reason)?.is_empty() {
-            return Ok(End::Known(end.or(end_of_supply).or(Some(facts::assumed_end(Some(start))))));
+            return Ok(end.or(end_of_supply).map_or(End::Stopped, |end| End::Known(Some(end))));
         }
         let days = end.map(|end| end.start.date().duration_since(start.start.date()).as_hours() / 24);
         let is_inferred = days.is_none_or(|days| match supply {
@@ -233,24 +238,5 @@ impl Columns {
             origin: table.column("drug_type_concept_id"),
             visit: table.column("visit_occurrence_id"),
         })
-    }
-}
-
-/// The sig as written. It gives a dose, route and frequency only if it says nothing else: a taper's first step is not the order.
-fn directed(sig: &str) -> Medication {
-    if sig.is_empty() {
-        return Medication::default();
-    }
-    let tokens = lex(sig.trim_end_matches('.'));
-    let (dosing, length) = Dosing::read(&tokens, |_| false);
-    let part =
-        |bytes: Option<std::ops::Range<usize>>| some(sig.get(bytes.filter(|_| length == tokens.len())?)?);
-    Medication {
-        dose: part(dosing.dose.map(|it| it.bytes)),
-        route: part(dosing.route.map(|it| it.bytes)),
-        frequency: part(dosing.frequency.map(|it| it.bytes)),
-        as_needed: Medication { frequency: some(sig), ..Medication::default() }.says_as_needed(),
-        sig: some(sig),
-        ..Medication::default()
     }
 }

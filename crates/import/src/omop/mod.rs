@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use self::visits::Discharges;
 use crate::error::Result;
 use crate::facts::{self, key_part, some};
-use crate::sink::{Item, NO_NAME, NO_RESULT, NO_TEXT, Sink};
+use crate::sink::{Item, NO_NAME, NO_RESULT, Sink};
 use crate::table::{Cells, Column, Part, Role, Table, Tables};
 
 pub const FORMAT: &str = "OMOP CDM";
@@ -216,15 +216,13 @@ fn read_notes(
             name => name,
         };
         Ok(match facts::note(note_type, text) {
-            Some(mut fact) => {
-                if let Fact::Note(note) = &mut fact {
-                    note.author = authors.get(row.id(author)?).cloned();
-                    note.is_addendum =
-                        [note_type, row.text(title)?].iter().any(|it| it.to_lowercase().contains("addendum"));
-                }
-                Item::row(person, key, facts::event(time, None, fact))
+            Ok((mut note, named)) => {
+                note.author = authors.get(row.id(author)?).cloned();
+                note.is_addendum =
+                    [note_type, row.text(title)?].iter().any(|it| it.to_lowercase().contains("addendum"));
+                Item::row(person, key, facts::event(time, None, Fact::Note(note))).about(named)
             }
-            None => Item::retraction(person, key, facts::unreadable_note(text).unwrap_or(NO_TEXT)),
+            Err(reason) => Item::retraction(person, key, reason),
         })
     })
 }

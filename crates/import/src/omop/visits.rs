@@ -1,6 +1,5 @@
 //! OMOP's visits, and the conditions and procedures recorded at them.
 
-use jiff::SignedDuration;
 use notewright_chart::{Fact, Procedure};
 use rustc_hash::FxHashMap;
 
@@ -10,9 +9,6 @@ use crate::facts::{self, key_part};
 use crate::sink::{Item, NO_NAME, Sink};
 use crate::table::{Cells, Column, Table, Tables};
 use crate::time::Moment;
-
-/// How long a diagnosis that was made for one visit or bill counts as a problem.
-const VISIT_DIAGNOSIS_LASTS: SignedDuration = SignedDuration::from_hours(90 * 24);
 
 /// The ends of visits to a ward or an emergency room, by id.
 pub struct Discharges(FxHashMap<String, Moment>);
@@ -91,14 +87,12 @@ pub fn read_conditions(
         let Some(start) = start else { return Ok(Item::row(person, key, None)) };
         let origin = row.id(origin)?.parse().unwrap_or(0);
         // A bill is coded after the stay, though its diagnoses bear the day of admission.
-        let known = discharges
-            .of(row, visit)?
-            .filter(|_| is_bill(origin))
-            .map_or(start.end, |it| it.end.max(start.end));
+        let visit_end = discharges.of(row, visit)?.map_or(start.end, |it| it.end.max(start.end));
+        let known = if is_bill(origin) { visit_end } else { start.end };
         if end.is_none() && !row.text(stop_reason)?.is_empty() {
             end = Some(facts::assumed_end(Some(start)));
         } else if end.is_none() && (is_bill(origin) || is_of_an_encounter(origin)) {
-            end = Some(Moment::exact(known.saturating_add(VISIT_DIAGNOSIS_LASTS)));
+            end = Some(Moment::exact(visit_end.saturating_add(facts::AFTER_VISIT)));
         }
         let mut entry = facts::standing(Some(start), end, facts::problem(name));
         entry.known = known;

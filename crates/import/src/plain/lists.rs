@@ -76,7 +76,7 @@ pub fn read_problems(fields: &Fields, visits: &Visits, reader: &mut Reader) -> R
         let end = match status {
             _ if name.is_empty() => return Ok(Reading::Void(NO_NAME)),
             Status::NotUnderstood | Status::Given => return Ok(Reading::Suspended(NOT_UNDERSTOOD)),
-            Status::NotBegun => return Ok(Reading::Suspended(NOT_BEGUN)),
+            Status::NotBegun => return Ok(Reading::Void(NOT_BEGUN)),
             Status::Completed if table_source != Source::ProblemList => end,
             Status::Completed | Status::Over | Status::Held => Some(end_of_what_is_over(start, end, now)),
             _ => end,
@@ -111,7 +111,7 @@ pub fn read_procedures(fields: &Fields, reader: &mut Reader) -> Result<()> {
                 Reading::Entry(Some(facts::standing(time, None, Fact::Procedure(procedure))))
             }
             Status::NotUnderstood => Reading::Suspended(NOT_UNDERSTOOD),
-            _ => Reading::Suspended("a procedure that is not known to have been done"),
+            _ => Reading::Void("a procedure that is not known to have been done"),
         })
     })
 }

@@ -1,17 +1,16 @@
 //! Orders, doses given and home medications.
 
 use jiff::SignedDuration;
-use notewright_chart::dosing::Dosing;
-use notewright_chart::lexer::lex;
 use notewright_chart::{Entry, Fact, Medication, Regimen, Step, is_supply};
 
 use super::fields::Fields;
 use super::lists::Period;
 use super::rows::{Reader, Reading};
-use super::status::{NOT_BEGUN, NOT_UNDERSTOOD, Status, end_of_what_is_over};
+use super::status::{NOT_BEGUN, NOT_UNDERSTOOD, Status, end_of_what_is_over, past_end};
 use super::visits::{Visits, is_in_hospital};
 use crate::error::Result;
 use crate::facts::{self, some};
+use crate::sig;
 use crate::sink::{NO_NAME, REVERSED_ORDER, SUPPLY};
 use crate::table::{Cells, Column, normalize};
 use crate::time::Moment;
@@ -42,7 +41,7 @@ pub fn read(fields: &Fields, visits: &Visits, reader: &mut Reader) -> Result<()>
                 return Ok(Reading::Void(REVERSED_ORDER));
             }
             Status::NotUnderstood => return Ok(Reading::Suspended(NOT_UNDERSTOOD)),
-            Status::NotBegun => return Ok(Reading::Suspended(NOT_BEGUN)),
+            Status::NotBegun => return Ok(Reading::Void(NOT_BEGUN)),
             Status::Held if are_doses => return Ok(Reading::Void("a dose that was not given")),
             _ if are_doses => Status::Given,
             _ if is_discontinued => Status::Over,
@@ -60,7 +59,11 @@ pub fn read(fields: &Fields, visits: &Visits, reader: &mut Reader) -> Result<()>
         let visit_end = if is_home { None } else { ends.of_visit(row, visits, patient, start, class)? };
         let ends = [discontinued, planned_end.or(ends.of_supply(row, start)?), visit_end];
         let end = ends.into_iter().flatten().min_by_key(|end| end.end);
+        let fact = if is_home { Fact::HomeMedication } else { Fact::Medication };
         let end = match status {
+            Status::Over if let Some(start) = start.filter(|_| past_end(start, end, now).is_none()) => {
+                return Ok(Reading::Entry(Some(facts::stopped(start, fact(order)))));
+            }
             Status::Completed | Status::Over => Some(end_of_what_is_over(start, end, now)),
             // A single dose stays "active" in many systems.
             _ if end.is_none() && start.is_some() && !order.as_needed && order.dosing().is_once() => {
@@ -70,8 +73,7 @@ pub fn read(fields: &Fields, visits: &Visits, reader: &mut Reader) -> Result<()>
         };
         Ok(Reading::Entry(Some(match status {
             Status::Held => on_hold(order, start, held_since, end),
-            _ if is_home => facts::standing(start, end, Fact::HomeMedication(order)),
-            _ => facts::standing(start, end, Fact::Medication(order)),
+            _ => facts::standing(start, end, fact(order)),
         })))
     })
 }
@@ -118,21 +120,20 @@ impl Drug {
             }
             _ => name.to_owned(),
         };
-        let sig = row.text(self.sig)?;
-        let (sig_frequency, sig_as_needed) = timing_in(sig);
-        let frequency = some(row.text(self.frequency)?).or(sig_frequency);
+        let directed = sig::directed(row.text(self.sig)?);
+        let frequency = some(row.text(self.frequency)?).or(directed.frequency);
         let (dose, rate) = (amount(self.dose)?, amount(self.rate)?);
         let mut order = Medication {
             name,
             dose,
-            route: some(row.text(self.route)?),
+            route: some(row.text(self.route)?).or(directed.route),
             frequency,
-            as_needed: sig_as_needed
+            as_needed: directed.as_needed
                 || !matches!(normalize(row.text(self.reason)?).as_str(), "" | "na" | "none" | "no")
                 || row.text(self.as_needed)?.eq_ignore_ascii_case("prn")
                 || row.is_true(self.as_needed)?,
             start: None,
-            sig: some(sig),
+            sig: directed.sig,
         };
         // A dose that is given every few hours runs at a rate too, and is no infusion.
         let has_rate = row.number(self.rate[0])? != Some(0.0);
@@ -143,6 +144,7 @@ impl Drug {
                 order.dose = if dose_is_rate { order.dose } else { rate };
             }
         }
+        order.dose = order.dose.or(directed.dose);
         Ok(order)
     }
 }
@@ -211,18 +213,6 @@ fn flag_or_time(row: &Cells, day: Column, column: Column) -> Result<(bool, Optio
         Ok(flag) => Ok((flag, row.day_or_time(if day == column { Column::default() } else { day })?)),
         Err(_) => Ok((false, row.day_with_time(day, column)?)),
     }
-}
-
-/// The frequency, and whether it is as needed, from directions that are one dosing and at most a reason.
-fn timing_in(sig: &str) -> (Option<String>, bool) {
-    let tokens = lex(sig);
-    let (dosing, length) = Dosing::read(&tokens, |_| true);
-    let rest = &tokens[length..];
-    let is_all = rest.iter().all(|token| token.is("."));
-    let is_reason = (dosing.as_needed || rest.first().is_some_and(|token| token.is("for")))
-        && !rest.iter().any(|token| token.is("then") || token.number().is_some());
-    let frequency = dosing.frequency.filter(|_| is_all || is_reason);
-    (frequency.and_then(|it| sig.get(it.bytes)).map(str::to_owned), dosing.as_needed)
 }
 
 fn on_hold(order: Medication, start: Option<Moment>, since: Option<Moment>, end: Option<Moment>) -> Entry {

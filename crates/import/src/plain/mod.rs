@@ -1,5 +1,6 @@
 //! Tables that follow no standard: one for notes, one for patients, one for labs, and so on.
 
+mod corrections;
 mod fields;
 mod keys;
 mod lists;

@@ -10,7 +10,7 @@ use super::rows::{Reader, Reading};
 use crate::error::{Error, Result};
 use crate::facts;
 use crate::shapes::{NOTE_DETAILS, NOTES};
-use crate::sink::{Item, NO_TEXT, UNDATED_NOTES};
+use crate::sink::{Item, UNDATED_NOTES};
 use crate::table::Tables;
 
 pub fn read(tables: &Tables, reader: &mut Reader) -> Result<()> {
@@ -109,13 +109,14 @@ fn reading_of(details: Details, text: &str, reader: &mut Reader) -> Reading {
     if details.is_disputed {
         return Reading::Other(Item::skipped("a note whose rows name different patients"));
     }
-    let Some(Fact::Note(note)) = facts::note(note_type.as_deref().unwrap_or_default(), text) else {
-        return Reading::Void(facts::unreadable_note(text).unwrap_or(NO_TEXT));
+    let (note, named) = match facts::note(note_type.as_deref().unwrap_or_default(), text) {
+        Ok(read) => read,
+        Err(reason) => return Reading::Void(reason),
     };
     let note = Fact::Note(Note { author, is_addendum, ..note });
     let entry = facts::event_or_undated(time, reported, reader.sink.context.clock.now, note);
     if entry.time.is_none() && details.patient.is_some() {
         reader.sink.remark(UNDATED_NOTES);
     }
-    Reading::Entry(Some(entry))
+    Reading::Note(entry, named)
 }

@@ -1,13 +1,14 @@
 //! Labs, vital signs and cultures, with a row for each result.
 
-use notewright_chart::{Culture, Entry, Fact, Measurement, Sensitivity, Susceptibility};
+use notewright_chart::{Culture, Entry, Fact, Measurement, Susceptibility};
 
+use super::corrections::{CORRECTED, Corrections};
 use super::fields::Fields;
 use super::keys::measure_name;
 use super::rows::{Reader, Reading};
 use crate::error::Result;
 use crate::facts;
-use crate::sink::NO_NAME;
+use crate::sink::{Item, NO_NAME};
 use crate::table::{Cells, Column};
 
 /// The columns that say when a result was taken and reported.
@@ -34,7 +35,11 @@ pub fn read_measurements(fields: &Fields, reader: &mut Reader) -> Result<()> {
     let [specimen, unit, flag, low, high, range] =
         ["specimen", "unit", "flag", "low", "high", "range"].map(|it| fields.column(it));
     let fact = if fields.shape.name == "labs" { Fact::Lab } else { Fact::Vital };
+    let corrections = Corrections::find(fields, reader.sink)?;
     reader.read(fields, fields.shape.name, |row, _, _| {
+        if corrections.replace(row)? {
+            return Ok(Reading::Other(Item::skipped(CORRECTED)));
+        }
         let (label, value) = (row.verbatim(name)?, row.quantity(value)?);
         if label.is_empty() {
             return Ok(Reading::Void(NO_NAME));
@@ -74,20 +79,23 @@ pub fn read_cultures(fields: &Fields, reader: &mut Reader) -> Result<()> {
     } else {
         Column::default()
     };
-    let mut unread = 0;
+    let (status, mut unread) = (fields.find("status"), 0);
     reader.read(fields, "microbiology", |row, _, _| {
-        let (specimen, result) = (row.verbatim(specimen)?.to_owned(), row.quantity(organism)?.into_owned());
+        let (specimen, mut result) =
+            (row.verbatim(specimen)?.to_owned(), row.quantity(organism)?.into_owned());
         if specimen.is_empty() {
             return Ok(Reading::Void(NO_NAME));
         }
-        if result.is_empty() {
+        if result.is_empty() && facts::is_awaited(row.text(status)?) {
+            Culture::PENDING.clone_into(&mut result);
+        } else if result.is_empty() {
             return Ok(Reading::Void("a culture without a result"));
         }
         let drug = facts::some(row.text(antibiotic)?);
-        let tested = drug.clone().zip(Sensitivity::read(row.text(sensitivity)?));
+        let tested = drug.as_deref().zip(Some(row.text(sensitivity)?));
+        let tested = tested.and_then(|(drug, verdict)| Susceptibility::read(drug, verdict));
         unread += u64::from(drug.is_some() && tested.is_none());
-        let susceptibilities =
-            tested.map(|(drug, result)| Susceptibility { drug, result }).into_iter().collect();
+        let susceptibilities = tested.into_iter().collect();
         let culture = Culture { specimen, result, time: None, susceptibilities };
         Ok(Reading::Entry(times.event(row, Fact::Culture(culture))?))
     })?;

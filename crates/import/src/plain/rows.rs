@@ -1,6 +1,6 @@
 //! What the readers of all plain tables share: keys, withdrawn rows, and the account of each table.
 
-use notewright_chart::Entry;
+use notewright_chart::{Entry, NamedPatient};
 use notewright_store::RowKey;
 
 use super::fields::Fields;
@@ -15,9 +15,11 @@ use crate::table::{Cells, Table};
 pub enum Reading {
     /// None if it lacks a time.
     Entry(Option<Entry>),
-    /// Left out, and retracted for good.
+    /// With whom it says that it is about.
+    Note(Entry, Option<NamedPatient>),
+    /// Left out, and retracted.
     Void(&'static str),
-    /// Left out and taken off the record, until an export gives it another status.
+    /// Left out and taken off the record, until an export says something that can be understood.
     Suspended(&'static str),
     Other(Item),
 }
@@ -101,6 +103,7 @@ impl<'s, 'a> Reader<'s, 'a> {
             Reading::Other(item) => item,
             _ if patient.is_empty() => Item::row(patient, key, None),
             Reading::Entry(entry) => Item::row(patient, key, entry),
+            Reading::Note(entry, named) => Item::row(patient, key, Some(entry)).about(named),
             Reading::Void(reason) => Item::retraction(patient, key, reason),
             Reading::Suspended(reason) => {
                 self.supersede(key, common.keys.name(row)?)?;

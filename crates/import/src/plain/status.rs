@@ -82,14 +82,16 @@ impl StatusColumns {
 }
 
 /// An end that is still to come was only planned.
-pub fn end_of_what_is_over(start: Option<Moment>, end: Option<Moment>, now: DateTime) -> Moment {
+pub fn past_end(start: Option<Moment>, end: Option<Moment>, now: DateTime) -> Option<Moment> {
     // De-identified exports move whole records into the future.
-    let is_past = |end: &Moment| end.start <= now || start.is_some_and(|start| start.start > now);
-    end.filter(is_past).unwrap_or_else(|| match facts::assumed_end(start) {
-        // It was over when it was exported, however lately it began.
-        assumed if !is_past(&assumed) => Moment::exact(now.saturating_sub(SignedDuration::from_secs(1))),
-        assumed => assumed,
-    })
+    end.filter(|end| end.start <= now || start.is_some_and(|start| start.start > now))
+}
+
+pub fn end_of_what_is_over(start: Option<Moment>, end: Option<Moment>, now: DateTime) -> Moment {
+    let assumed = || past_end(start, Some(facts::assumed_end(start)), now);
+    // It was over when it was exported, however lately it began.
+    let at_import = Moment::exact(now.saturating_sub(SignedDuration::from_secs(1)));
+    past_end(start, end, now).or_else(assumed).unwrap_or(at_import)
 }
 
 fn meaning(text: &str) -> Status {

@@ -103,6 +103,7 @@ impl Plan {
                     && !group.lists_patients
                     && !is_beside_an_export,
                 same_patients: sink.context.options.same_patients,
+                restores_replaced: sink.context.options.restores_replaced,
             };
             sink.send(Message::BeginExport { export, first_file: group.anchor.path.clone() })?;
             let of_format = |format| {

@@ -1,3 +1,6 @@
+mod alike;
+mod chart_time;
+mod corrections;
 mod documents;
 mod every_format;
 mod every_result;
@@ -6,6 +9,7 @@ mod fhir_chart;
 mod fhir_exports;
 mod fhir_orders;
 mod fhir_ward;
+mod forgotten;
 mod identity;
 mod mimic;
 mod mimic_omop_truth;

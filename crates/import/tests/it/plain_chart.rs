@@ -248,7 +248,12 @@ fn importing_again_repairs_what_was_stored_wrongly() {
     let cancer = Fact::Problem("Breast cancer".to_owned());
     let mut writer = site.workspace.writer().unwrap();
     writer
-        .begin_export(Export { format: "plain files", rows_bring_patients: true, same_patients: true })
+        .begin_export(Export {
+            format: "plain files",
+            rows_bring_patients: true,
+            same_patients: true,
+            ..Export::default()
+        })
         .unwrap();
     for (patient, key, time, fact) in [
         order("LISINOPRIL 10 MG PO TABS", "2024-01-01"),

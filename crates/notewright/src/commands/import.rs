@@ -31,6 +31,12 @@ pub struct Import {
     /// Take ids that the workspace already has for the same people, even if their details differ
     #[arg(long)]
     same_patients: bool,
+    /// Take this export's versions of rows, even those that an earlier import corrected or retracted
+    #[arg(long = "restore-replaced")]
+    restores_replaced: bool,
+    /// Import this patient although they were forgotten (repeatable)
+    #[arg(long = "readmit", value_name = "ID")]
+    readmitted: Vec<String>,
     /// The folder for the list of rows left out [default: in the workspace, unless it is encrypted]
     #[arg(long = "report", value_name = "DIR")]
     reports: Option<PathBuf>,
@@ -38,8 +44,29 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let Import { paths, columns, date_order, encoding, time_zone, prefix, same_patients, reports } = self;
-        let options = Options { columns, date_order, encoding, time_zone, prefix, same_patients, reports };
+        let Import {
+            paths,
+            columns,
+            date_order,
+            encoding,
+            time_zone,
+            prefix,
+            same_patients,
+            restores_replaced,
+            readmitted,
+            reports,
+        } = self;
+        let options = Options {
+            columns,
+            date_order,
+            encoding,
+            time_zone,
+            prefix,
+            same_patients,
+            restores_replaced,
+            readmitted,
+            reports,
+        };
         let mut workspace = crate::operator::open_for(location, "import")?;
         let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
         let bar = ProgressBar::no_length().with_style(style).with_message("Reading");

@@ -53,7 +53,7 @@ fn a_signed_note_follows_the_whole_record_and_not_the_chart_that_opened() {
         json!({ "patient": "2001", "note_type": "Progress", "text": "K 4.8 at the visit.", "revision": 0 });
     client.call("PUT /v1/drafts/a", draft).ok();
     let signed = client.call("POST /v1/drafts/a/sign", json!({ "revision": 1 })).ok();
-    assert_eq!(signed["signed_at"], "2100-03-20T09:00:01");
+    assert_eq!(signed["signed_at"], "2100-03-20T09:00:00");
     assert!(!read(&client, json!({ "patient": "2001" })).to_string().contains("4.8"));
     let latest = read(&client, json!({ "patient": "2001", "latest": true }));
     assert_eq!(latest["chart"]["notes"][19]["text"], "K 4.8 at the visit.");

@@ -1,11 +1,15 @@
 //! Decides whether an id that the workspace already has still means the same person.
 
-use notewright_chart::Patient;
-use rusqlite::{Connection, OptionalExtension, params};
+mod stored;
+
+use notewright_chart::{Patient, PatientRow};
+use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
-use crate::columns::{PATIENT_COLUMNS, read_patient, sex_letter, to_seconds};
-use crate::{Error, Outcome, Result};
+pub(crate) use self::stored::find;
+use self::stored::{Stored, has_entries, update};
+use crate::entries::is_older;
+use crate::{Error, Outcome, Result, replaced};
 
 /// Rows that one system wrote at one time: within it, one id is one person.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +20,8 @@ pub struct Export {
     pub rows_bring_patients: bool,
     /// The user vouches that ids already in the workspace mean the same people.
     pub same_patients: bool,
+    /// The user asks for the export's versions of rows, even those that an earlier import replaced.
+    pub restores_replaced: bool,
 }
 
 /// How an export's patients related to those already stored.
@@ -32,7 +38,7 @@ pub struct Matches {
 /// The patients that the current export has mentioned.
 #[derive(Default)]
 pub(crate) struct Roster {
-    export: Export,
+    pub export: Export,
     members: FxHashMap<String, Member>,
     /// The key of the export's first new patient.
     cohort: Option<i64>,
@@ -67,39 +73,49 @@ enum Standing {
     Doubtful,
 }
 
-struct Stored {
-    patient: Patient,
-    key: i64,
-    /// Its own key, or that of the record it was merged into.
-    survivor: i64,
-    format: String,
-    cohort: i64,
-    listed: bool,
-}
-
 impl Roster {
     pub fn new(export: Export) -> Roster {
         Roster { export, ..Roster::default() }
     }
 
-    pub fn put(&mut self, connection: &Connection, patient: &Patient) -> Result<Outcome> {
-        let Some(stored) = find(connection, &patient.id)? else {
-            self.insert(connection, patient, true)?;
-            return Ok(Outcome::Added);
+    pub fn put(&mut self, connection: &Connection, row: &PatientRow) -> Result<Outcome> {
+        let (key, outcome) = match find(connection, &row.patient.id)? {
+            Some(stored) => (stored.key, self.put_again(connection, &stored, row)?),
+            None => (self.insert(connection, &row.patient, true)?, Outcome::Added),
         };
+        if let Some(version) = row.version {
+            let update =
+                "UPDATE patients SET version = ?1 WHERE key = ?2 AND (version IS NULL OR version < ?1)";
+            connection.prepare_cached(update)?.execute([version, key])?;
+        }
+        row.other_names.iter().try_for_each(|name| replaced::add_former(connection, key, "alias", name))?;
+        Ok(outcome)
+    }
+
+    fn put_again(&mut self, connection: &Connection, stored: &Stored, row: &PatientRow) -> Result<Outcome> {
+        let (mut patient, is_outdated) = (row.patient.clone(), is_older(row.version, stored.version));
+        let may_go_back =
+            !is_outdated && (self.export.restores_replaced || is_older(stored.version, row.version));
+        let mut corrected = patient.clone();
+        // A detail that the patient once had is no sign of another person.
+        replaced::keep_corrections(connection, stored.key, (&stored.patient, &mut corrected), false)?;
+        if !may_go_back {
+            replaced::keep_corrections(connection, stored.key, (&stored.patient, &mut patient), is_outdated)?;
+        }
+        let is_left_out = patient != row.patient;
         let repeated = self.members.contains_key(&patient.id);
         let same_format = stored.format == self.export.format;
-        let standing = match compare(&stored.patient, patient) {
+        let standing = match compare(&stored.patient, &corrected) {
             Err(doubt) if !self.export.same_patients => {
                 return Err(Error::Collision { id: patient.id.clone(), doubt });
             }
             Ok(Standing::Confirmed) => Standing::Confirmed,
             Ok(Standing::Likely) if same_format && !self.export.same_patients => Standing::Likely,
             // There is no record yet that this one could be mixed into.
-            _ if stored.patient == *patient && !has_entries(connection, stored.survivor)? => {
+            _ if stored.patient == corrected && !has_entries(connection, stored.survivor)? => {
                 Standing::Confirmed
             }
-            _ => self.standing_by_id(&stored, true),
+            _ => self.standing_by_id(stored, true),
         };
         let old = &stored.patient;
         let merged = Patient {
@@ -115,9 +131,12 @@ impl Roster {
             Member { key: stored.survivor, cohort: stored.cohort, standing, changed: merged != *old };
         self.members.entry(patient.id.clone()).or_insert(member);
         if merged != *old || !stored.listed {
+            replaced::add_former_details(connection, stored.key, old, &merged)?;
             update(connection, stored.key, &merged, true)?;
         }
         Ok(match (merged == *old, repeated) {
+            _ if is_left_out && is_outdated => Outcome::Outdated,
+            _ if is_left_out => Outcome::Replaced,
             (false, _) => Outcome::Updated,
             (true, false) => Outcome::Unchanged,
             (true, true) => Outcome::Repeated,
@@ -143,6 +162,30 @@ impl Roster {
                 self.insert(connection, &Patient { id: id.to_owned(), ..Patient::default() }, false).map(Some)
             }
             None => Ok(None),
+        }
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.members.contains_key(id)
+    }
+
+    /// Each id that the export has mentioned, and the key of its record.
+    pub fn keys(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.members.iter().map(|(id, member)| (id.as_str(), member.key))
+    }
+
+    /// Takes back a patient whom this export has only just listed.
+    pub fn take_back(&mut self, connection: &Connection, id: &str) -> Result<Option<Patient>> {
+        let is_new = self.members.get(id).is_some_and(|member| member.standing == Standing::New);
+        match find(connection, id)? {
+            Some(stored)
+                if is_new && stored.key == stored.survivor && !has_entries(connection, stored.key)? =>
+            {
+                connection.execute("DELETE FROM patients WHERE key = ?", [stored.key])?;
+                self.members.retain(|_, member| member.key != stored.key);
+                Ok(Some(stored.patient))
+            }
+            _ => Ok(None),
         }
     }
 
@@ -219,7 +262,7 @@ impl Roster {
 fn compare(old: &Patient, new: &Patient) -> Result<Standing, &'static str> {
     let same_sex = old.sex.zip(new.sex).map(|(old, new)| old == new);
     let same_birth = old.birth.zip(new.birth).map(|(old, new)| old.agrees_with(new));
-    let same_name = old.name.as_deref().zip(new.name.as_deref()).map(|(old, new)| names_agree(old, new));
+    let same_name = new.name.as_deref().and_then(|name| old.is_called(name));
     let same_number = old.record_number.as_ref().zip(new.record_number.as_ref()).map(|(old, new)| old == new);
     let differences = [
         (same_birth, "the dates of birth differ"),
@@ -244,56 +287,7 @@ fn compare(old: &Patient, new: &Patient) -> Result<Standing, &'static str> {
     }
 }
 
-/// "DOE, Jane" agrees with "Jane Q. Doe".
-fn names_agree(a: &str, b: &str) -> bool {
-    let words = |name: &str| -> Vec<String> {
-        name.split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(str::to_lowercase)
-            .collect()
-    };
-    let (a, b) = (words(a), words(b));
-    a.iter().all(|word| b.contains(word)) || b.iter().all(|word| a.contains(word))
-}
-
-fn is_uuid(id: &str) -> bool {
+pub(crate) fn is_uuid(id: &str) -> bool {
     id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && id.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
-}
-
-fn find(connection: &Connection, id: &str) -> Result<Option<Stored>> {
-    let query = format!(
-        "SELECT {PATIENT_COLUMNS}, key, coalesce(merged_into, key), format, cohort, listed FROM patients WHERE id = ?"
-    );
-    let read = |row: &rusqlite::Row| {
-        Ok(Stored {
-            patient: read_patient(row)?,
-            key: row.get(7)?,
-            survivor: row.get(8)?,
-            format: row.get(9)?,
-            cohort: row.get(10)?,
-            listed: row.get(11)?,
-        })
-    };
-    Ok(connection.prepare_cached(&query)?.query_row([id], read).optional()?)
-}
-
-fn has_entries(connection: &Connection, key: i64) -> Result<bool> {
-    Ok(connection.prepare_cached("SELECT 1 FROM entries WHERE patient = ? AND kind > 0")?.exists([key])?)
-}
-
-fn update(connection: &Connection, key: i64, patient: &Patient, listed: bool) -> Result<()> {
-    let statement = "UPDATE patients SET name = ?, sex = ?, birth = ?, death = ?, record_number = ?,
-                     pronouns = ?, listed = ? WHERE key = ?";
-    connection.prepare_cached(statement)?.execute(params![
-        patient.name,
-        patient.sex.map(sex_letter),
-        patient.birth.map(|birth| birth.to_string()),
-        patient.death.map(to_seconds),
-        patient.record_number,
-        patient.pronouns,
-        listed,
-        key,
-    ])?;
-    Ok(())
 }

@@ -1,0 +1,93 @@
+//! What the migration to schema 3 cannot do in SQL: tell the signed notes, and settle each export's timeline.
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use crate::columns::{from_seconds, to_seconds};
+use crate::database::{NOTEBOOK, instant};
+use crate::signed_notes::key_of_signed;
+use crate::timeline::{self, Timeline};
+use crate::{PatientKey, Result, Workspace};
+
+/// Each signature used to put the end of a shifted record off by a second.
+const SIGNATURES_DRIFT: SignedDuration = SignedDuration::from_hours(24);
+
+/// A note's identifier, the chart's time at its signing, and the clock's.
+type Signature = (String, DateTime, DateTime);
+
+impl Workspace {
+    pub(crate) fn finish_upgrade(&self) -> Result<()> {
+        if !is_due(&self.connection, "needs_signatures")? {
+            return Ok(());
+        }
+        // A damaged notebook must not lock the records away. Its part is done once it can be read.
+        let signatures = self.signatures().ok();
+        if signatures.is_none() && !is_due(&self.connection, "needs_timelines")? {
+            return Ok(());
+        }
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        if !is_due(&transaction, "needs_signatures")? {
+            return Ok(());
+        }
+        let mut notes = Vec::new();
+        for (identifier, signed, clock) in signatures.iter().flatten() {
+            let mut statement = transaction.prepare_cached(
+                "INSERT OR IGNORE INTO signed_notes SELECT id, patient FROM entries WHERE source_key = ?
+                 RETURNING entry, patient",
+            )?;
+            for note in statement.query_map([key_of_signed(identifier).number], |row| row.try_into())? {
+                let (entry, patient): (i64, i64) = note?;
+                notes.push((entry, patient, *signed, *clock));
+            }
+        }
+        self.settle_cohorts()?;
+        for (entry, patient, signed, clock) in notes {
+            let end = Timeline::of(&transaction, patient)?.shifted_end();
+            if end.is_some_and(|end| end < signed && signed <= end.saturating_add(SIGNATURES_DRIFT)) {
+                Timeline { shifted: Some(true), end: Some(to_seconds(signed)) }
+                    .save(&transaction, patient)?;
+            }
+            let time = to_seconds(self.filing_time(PatientKey(patient), signed, clock)?);
+            transaction.execute("UPDATE entries SET time = ?1, known = ?1 WHERE id = ?2", [time, entry])?;
+        }
+        let done = "DELETE FROM settings WHERE name = 'needs_timelines' OR (name = 'needs_signatures' AND ?)";
+        transaction.execute(done, [signatures.is_some()])?;
+        Ok(transaction.commit()?)
+    }
+
+    fn signatures(&self) -> Result<Vec<Signature>> {
+        if !NOTEBOOK.exists(self.location()) {
+            return Ok(Vec::new());
+        }
+        let notebook = NOTEBOOK.open(self.location())?;
+        let mut statement = notebook.prepare(
+            "SELECT identifier, signed, saved FROM deliveries JOIN drafts ON id = draft WHERE ehr IS NULL",
+        )?;
+        let rows = statement.query_map([], |row| row.try_into())?;
+        rows.map(|row| {
+            let (identifier, signed, saved) = row?;
+            Ok((identifier, from_seconds(signed), self.wall_clock(instant(saved))?))
+        })
+        .collect()
+    }
+
+    /// A cohort is what is left of the export that brought its patients.
+    fn settle_cohorts(&self) -> Result<()> {
+        let mut statement = self
+            .connection
+            .prepare("SELECT cohort, key FROM patients WHERE merged_into IS NULL ORDER BY 1, 2")?;
+        let patients: Vec<(i64, i64)> =
+            statement.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+        let now = self.now()?;
+        for cohort in patients.chunk_by(|one, next| one.0 == next.0) {
+            let keys: Vec<i64> = cohort.iter().map(|(_, key)| *key).collect();
+            timeline::settle(&self.connection, &keys, now)?;
+        }
+        timeline::set_last_import(&self.connection, now)
+    }
+}
+
+fn is_due(connection: &Connection, step: &str) -> Result<bool> {
+    Ok(connection.prepare_cached("SELECT 1 FROM settings WHERE name = ?")?.exists([step])?)
+}

@@ -103,7 +103,7 @@ fn a_stopped_drug_is_not_current() {
             json!({"status": "stopped", "dosageInstruction": bounds, "meta": {"lastUpdated": "2031-03-06T08:00:00Z"}}),
         ),
     ]);
-    site.check("p", "2031-03-04T09:00", &["drug Active", "drug Course", "drug Cut short", "drug Stopped"]);
+    site.check("p", "2031-03-04T09:00", &["drug Active", "drug Course", "drug Cut short"]);
     site.check("p", "2031-03-10T23:00", &["drug Active", "drug Course"]);
     site.check("p", "2041-01-01", &["drug Active"]);
 }

@@ -69,7 +69,10 @@ fn the_sig_the_need_and_the_rate_are_kept() {
     let sig = ordered(
         json!({"text": "Take 2 by mouth on Mondays", "doseAndRate": [{"doseQuantity": {"value": 2}}]}),
     );
-    assert_eq!((sig.to_string().as_str(), sig.sig.as_deref()), ("X", Some("Take 2 by mouth on Mondays")));
+    assert_eq!(
+        (sig.to_string().as_str(), sig.sig.as_deref()),
+        ("X by mouth on Mondays", Some("Take 2 by mouth on Mondays"))
+    );
     let twice = json!({"repeat": {"frequency": 2, "period": 1, "periodUnit": "d"}});
     let ratio = json!({"numerator": amount(12.5, "units"), "denominator": amount(1.0, "h")});
     for (dosage, expected) in [

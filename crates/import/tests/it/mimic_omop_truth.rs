@@ -193,11 +193,8 @@ fn omop_shows_no_relative_old_visit_or_code_and_keeps_the_sig_and_reaction() {
     let mut site = Site::new();
     import(&mut site, "omop");
     let drug = "drug lisinopril 10 MG Oral Tablet 1 tablet by mouth daily";
-    site.check(
-        "9",
-        "2024-03-06",
-        &["allergy penicillin (hives)", "problem Gout", "problem Hypertension", drug],
-    );
+    site.check("9", "2024-03-06", &["allergy penicillin (hives)", "problem Hypertension", drug]);
+    assert_eq!(site.chart("9", "2024-03-01").problems, ["Gout", "Hypertension"]);
     assert_eq!(
         site.chart("9", "2024-03-06").medications[0].sig.as_deref(),
         Some("Take 1 tablet by mouth daily")

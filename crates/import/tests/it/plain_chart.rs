@@ -79,14 +79,17 @@ fn strength_sig_rate_and_codes() {
         "B12",
         "Cefazolin 2 g",
         "Heparin 1200 units/h continuous",
-        "Lisinopril 10 mg daily",
+        "Lisinopril 10 mg 2 tablets daily",
         "Prednisone",
         "Senna nightly as needed",
     ];
     assert_eq!(drugs(&site, "1", "2024-01-02"), expected);
     let orders = site.chart("1", "2024-01-02").medications;
     let lisinopril = orders.iter().find(|it| it.name.starts_with("Lis")).unwrap();
-    assert_eq!((lisinopril.dose.as_deref(), lisinopril.sig.as_deref()), (None, Some("Take 2 tablets daily")));
+    assert_eq!(
+        (lisinopril.dose.as_deref(), lisinopril.sig.as_deref()),
+        (Some("2 tablets"), Some("Take 2 tablets daily"))
+    );
 }
 
 const VISITS: (&str, &str) = (

@@ -44,28 +44,16 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let Import {
-            paths,
-            columns,
-            date_order,
-            encoding,
-            time_zone,
-            prefix,
-            same_patients,
-            restores_replaced,
-            readmitted,
-            reports,
-        } = self;
         let options = Options {
-            columns,
-            date_order,
-            encoding,
-            time_zone,
-            prefix,
-            same_patients,
-            restores_replaced,
-            readmitted,
-            reports,
+            columns: self.columns,
+            date_order: self.date_order,
+            encoding: self.encoding,
+            time_zone: self.time_zone,
+            prefix: self.prefix,
+            same_patients: self.same_patients,
+            restores_replaced: self.restores_replaced,
+            readmitted: self.readmitted,
+            reports: self.reports,
         };
         let mut workspace = crate::operator::open_for(location, "import")?;
         let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
@@ -94,7 +82,7 @@ impl Import {
                 bar.enable_steady_tick(Duration::from_millis(100));
             }
         };
-        let summary = notewright_import::import(&mut workspace, &paths, &options, &show);
+        let summary = notewright_import::import(&mut workspace, &self.paths, &options, &show);
         bar.finish_and_clear();
         crate::output::text(&summary.context("nothing was imported")?.to_string())
     }

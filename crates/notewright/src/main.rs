@@ -1,7 +1,6 @@
 //! The command line: it parses and prints. The work is done in `notewright_engine`.
 
 mod commands;
-mod operator;
 mod output;
 mod terminal;
 

@@ -18,5 +18,4 @@ pub use access::Token;
 pub use config::Config;
 pub use error::Error;
 pub use logging::start_logging;
-pub use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
 pub use server::Server;

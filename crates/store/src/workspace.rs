@@ -34,7 +34,9 @@ impl Workspace {
             return Err(Error::damaged(&RECORDS.path(&location), "is missing"));
         }
         create_private_folder(&location.folder)?;
-        Ok(Workspace { connection: RECORDS.open(&location)?, location })
+        let workspace = Workspace { connection: RECORDS.open(&location)?, location };
+        workspace.finish_upgrade()?;
+        Ok(workspace)
     }
 
     /// Opens a workspace that must exist already.

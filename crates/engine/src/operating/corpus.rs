@@ -1,7 +1,6 @@
 //! The workspace's notes, as learning and evaluation read them.
 
 use notewright_chart::{Chart, Note, Patient, Window};
-use notewright_eval::Site;
 use notewright_learn::Corpus;
 use notewright_store::{PatientKey, Workspace};
 
@@ -46,9 +45,7 @@ impl Corpus for StoredCorpus<'_> {
     fn chart(&self, patient: usize, note: &Note) -> Result<Chart> {
         Ok(self.workspace.chart(self.patients[patient], note.time.unwrap_or_default(), self.window)?)
     }
-}
 
-impl Site for StoredCorpus<'_> {
     fn patient(&self, patient: usize) -> Result<Patient> {
         Ok(self.workspace.demographics(self.patients[patient])?)
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use notewright_eval::{Site, Split};
+use notewright_eval::Split;
 use notewright_learn::Fit;
 use notewright_store::{Lesson, Location, Workspace};
 

@@ -33,7 +33,12 @@ fn write(workspace: &mut Workspace, now: DateTime) -> Result<()> {
     }
 
     let mut writer = workspace.writer()?;
-    writer.begin_export(Export { format: "demo", same_patients: true, ..Export::default() })?;
+    writer.begin_export(Export {
+        format: "demo",
+        same_patients: true,
+        restores_replaced: true,
+        ..Export::default()
+    })?;
     for Record { patient, entries } in records {
         writer.put_patient(&patient)?;
         let key = |index: usize| RowKey::of(&patient.id, &index.to_string());

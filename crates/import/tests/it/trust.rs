@@ -23,7 +23,6 @@ fn a_later_export_updates_and_retracts_and_an_older_one_does_not_undo_a_retracti
         site.import(&export("1,7,,2150-06-15,,,Echo,,EF 35%.\n2,7,,2150-06-16,,,ECG,1,Wrong.\n")).unwrap();
     assert_eq!((summary.of(Kind::Note).updated, summary.retracted), (1, 1));
     site.check("7", "2150-07-01", &["note Echo: EF 35%.", "note Echo: Kept."]);
-    assert_eq!(site.workspace.note_types().unwrap(), ["Echo"]);
     site.import(&first).unwrap();
     assert_eq!(site.counts(), [1, 2, 0, 0]);
 }

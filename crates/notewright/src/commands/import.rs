@@ -31,6 +31,12 @@ pub struct Import {
     /// Take ids that the workspace already has for the same people, even if their details differ
     #[arg(long)]
     same_patients: bool,
+    /// Take this export's versions of rows, even those that an earlier import corrected or retracted
+    #[arg(long = "restore-replaced")]
+    restores_replaced: bool,
+    /// Import this patient although they were forgotten (repeatable)
+    #[arg(long = "readmit", value_name = "ID")]
+    readmitted: Vec<String>,
     /// The folder for the list of rows left out [default: in the workspace, unless it is encrypted]
     #[arg(long = "report", value_name = "DIR")]
     reports: Option<PathBuf>,
@@ -38,9 +44,19 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        let Import { paths, columns, date_order, encoding, time_zone, prefix, same_patients, reports } = self;
-        let options = Options { columns, date_order, encoding, time_zone, prefix, same_patients, reports };
-        let mut workspace = crate::operator::open_for(location, "import")?;
+        let options = Options {
+            columns: self.columns,
+            date_order: self.date_order,
+            encoding: self.encoding,
+            time_zone: self.time_zone,
+            prefix: self.prefix,
+            same_patients: self.same_patients,
+            restores_replaced: self.restores_replaced,
+            readmitted: self.readmitted,
+            reports: self.reports,
+        };
+        let mut workspace =
+            notewright_engine::operating::open_for_import(location, &crate::terminal::Terminal)?;
         let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
         let bar = ProgressBar::no_length().with_style(style).with_message("Reading");
         // A log gets a line now and then in place of the bar.
@@ -67,7 +83,7 @@ impl Import {
                 bar.enable_steady_tick(Duration::from_millis(100));
             }
         };
-        let summary = notewright_import::import(&mut workspace, &paths, &options, &show);
+        let summary = notewright_import::import(&mut workspace, &self.paths, &options, &show);
         bar.finish_and_clear();
         crate::output::text(&summary.context("nothing was imported")?.to_string())
     }

@@ -21,7 +21,7 @@ use crate::app::Shared;
 use crate::limits::{LABEL_CHARACTERS, NOTE_CHARACTERS};
 use crate::problem::Problem;
 use crate::request::{Body, Id, check_length};
-use crate::wire::or_default;
+use crate::wire::{ignored, or_default};
 
 const EXCERPT_CHARACTERS: usize = 120;
 
@@ -44,14 +44,14 @@ struct DraftBody {
     marks: Vec<Mark>,
     /// For an addendum, the id of the signed note that it adds to.
     amends: Option<String>,
-    #[serde(skip_deserializing)]
+    #[serde(default, deserialize_with = "ignored")]
     #[schema(read_only)]
     author: String,
     /// On the hospital's clock. Null until the note is signed.
-    #[serde(skip_deserializing)]
+    #[serde(default, deserialize_with = "ignored")]
     #[schema(value_type = Option<String>, read_only)]
     signed_at: Option<DateTime>,
-    #[serde(skip_deserializing)]
+    #[serde(default, deserialize_with = "ignored")]
     #[schema(read_only)]
     delivery: Option<DeliveryBody>,
 }

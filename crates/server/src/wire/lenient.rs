@@ -1,6 +1,6 @@
 //! Reads the values that callers spell in several ways. No error quotes what was sent.
 
-use serde::de::Error;
+use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 
 /// A value that some callers send as a string and others as a number.
@@ -24,6 +24,11 @@ pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de
     input: D,
 ) -> Result<T, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+/// For a field of a reply that a caller may send back. A skipped one would be missing from the description.
+pub(crate) fn ignored<'de, D: Deserializer<'de>, T: Default>(input: D) -> Result<T, D::Error> {
+    IgnoredAny::deserialize(input).map(|_| T::default())
 }
 
 pub(super) fn text_or_number<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {

@@ -10,7 +10,7 @@ use notewright_chart::{Chart, Medication};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub(crate) use lenient::{Scalar, or_default};
+pub(crate) use lenient::{Scalar, ignored, or_default};
 pub(crate) use overview::Overview;
 pub use review::{Drafted, Findings};
 pub(crate) use review::{PieceBody, Surprises, stop_name};

@@ -40,7 +40,7 @@ export async function loadDesk(
   const own = record.chart.notes
     .map((note) => note.type ?? "")
     .filter((type) => type.length <= NOTE_TYPE_CHARACTERS && !type.endsWith(" addendum"));
-  const noteTypes = session.value?.patient ? [...note_types, ...own] : note_types;
+  const noteTypes = [...note_types, ...own];
   const draft = found ?? Draft.blank(record.patient.id, noteType ?? note_types[0] ?? "");
   return { record, view, noteTypes, draft, news: [] };
 }

@@ -78,7 +78,7 @@ const NEUTRAL: &str = "serum plasma blood whole in or of venous arterial capilla
 
 /// By the name's words in any order.
 static EXPORTED: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
-    let names = |(measure, written, exported): Line| {
+    let names = |(measure, written, exported): Names| {
         written.into_iter().chain(exported).map(move |name| (unordered(&words(name)), measure))
     };
     // Of names that differ only in a neutral word, the first counts.
@@ -86,9 +86,9 @@ static EXPORTED: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
 });
 
 /// A measure, the names that clinicians write, and those that only exports use.
-type Line = (&'static str, Vec<&'static str>, Vec<&'static str>);
+type Names = (&'static str, Vec<&'static str>, Vec<&'static str>);
 
-fn lines() -> impl Iterator<Item = Line> {
+fn lines() -> impl Iterator<Item = Names> {
     data_lines(include_str!("../data/measures.txt")).filter_map(|line| {
         let (written, exported) = line.split_once('|').unwrap_or((line, ""));
         let names = |list: &'static str| -> Vec<_> {

@@ -38,7 +38,7 @@ impl Site {
         notewright_model::tiny::write_checkpoint(&site.base(), &[" walks", " with", " cane"]).unwrap();
         let row = |id| match id {
             1..=5 => format!(
-                "{id},2021-03-04,Clinic,\"GAIT: {OPENING} walks with a cane.\nAPIARY: Well.\nPLAN: Rest.\"\n"
+                "{id},2021-03-04,Clinic,\"GAIT: {OPENING} walks with a cane.\nAPIARY: Well.\nPLAN: Rest for {id} days.\"\n"
             ),
             _ => format!("{id},2021-03-04,Visit,Eats well.\n"),
         };

@@ -4,7 +4,8 @@ use jiff::civil::{DateTime, date};
 use jiff::{Timestamp, ToSpan};
 use notewright_chart::{Entry, Fact, Measurement, Patient, PatientRow, Sex, Window};
 use notewright_store::{
-    Delivery, DeliveryState, Draft, Export, PatientKey, Row, RowKey, SignedNote, Subject, User, Workspace,
+    Delivery, DeliveryState, Export, NoteContent, PatientKey, Row, RowKey, SignedNote, Subject, User,
+    Workspace,
 };
 use rusqlite::Connection;
 use tempfile::TempDir;
@@ -35,7 +36,7 @@ impl Site {
     }
 
     fn sign(&mut self, note_type: &str, time: DateTime) {
-        let draft = Draft {
+        let content = NoteContent {
             author: User { id: "doctor".into(), name: String::new() },
             subject: Subject::stored("1".to_owned()),
             amends: None,
@@ -46,7 +47,7 @@ impl Site {
         };
         let (identifier, context, detail) = (note_type.into(), String::new(), String::new());
         let delivery = Delivery { identifier, context, state: DeliveryState::Waiting, attempts: 0, detail };
-        let note = SignedNote { id: note_type.into(), draft, signed: (time, Timestamp::now()), delivery };
+        let note = SignedNote { id: note_type.into(), content, signed: (time, Timestamp::now()), delivery };
         assert!(self.workspace.file(&note).unwrap());
     }
 
@@ -79,7 +80,7 @@ impl Site {
             "workspace.sqlite",
             "DROP TABLE signed_notes; DROP TABLE replaced_rows; DROP TABLE former_details; DROP TABLE forgotten;
              ALTER TABLE patients DROP shifted; ALTER TABLE patients DROP record_end; ALTER TABLE patients DROP version;
-             DELETE FROM settings; PRAGMA user_version = 2",
+             DROP INDEX notes_by_type; DELETE FROM settings; PRAGMA user_version = 2",
         );
         Site { workspace: Workspace::open(&self.folder).unwrap(), ..self }
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use notewright_eval::Split;
+use notewright_learn::Corpus;
 use notewright_learn::Fit;
 use notewright_store::{Lesson, Location, Workspace};
 

@@ -14,7 +14,9 @@ fn learned_site(other_patients: usize) -> (Site, String) {
     std::fs::create_dir(&model).unwrap();
     tiny::write_checkpoint(model.as_ref(), &[" walks", " sells", " with", " cane", " honey"]).unwrap();
     let mut rows = String::from("patient,date,type,text\n");
-    rows.extend((0..5).map(|patient| format!("walker-{patient},2031-03-04,Progress,{SHARED}\n")));
+    rows.extend(
+        (0..5).map(|patient| format!("walker-{patient},2031-03-04,Progress,{SHARED} Visit {patient}.\n")),
+    );
     rows.extend((0..18).map(|note| format!("keeper-{},2031-03-{:02},Progress,{RARE}\n", note % 2, note + 1)));
     rows.extend(
         (0..other_patients)
@@ -36,9 +38,7 @@ fn a_phrase_needs_enough_people_and_goes_when_they_are_forgotten() {
     assert!(complete(&site, &model, shared, &[]).starts_with(" walks"));
     assert_eq!(complete(&site, &model, rare, &["--patient", "walker-0"]), "");
     assert!(complete(&site, &model, rare, &["--patient", "keeper-0"]).starts_with(" sells"));
-    for walker in ["walker-1", "walker-2", "walker-3"] {
-        site.check(&["forget", walker], 0);
-    }
+    site.check(&["forget", "walker-1"], 0);
     assert_eq!(complete(&site, &model, shared, &[]), "");
 }
 

@@ -150,7 +150,7 @@ fn forgetting_closes_the_notes_under_every_id_and_no_save_brings_one_back() {
     let client = Client::start();
     let [merged, survivor, other] = ["100", "1001", "1002"].map(|patient| open(&client, patient));
     save(&client, "a", "100", "telltale", 0).ok();
-    import(&client, |writer| writer.merge_patient("100", "1001").unwrap());
+    import(&client, |writer| assert!(!writer.merge_patient("100", "1001").unwrap()));
     assert_eq!(expand(&client, &merged, "{name}"), "Amara Okafor");
 
     forget(&client, "1001");

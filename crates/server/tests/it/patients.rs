@@ -64,9 +64,7 @@ fn gives_the_chart_with_its_patient_and_time() {
 }
 
 #[test]
-fn offers_the_workspaces_note_types_before_common_ones() {
+fn offers_common_note_types_and_none_that_too_few_people_have() {
     let reply = Client::start().call("GET /v1/note-types", Value::Null).ok();
-    let types = reply["note_types"].as_array().unwrap();
-    assert_eq!(types[0], "Progress");
-    assert_eq!(types[2..], ["Admission", "Consult", "Procedure", "Discharge"]);
+    assert_eq!(reply["note_types"], json!(["Progress", "Admission", "Consult", "Procedure", "Discharge"]));
 }

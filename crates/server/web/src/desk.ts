@@ -5,7 +5,6 @@ import { joinNews, newsBetween } from "./chart/news";
 import { Draft } from "./draft";
 import { loadPhrases } from "./editing/dot-phrases";
 import type { Place } from "./places";
-import { session } from "./session";
 
 /** It is replaced whole, so two patients never share the page. */
 export interface Desk {

@@ -18,7 +18,9 @@ use check::{Reading, Review};
 use complete::Completer;
 pub use complete::{DEFAULT_THRESHOLD, Suggestion, first_word};
 use draft::Drafter;
-pub use draft::{BLANK, BUILT_IN_PHRASES, Extent, Origin, OutlineCounter, Outlines, Piece, Stop, expand};
+pub use draft::{
+    BLANK, BUILT_IN_PHRASES, Extent, Origin, OutlineCounter, Outlines, Piece, Revision, Stop, expand,
+};
 use known::Known;
 
 /// So many tokens barely delay a first keystroke, and a note that is only checked never needs them read twice.
@@ -43,6 +45,7 @@ pub struct OpenNote {
 /// Checks and drafts one note on one patient. It has its own cache, and its work gives way to keystrokes.
 pub struct Reviewer {
     note_type: String,
+    author: Option<String>,
     known: Known,
     outlines: Arc<Outlines>,
     /// The note as of the last check.
@@ -73,6 +76,7 @@ impl Assistant {
     pub fn reviewer(&self, note_type: &str, chart: &Chart) -> Result<Reviewer, ModelError> {
         Ok(Reviewer {
             note_type: note_type.to_owned(),
+            author: None,
             document: Document::default(),
             known: self.index(note_type, chart),
             outlines: self.outlines.clone(),
@@ -144,6 +148,16 @@ impl Reviewer {
         self.reading.surprise(text, keep_going)
     }
 
+    /// A draft then follows this author's last note, if there is one.
+    pub fn set_author(&mut self, name: &str) {
+        self.author = Some(name.to_owned());
+    }
+
+    /// All of `text`, as of now. Only the `Revised` pieces differ from it.
+    pub fn bring_up_to_date(&self, text: &str) -> Vec<Piece> {
+        draft::update_pasted(&self.known, text)
+    }
+
     /// Hands each piece of what follows `before` to `emit`, which returns false to cancel.
     pub fn draft(
         &mut self,
@@ -151,7 +165,8 @@ impl Reviewer {
         extent: Extent,
         emit: &mut dyn FnMut(Piece) -> bool,
     ) -> Result<Stop, ModelError> {
-        let Self { note_type, known, outlines, reading, .. } = self;
-        Drafter { note_type, chart: &known.facts.chart, known, outlines, reading }.draft(before, extent, emit)
+        let Self { note_type, author, known, outlines, reading, .. } = self;
+        Drafter { note_type, author: author.as_deref(), chart: &known.facts.chart, known, outlines, reading }
+            .draft(before, extent, emit)
     }
 }

@@ -4,9 +4,12 @@
 //! tell. So every piece is a heading, a row of the chart, the patient's own earlier text, or a blank.
 
 mod carry;
+mod discharge;
 mod fields;
+mod follow_up;
 mod introduction;
 mod outline;
+mod update;
 
 use notewright_chart::Chart;
 use notewright_model::ModelError;
@@ -17,6 +20,7 @@ use crate::known::Known;
 use crate::rule::Cursor;
 pub use fields::{BUILT_IN_PHRASES, expand};
 use fields::{List, join};
+pub use follow_up::update_pasted;
 use outline::Heading;
 pub use outline::{OutlineCounter, Outlines};
 
@@ -36,7 +40,22 @@ pub enum Origin {
     Chart(ChartRow),
     /// From this earlier note of the patient, and so perhaps no longer true.
     Carried(ChartRow),
+    /// Carried from this note's examination, which nobody has confirmed today.
+    Unconfirmed(ChartRow),
+    /// The site's usual wording for such a note.
+    Usual,
+    /// In the place of earlier wording. Its text may be a blank, or empty where words were struck.
+    Revised(Revision),
     Blank,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Revision {
+    /// Empty for an addition.
+    pub was: String,
+    /// A short sentence for the clinician.
+    pub reason: String,
+    pub row: Option<ChartRow>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +75,7 @@ pub enum Stop {
 
 pub struct Drafter<'a> {
     pub note_type: &'a str,
+    pub author: Option<&'a str>,
     pub chart: &'a Chart,
     pub known: &'a Known,
     pub outlines: &'a Outlines,
@@ -78,6 +98,16 @@ impl Drafter<'_> {
         extent: Extent,
         emit: &mut dyn FnMut(Piece) -> bool,
     ) -> Result<Stop, ModelError> {
+        let whole = discharge::write(self.known, self.note_type, before, extent)
+            .or_else(|| follow_up::write(self.known, self.note_type, self.author, before, extent));
+        if let Some(pieces) = whole {
+            return Ok(match extent {
+                _ if pieces.is_empty() => Stop::NothingToAdd,
+                _ if !pieces.into_iter().all(&mut *emit) => Stop::Cancelled,
+                Extent::Note => Stop::EndOfNote,
+                Extent::Section => Stop::EndOfSection,
+            });
+        }
         let typed = sections(before);
         let typed_titles: Vec<_> = typed.iter().map(|section| section.title.as_str()).collect();
         let mut headings = outline::remaining(self.outlines, self.note_type, self.known, &typed_titles);

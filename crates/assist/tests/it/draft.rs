@@ -13,7 +13,7 @@ fn marked(pieces: &[Piece]) -> String {
     let mark = |piece: &Piece| match piece.origin {
         Origin::Chart(_) => format!("{{{}}}", piece.text),
         Origin::Carried(_) => format!("<{}>", piece.text),
-        Origin::Structure | Origin::Blank => piece.text.clone(),
+        _ => piece.text.clone(),
     };
     pieces.iter().map(mark).collect()
 }

@@ -169,6 +169,9 @@ impl From<Piece> for PieceBody {
             Origin::Structure => ("structure", None),
             Origin::Chart(row) => ("chart", Some(row.into())),
             Origin::Carried(row) => ("carried", Some(row.into())),
+            Origin::Unconfirmed(row) => ("unconfirmed", Some(row.into())),
+            Origin::Usual => ("usual", None),
+            Origin::Revised(revision) => ("revised", revision.row.map(Into::into)),
             Origin::Blank => ("blank", None),
         };
         Self { text, origin, source }

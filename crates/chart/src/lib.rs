@@ -1,6 +1,7 @@
 //! Patients' records, the chart at a time, and drug names. Knows nothing of files, SQL or tokens.
 
 mod age;
+mod allergies;
 mod chart;
 mod clock;
 pub mod dosing;
@@ -40,7 +41,7 @@ pub use order_groups::OrderGroup;
 pub use orders::{Regimen, Step};
 pub use panels::{Panel, Test, panels};
 pub use patient::{Birth, NamedPatient, Patient, letters_and_digits};
-pub use people::{FEWEST_PEOPLE, MOST_COPIES, Person, are_enough_people};
+pub use people::{FEWEST_PEOPLE, MOST_COPIES, Person, are_enough_people, marks_of_identity, plain_number};
 pub use personal_names::is_personal_name;
 pub use record::{NO_KNOWN_ALLERGIES, Record};
 pub use row::{PatientRow, Row, RowKey, stable_hash};

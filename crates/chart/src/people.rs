@@ -10,8 +10,8 @@ use deunicode::deunicode;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Patient;
 use crate::tokens::{word_set, words};
+use crate::{Birth, Patient};
 
 /// No phrase, heading or note type passes from one patient to another unless so many people have it.
 pub const FEWEST_PEOPLE: usize = 5;
@@ -45,14 +45,9 @@ enum Mark {
 impl Person {
     pub fn of(patient: &Patient) -> Self {
         let parts = name_parts(patient.name.as_deref().unwrap_or_default());
-        let mut all = parts.concat();
-        let is_named = all.iter().any(|word| word.starts_with(char::is_alphabetic));
+        let is_named = is_name(&parts);
         let mut marks: Vec<_> = family_names(&parts).iter().map(|name| Mark::Family.of(name)).collect();
-        if let Some(birth) = patient.birth.filter(|_| is_named) {
-            all.retain(|word| word.len() > 1);
-            all.sort_unstable();
-            marks.push(Mark::NameAndBirth.of(&format!("{} {birth}", all.join(" "))));
-        }
+        marks.extend(patient.birth.and_then(|birth| name_and_birth(&parts, birth)));
         // Where an export has one identifier only, that is the record number.
         let number = patient.record_number.as_deref().and_then(plain_number);
         marks.extend(number.or_else(|| plain_number(&patient.id)).map(|number| Mark::Number.of(&number)));
@@ -87,6 +82,31 @@ impl Person {
     pub fn marks(&self) -> &[u64] {
         &self.marks
     }
+}
+
+/// Records that share one of these are probably one person's: a record number, or a name and a whole date of birth.
+/// Under another prefix a number is another system's, and counts only with the date of birth.
+pub fn marks_of_identity(patient: &Patient) -> Vec<u64> {
+    let birth = patient.birth.filter(|birth| birth.day.is_some());
+    let name = patient.name.as_deref().zip(birth);
+    let mut marks = Vec::from_iter(name.and_then(|(name, birth)| name_and_birth(&name_parts(name), birth)));
+    if let Some(number) = patient.record_number.as_deref().and_then(plain_number) {
+        let prefix = patient.id.rsplit_once(':').map_or("", |(prefix, _)| prefix);
+        marks.push(Mark::Number.of(&format!("{prefix}:{number}")));
+        marks.extend(birth.map(|birth| Mark::Number.of(&format!("{number} {birth}"))));
+    }
+    marks
+}
+
+fn is_name(parts: &[Vec<String>]) -> bool {
+    parts.iter().flatten().any(|word| word.starts_with(char::is_alphabetic))
+}
+
+fn name_and_birth(parts: &[Vec<String>], birth: Birth) -> Option<u64> {
+    let mut all = parts.concat();
+    all.retain(|word| word.len() > 1);
+    all.sort_unstable();
+    is_name(parts).then(|| Mark::NameAndBirth.of(&format!("{} {birth}", all.join(" "))))
 }
 
 /// Whether the records that hold a text are of enough people. Those that share a mark count once, and so do
@@ -124,7 +144,7 @@ fn is_among(list: &str, word: &str) -> bool {
 }
 
 /// Without punctuation, "MRN" and leading zeros. None for a placeholder.
-fn plain_number(number: &str) -> Option<String> {
+pub fn plain_number(number: &str) -> Option<String> {
     let number = words(number).concat();
     let number = number.trim_start_matches("mrn").trim_start_matches('0');
     let is_filler = number.len() > 5 && number.bytes().all(|digit| digit == b'9');

@@ -85,6 +85,7 @@ impl Record {
         }
         chart.vitals = vital_signs::pair_blood_pressures(chart.vitals);
         drop_repeats(&mut chart);
+        crate::allergies::drop_contradicted_denials(&mut chart.allergies);
         if window == Window::Recent {
             keep_latest(&mut chart.labs, Window::RECENT_VALUES, |lab| lab.name.clone());
             crate::window::thin_vitals(&mut chart.vitals, at);
@@ -145,9 +146,6 @@ fn drop_repeats(chart: &mut Chart) {
     chart.labs.dedup();
     chart.vitals.dedup();
     chart.notes.dedup();
-    if chart.allergies.len() > 1 {
-        chart.allergies.retain(|allergy| allergy != NO_KNOWN_ALLERGIES);
-    }
 }
 
 /// A culture is listed once per antibiotic, and again as results come in. The last result for a drug counts.

@@ -37,6 +37,8 @@ pub struct Summary {
     pub shifted_exports: Vec<String>,
     /// Rows that were stored, but are dated far beyond the rest.
     pub strays: Vec<(String, Place)>,
+    /// The ids of records that may be one person's.
+    pub probable_duplicates: Vec<[String; 2]>,
     /// Patients who were left out because they were forgotten.
     pub forgotten: u64,
     /// Of the ids to readmit, those of forgotten patients, and the others.
@@ -119,6 +121,20 @@ impl fmt::Display for Summary {
         for (file, place) in self.strays.iter().take(MOST_NAMED) {
             writeln!(out, "  {file}, {place}")?;
         }
+        if !self.probable_duplicates.is_empty() {
+            writeln!(
+                out,
+                "\nPairs of records that may be one person, by record number or by name and date of birth: {}",
+                self.probable_duplicates.len()
+            )?;
+            for [one, other] in self.probable_duplicates.iter().take(MOST_NAMED) {
+                writeln!(out, "  {} and {}", printable(one), printable(other))?;
+            }
+            writeln!(
+                out,
+                "They stay apart, so an allergy on one is not on the other. The editor warns on each."
+            )?;
+        }
         writeln!(out)?;
         let counted = [
             (self.lookups, "Rows used only to name, date or complete other rows"),
@@ -158,8 +174,14 @@ impl fmt::Display for Summary {
             )?;
         }
         self.remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
-        self.report.iter().try_for_each(|path| {
-            writeln!(out, "What was left out is listed in {}", printable(&path.to_string_lossy()))
-        })
+        let lists_left_out = !self.unread_files.is_empty() || self.left_out.keys().any(|it| it != FORGOTTEN);
+        let listed = match (lists_left_out, self.strays.is_empty()) {
+            (_, true) => "What was left out is",
+            (true, false) => "What was left out and the rows dated in the future are",
+            (false, false) => "The rows dated in the future are",
+        };
+        self.report
+            .iter()
+            .try_for_each(|path| writeln!(out, "{listed} listed in {}", printable(&path.to_string_lossy())))
     }
 }

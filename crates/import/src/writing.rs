@@ -79,6 +79,7 @@ impl<'w> Writing<'w> {
                     self.summary.check_patients_were_found(&self.export_file)?;
                     zone.map_or(Ok(()), |zone| self.writer.fix_time_zone(&zone))?;
                     self.end_export()?;
+                    self.summary.probable_duplicates = self.writer.probable_duplicates()?;
                     self.report.flush()?;
                     let (readmitted, not_forgotten) = self.writer.readmissions();
                     self.writer.commit()?;

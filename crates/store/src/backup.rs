@@ -7,14 +7,14 @@ use crate::manifest::lasting_files;
 use crate::new_folder::NewFolder;
 use crate::snapshot::Snapshot;
 use crate::workspace::MODELS;
-use crate::{Error, Location, Manifest, Result, Workspace};
+use crate::{Counts, Error, Location, Manifest, Result, Workspace};
 
 impl Workspace {
     /// Others may go on reading and writing. `folder` appears only once the copy is whole and checked.
     ///
     /// Sessions and API tokens are left out, so that restoring brings no revoked one back. So is a damaged
-    /// lesson, which can be learned again: its damage is returned.
-    pub fn back_up(&self, folder: &Path) -> Result<Option<Error>> {
+    /// lesson, which can be learned again: its damage is returned, after the counts of what the copy holds.
+    pub fn back_up(&self, folder: &Path) -> Result<(Counts, Option<Error>)> {
         let new = NewFolder::begin(folder, self.folder())?;
         let to = Location { folder: new.partial.clone(), ..self.location().clone() };
         // Neither `learn` nor `forget` may fall between the files.
@@ -33,8 +33,11 @@ impl Workspace {
         }
         self.copy_audit_log(&to)?;
         drop(learning);
-        Workspace::open(&to)?.notebook()?.doubt_deliveries()?;
+        let copy = Workspace::open(&to)?;
+        copy.notebook()?.doubt_deliveries()?;
+        let counts = copy.counts()?;
+        drop(copy);
         Manifest::write(&to.folder)?;
-        new.finish().map(|()| left_out)
+        new.finish().map(|()| (counts, left_out))
     }
 }

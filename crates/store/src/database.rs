@@ -17,6 +17,14 @@ pub(crate) const RECORDS: Database = Database {
         &[include_str!("../migrations/records.sql"), ENTRY_INDEXES],
         &[include_str!("../migrations/records_2.sql")],
         &[include_str!("../migrations/records_3.sql")],
+        &[
+            "CREATE INDEX patients_by_birth ON patients (birth)",
+            concat!(
+                "CREATE INDEX patients_by_number ON patients (",
+                include_str!("../migrations/bare_number.sql"),
+                ")"
+            ),
+        ],
     ],
 };
 pub(crate) const NOTEBOOK: Database =

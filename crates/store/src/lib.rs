@@ -8,6 +8,7 @@ mod columns;
 mod damage;
 mod database;
 mod details;
+mod duplicates;
 mod encryption;
 mod entries;
 mod error;

@@ -10,6 +10,8 @@ use crate::{Result, Workspace};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     ExactIdentifier,
+    /// Under the label that was typed, but for its dashes.
+    LabelledIdentifier,
     /// But for its dashes, or under another label.
     WholeIdentifier,
     WholeName,
@@ -92,9 +94,10 @@ impl Candidate<'_> {
         let identifiers = [(Label::Id, self.id), (Label::RecordNumber, self.record_number)];
         let fit_of_identifier = |((label, written), bare): (&(Label, &str), &String)| {
             let is_same = !bare.is_empty() && *bare == reading.bare;
-            match reading.label {
-                Some(wanted) if is_same && wanted == *label => Some(Fit::ExactIdentifier),
-                None if written.eq_ignore_ascii_case(&reading.text) => Some(Fit::ExactIdentifier),
+            let is_exact = written.eq_ignore_ascii_case(&reading.text);
+            match reading.label.map(|wanted| wanted == *label) {
+                None | Some(true) if is_exact => Some(Fit::ExactIdentifier),
+                Some(true) if is_same => Some(Fit::LabelledIdentifier),
                 _ => is_same.then_some(Fit::WholeIdentifier),
             }
         };

@@ -80,6 +80,7 @@ impl Site {
             "workspace.sqlite",
             "DROP TABLE signed_notes; DROP TABLE replaced_rows; DROP TABLE former_details; DROP TABLE forgotten;
              ALTER TABLE patients DROP shifted; ALTER TABLE patients DROP record_end; ALTER TABLE patients DROP version;
+             DROP INDEX patients_by_birth; DROP INDEX patients_by_number;
              DROP INDEX notes_by_type; DELETE FROM settings; PRAGMA user_version = 2",
         );
         Site { workspace: Workspace::open(&self.folder).unwrap(), ..self }

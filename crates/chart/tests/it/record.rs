@@ -136,3 +136,28 @@ proptest! {
         prop_assert!(wall_clock(first, &zone) < wall_clock(first + SignedDuration::from_secs(step), &zone));
     }
 }
+
+#[test]
+fn a_denial_of_allergies_goes_once_an_allergy_contradicts_it() {
+    for (first, second, stays) in [
+        ("NKDA", "Penicillin (anaphylaxis)", false),
+        ("No Known Drug Allergies", "Zorblex", false),
+        ("NKDA (no known drug allergies)", "Peanut (hives), codeine", false),
+        ("NKDA (N/A)", "Sulfa", false),
+        ("No known allergies", "Peanuts", false),
+        ("No known food allergy", "Shellfish (hives)", false),
+        ("NKDA", "Peanuts (hives)", true),
+        ("No known food allergy", "Amoxicillin", true),
+        ("No known allergies", "NKDA", true),
+        ("NKDA except codeine", "Penicillin", true),
+        ("NKDA, latex allergy", "Penicillin", true),
+        ("NKDA - peanuts", "Penicillin", true),
+    ] {
+        for hours in [[2, 1], [1, 2]] {
+            let rows = hours.into_iter().zip([first, second]);
+            let entries = rows.map(|(hours, row)| hours_ago(hours, Fact::Allergy(row.into()))).collect();
+            let shown = Record { patient: Patient::default(), entries }.chart_at(NOW, Window::All).allergies;
+            assert_eq!([first, second].map(|row| shown.contains(&row.into())), [stays, true], "{first}");
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use notewright_store::{
-    Action, Backup, Error as StoreError, Key, Location, Workspace, create_private_folder,
+    Action, Backup, Counts, Error as StoreError, Key, Location, Workspace, create_private_folder,
 };
 
 use super::error::{Error, Result};
@@ -11,11 +11,12 @@ use super::model_choice::ModelChoice;
 use super::observer::{Notice, Observer};
 use super::{audit, network, opening, trained_models};
 
-pub fn back_up(location: &Location, to: &Path, observer: &dyn Observer) -> Result<()> {
-    if let Some(damage) = opening::open_for(location, "backup", observer)?.back_up(to)? {
+pub fn back_up(location: &Location, to: &Path, observer: &dyn Observer) -> Result<Counts> {
+    let (counts, damage) = opening::open_for(location, "backup", observer)?.back_up(to)?;
+    if let Some(damage) = damage {
         observer.notice(Notice::LessonLeftOut(damage));
     }
-    Ok(())
+    Ok(counts)
 }
 
 /// Makes the workspace at `to`, under the backup's key, or else leaves nothing there.

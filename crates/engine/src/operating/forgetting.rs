@@ -9,11 +9,11 @@ use super::error::{Error, Result};
 use super::observer::{Notice, Observer};
 use super::{audit, counting, trained_models};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Forgotten {
-    Now,
+pub struct Forgotten {
     /// By an earlier run, which is now finished if it was not.
-    Earlier,
+    pub was_earlier: bool,
+    /// The ids of records that remain, and may be the same person's.
+    pub probable_duplicates: Vec<String>,
 }
 
 /// While an import is writing, it fails and changes nothing.
@@ -31,6 +31,10 @@ pub fn forget(location: &Location, id: &str, observer: &dyn Observer) -> Result<
             workspace.learned()?.withdraw()
         }
     };
+    let probable_duplicates = match workspace.patient(id)? {
+        Some(stored) => workspace.probable_duplicates(stored.key)?,
+        None => workspace.probable_duplicates_of_forgotten(id)?,
+    };
     let forgetting = workspace.begin_forgetting(id, &audit::operator(), withdraw_lesson)?;
     if forgetting.is_none() && !log.has_forgotten(&Subject::stored(id))? {
         return Err(Error::NoSuchPatient);
@@ -44,7 +48,7 @@ pub fn forget(location: &Location, id: &str, observer: &dyn Observer) -> Result<
         Ok(())
     };
     complete().map_err(|cause| Error::PartlyForgotten(Box::new(cause)))?;
-    Ok(if forgetting.is_some() { Forgotten::Now } else { Forgotten::Earlier })
+    Ok(Forgotten { was_earlier: forgetting.is_none(), probable_duplicates })
 }
 
 /// Erases the notes written after launches from the EHR at `url`, and says how many there were.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use notewright_chart::Kind;
 use notewright_engine::operating;
 use notewright_store::Location;
 
@@ -25,13 +26,18 @@ pub struct Restore {
 
 impl Backup {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        operating::back_up(location, &self.to, &Terminal).context("no backup was made")?;
+        let counts = operating::back_up(location, &self.to, &Terminal).context("no backup was made")?;
         let care = if location.key.is_some() {
             "It opens only with the workspace's key"
         } else {
             "It is patient data"
         };
-        output::line(format_args!("The backup is in {}. {care}.", self.to.display()))
+        let [patients, notes] = [(counts.patients, "patient"), (counts.of(Kind::Note), "charted note")]
+            .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        output::line(format_args!(
+            "The backup is in {}, and holds {patients} and {notes}. {care}.",
+            self.to.display()
+        ))
     }
 }
 

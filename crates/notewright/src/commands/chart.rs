@@ -42,8 +42,24 @@ impl Chart {
 }
 
 impl ChartOptions {
-    pub fn read(&self, workspace: &Workspace, id: &str) -> operating::Result<ChartAt> {
+    pub fn read(&self, workspace: &Workspace, id: &str) -> anyhow::Result<ChartAt> {
         operating::read_chart(workspace, id, self.at, self.window)
+            .map_err(|error| naming_the_id(error, workspace.location(), id))
+    }
+}
+
+/// Says whose record number an unknown id is. No command acts on a number, which several records may have.
+pub fn naming_the_id(error: operating::Error, location: &Location, typed: &str) -> anyhow::Error {
+    if !matches!(error, operating::Error::NoSuchPatient) {
+        return error.into();
+    }
+    let ids = Workspace::open_existing(location).and_then(|it| it.ids_with_record_number(typed));
+    match ids.as_deref() {
+        Ok([]) | Err(_) => error.into(),
+        Ok([id]) => anyhow::anyhow!("{error}. It is the record number of the patient with the id {id}"),
+        Ok(ids) => {
+            anyhow::anyhow!("{error}. It is the record number of those with the ids {}", ids.join(", "))
+        }
     }
 }
 

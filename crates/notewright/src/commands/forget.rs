@@ -1,6 +1,7 @@
-use notewright_engine::operating::{self, Forgotten};
+use notewright_engine::operating;
 use notewright_store::Location;
 
+use super::chart::naming_the_id;
 use crate::output;
 use crate::terminal::Terminal;
 
@@ -21,7 +22,9 @@ impl Forget {
                 "Erased {erased} notes from the workspace. The EHR keeps those that it has taken."
             ));
         }
-        if operating::forget(location, &self.patient, &Terminal)? == Forgotten::Earlier {
+        let forgotten = operating::forget(location, &self.patient, &Terminal)
+            .map_err(|error| naming_the_id(error, location, &self.patient))?;
+        if forgotten.was_earlier {
             output::line(
                 "An earlier run had deleted this patient, and nothing of its work remains to be done.",
             )?;
@@ -31,6 +34,14 @@ impl Forget {
              imports left out.\n\
              Later imports leave the patient out, unless you pass `import --readmit ID`. Backups and models \
              outside the workspace are untouched.\n",
-        )
+        )?;
+        if forgotten.probable_duplicates.is_empty() {
+            return Ok(());
+        }
+        output::line(format_args!(
+            "These records remain, and may be the same person's, by record number or by name and date of birth: \
+             {}. Look at each with `notewright chart ID`, and forget it too if it is.",
+            forgotten.probable_duplicates.join(", ")
+        ))
     }
 }

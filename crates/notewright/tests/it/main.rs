@@ -1,6 +1,7 @@
 mod backups;
 mod custody;
 mod damage;
+mod duplicates;
 mod eval;
 mod faults;
 mod first_release;

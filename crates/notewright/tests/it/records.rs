@@ -91,3 +91,20 @@ fn a_full_disk_changes_nothing() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("the disk is full"));
     assert_eq!(site.json(&["status"]), before);
 }
+
+#[test]
+fn a_backup_says_what_it_holds() {
+    let site = Site::new();
+    site.check(&["import", &site.write("patients.csv", "patient_id,name,sex\nthird,Bo Orl,F\n")], 0);
+    assert!(site.check(&["backup", &site.path("copy")], 0).contains("holds 3 patients and 2 charted notes"));
+}
+
+#[test]
+fn a_report_of_stray_rows_is_not_said_to_list_what_was_left_out() {
+    let site = Site::empty();
+    let rows: String = (1..9).map(|day| format!("a,2021-03-0{day},Day {day}.\n")).collect();
+    let notes = site.write("notes.csv", &format!("patient,date,text\n{rows}a,2072-03-04,Mistyped.\n"));
+    let summary = site.check(&["import", &notes], 0);
+    assert!(summary.contains("The rows dated in the future are listed in"), "{summary}");
+    assert!(!summary.contains("left out"), "{summary}");
+}

@@ -68,3 +68,15 @@ fn offers_common_note_types_and_none_that_too_few_people_have() {
     let reply = Client::start().call("GET /v1/note-types", Value::Null).ok();
     assert_eq!(reply["note_types"], json!(["Progress", "Admission", "Consult", "Procedure", "Discharge"]));
 }
+
+#[test]
+fn a_chart_warns_of_another_record_of_the_same_person() {
+    let client = Client::start();
+    let numbered = |id, number: &str| Patient { record_number: Some(number.into()), ..named(id, "Hal Tarn") };
+    let warnings =
+        || client.call("POST /v1/patients/chart", json!({ "patient": "a" })).ok()["warnings"].clone();
+    add(&client, [numbered("a", "555-01")]);
+    assert_eq!(warnings(), json!([]));
+    add(&client, [numbered("b", "55501")]);
+    assert!(warnings()[0].as_str().unwrap().starts_with("Another record, ID b, may be the same person"));
+}

@@ -51,6 +51,8 @@ pub struct Writer<'w> {
     left_out: FxHashMap<String, i64>,
     /// The ids to take in even so, each with whether it has turned out to be forgotten.
     readmitted: FxHashMap<String, bool>,
+    /// The patients of the exports that have ended.
+    touched: Vec<i64>,
     /// As far as the computer's clock can be believed.
     now: DateTime,
 }
@@ -98,6 +100,7 @@ impl<'w> Writer<'w> {
         let mut keys: Vec<i64> = roster.keys().map(|(_, key)| key).collect();
         keys.sort_unstable();
         keys.dedup();
+        self.touched.extend(&keys);
         if !keys.is_empty() {
             self.build_indexes()?;
         }
@@ -110,6 +113,13 @@ impl<'w> Writer<'w> {
             shifted,
             forgotten: std::mem::take(&mut self.left_out).into_values().collect(),
         })
+    }
+
+    /// The ids of records that may be one person's, among and with the patients of the exports that have ended.
+    pub fn probable_duplicates(&self) -> Result<Vec<[String; 2]>> {
+        Ok(crate::duplicates::pairs_with(self.connection, self.touched.iter().copied())?
+            .into_iter()
+            .collect())
     }
 
     /// What a record that is not date-shifted can hold.
@@ -156,6 +166,7 @@ impl<'w> Writer<'w> {
             forgotten: None,
             left_out: FxHashMap::default(),
             readmitted: FxHashMap::default(),
+            touched: Vec::new(),
             now,
         };
         writer.forgotten = Forgotten::open(connection)?;

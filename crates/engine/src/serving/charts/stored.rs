@@ -36,5 +36,14 @@ pub fn read(
         })
     });
     let (chart, surroundings) = (workspace.chart(key, at, frame.window)?, surroundings.transpose()?);
-    Ok(PatientChart { patient, at, chart, warnings: Vec::new(), surroundings })
+    let warnings = workspace.probable_duplicates(key)?.iter().map(|id| warning_of_duplicate(id)).collect();
+    Ok(PatientChart { patient, at, chart, warnings, surroundings })
+}
+
+/// The editor tells it from an EHR's warnings by its first two words.
+fn warning_of_duplicate(id: &str) -> String {
+    format!(
+        "Another record, ID {id}, may be the same person: it has the same record number, or the same name and \
+         date of birth. Its allergies, orders and results are not on this chart."
+    )
 }

@@ -3,9 +3,11 @@ import { hasStatus, messageOf } from "../api";
 import type { Draft } from "../draft";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { counted } from "../format";
+import { desk } from "../navigation";
 import { closeDialog, Dialog } from "./dialog";
 import { Icon } from "./icon";
 import { OmissionsReminder } from "./omissions";
+import { signingQuestion } from "./signing-question";
 
 interface Props {
   draft: Draft;
@@ -46,7 +48,10 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   }
 
   return (
-    <Dialog title={`Sign this ${draft.noteType.value} note on ${patientName}?`} onClose={onClose}>
+    <Dialog
+      title={signingQuestion(draft.noteType.value, patientName, desk.value?.record.patient)}
+      onClose={onClose}
+    >
       <p class="muted">A signed note joins the chart. It takes addenda, but cannot be changed or deleted.</p>
       <OmissionsReminder omissions={outstanding.omissions} />
       {concerns.length > 0 && (

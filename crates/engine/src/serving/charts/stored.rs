@@ -40,7 +40,6 @@ pub fn read(
     Ok(PatientChart { patient, at, chart, warnings, surroundings })
 }
 
-/// The editor tells it from an EHR's warnings by its first two words.
 fn warning_of_duplicate(id: &str) -> String {
     format!(
         "Another record, ID {id}, may be the same person: it has the same record number, or the same name and \

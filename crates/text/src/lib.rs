@@ -10,8 +10,10 @@ mod cues;
 mod identifiers;
 mod layout;
 mod mention;
+mod passages;
 mod reach;
 mod reader;
+mod rewording;
 mod sections;
 mod sentence;
 mod topics;
@@ -30,7 +32,9 @@ pub use identifiers::{Identifiers, Identifying};
 pub use mention::{
     Age, Claim, Culture, Day, Drug, Growth, Judgement, Level, Mention, NameKind, Organism, Part, Side, Since,
 };
+pub use passages::{Passage, Role, Sign, passages};
 pub use reader::{Document, Line, Reader};
+pub use rewording::{is_concern_of, once_done, worded_like};
 pub use sections::{NoteSection, sections};
 pub use topics::{Topic, title_has};
 pub use wording::Wording;

@@ -9,6 +9,7 @@ mod fields;
 mod follow_up;
 mod introduction;
 mod outline;
+mod resume;
 mod update;
 
 use notewright_chart::Chart;

@@ -308,6 +308,39 @@ impl Facts {
             .resting_on(tested.into_iter().map(|(row, _)| row))
     }
 
+    /// What has come of a culture that a note gives as pending or sterile, where the chart leaves no doubt.
+    pub fn outcome_of(&self, mention: &Mention, culture: &Culture) -> Option<(String, Row)> {
+        let reports = self.reports_for(Some(culture.specimen?), &mention.context);
+        let (newest, is_repeat) = (*reports.first()?, mention.context.time == When::Latest);
+        let are_alike = reports.iter().all(|it| it.said.growth == newest.said.growth);
+        // A repeat that the chart does not show yet has no outcome.
+        if !are_alike || is_repeat && reports.iter().all(|it| self.days_of(it) == self.days_of(newest)) {
+            return None;
+        }
+        let result = self.chart.microbiology[newest.row.1].result.trim_end_matches('.');
+        let outcome = match (culture.growth, newest.said.growth) {
+            (Growth::Pending, Growth::Negative) => result.to_lowercase(),
+            (Growth::Pending | Growth::Negative, Growth::Positive) if !is_repeat => {
+                self.organism_among(&reports).or_else(|| (reports.len() == 1).then(|| result.to_owned()))?
+            }
+            _ => return None,
+        };
+        Some((outcome, newest.row))
+    }
+
+    /// The susceptibilities of the one isolate of `organism` that has any.
+    pub fn susceptibilities_of(&self, organism: Organism) -> Option<(String, Row)> {
+        let mut tested = self.cultures.iter().filter(|it| it.has(organism) && !it.tested.is_empty());
+        let report = tested.next().filter(|_| tested.next().is_none())?;
+        let with = |result: Sensitivity| {
+            let all = self.chart.microbiology[report.row.1].susceptibilities.iter();
+            let drugs: Vec<_> =
+                all.filter(|it| it.result == result).map(|it| it.drug.to_lowercase()).collect();
+            (!drugs.is_empty()).then(|| format!("{} to {}", result.letter(), drugs.join(", ")))
+        };
+        Some((with(Sensitivity::Resistant).or_else(|| with(Sensitivity::Susceptible))?, report.row))
+    }
+
     pub(super) fn answer_organism(&self, mention: &Mention, culture: &Culture) -> Option<(String, Row)> {
         let reports = self.reports_for(Some(culture.specimen?), &mention.context);
         let grown: Vec<_> = reports.into_iter().filter(|it| it.said.growth == Growth::Positive).collect();

@@ -1,7 +1,7 @@
 //! A drug's dose, route and frequency against its orders.
 
-use notewright_chart::Ending;
 use notewright_chart::dosing::{Dimension, Dose, Frequency, Per, Route, Written};
+use notewright_chart::{Ending, Medication};
 
 use super::{Aspect, Comparison, Facts, Order, Standing, Verdict};
 use crate::{Action, Context, Drug, Mention, Row, When};
@@ -315,6 +315,16 @@ impl Facts {
 }
 
 impl Order {
+    /// Its dose, route and frequency as a note would write them.
+    pub fn details(&self) -> [Option<String>; 3] {
+        let Medication { dose, route, frequency, .. } = &self.medication;
+        [
+            dose_text(self).or_else(|| dose.clone()),
+            route_text(self).or_else(|| route.clone()),
+            frequency_text(self).or_else(|| frequency.clone()),
+        ]
+    }
+
     /// Whether the note's dose is this order's, and its frequency too if it gives one.
     pub fn has_dosing_of(&self, drug: &Drug) -> bool {
         let frequencies = drug.dosing.frequency.as_ref().zip(self.dosing.frequency.as_ref());

@@ -1,5 +1,6 @@
 //! What has happened on the chart since the last note that a reader of the next would want to know.
 
+use jiff::civil::DateTime;
 use notewright_chart::{Ending, MeasureKey};
 
 use super::results::{Result, is_sharply_worse, run};
@@ -67,12 +68,23 @@ impl<'a> Movement<'a> {
 }
 
 impl Facts {
+    /// Its measure, its first ingredient, or "culture".
+    pub fn subject_of<'a>(&'a self, news: &'a News) -> &'a str {
+        match &news.subject {
+            Subject::Measure(measure) => measure.as_str(),
+            Subject::Organism(_) => "culture",
+            Subject::Order(order) => self.orders[*order].ingredients.first().map_or("", String::as_str),
+        }
+    }
+
     /// In the order of their weight.
     pub fn news(&self) -> Vec<News> {
-        let since = self
-            .hours_since(self.chart.notes.iter().filter_map(|note| note.time).max())
-            .unwrap_or(24.0)
-            .clamp(12.0, 72.0);
+        self.news_since(self.chart.notes.iter().filter_map(|note| note.time).max())
+    }
+
+    /// The same for a reader who last looked at `time`.
+    pub fn news_since(&self, time: Option<DateTime>) -> Vec<News> {
+        let since = self.hours_since(time).unwrap_or(24.0).clamp(12.0, 72.0);
         let results = self
             .results
             .iter()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::civil::DateTime;
-use notewright_text::Document;
+use notewright_text::{Document, Row};
 
 use crate::draft::{Origin, Piece, Revision};
 use crate::known::Known;
@@ -16,6 +16,9 @@ pub struct Old<'a> {
     /// Read as if it were written now.
     pub document: Document,
 }
+
+/// Bytes that have an origin of their own.
+pub type Mark = (Range<usize>, Origin);
 
 /// In the order of the text, and never overlapping.
 #[derive(Default)]
@@ -37,7 +40,7 @@ impl<'a> Old<'a> {
 
 pub struct Why {
     pub reason: String,
-    pub row: Option<notewright_text::Row>,
+    pub row: Option<Row>,
 }
 
 impl Edits {
@@ -53,9 +56,36 @@ impl Edits {
         }
     }
 
-    pub fn apply(self, text: &str, carried: &Origin) -> Vec<Piece> {
+    /// Whether an edit rests on this row.
+    pub fn cites(&self, (section, index): Row) -> bool {
+        self.0.iter().any(|(_, piece)| {
+            matches!(&piece.origin, Origin::Revised(Revision { row: Some(row), .. })
+                if (row.section, row.index) == (section, index))
+        })
+    }
+
+    /// These edits where `is_own` holds of their bytes, and `others` elsewhere.
+    pub fn mixed_with(mut self, others: Self, is_own: impl Fn(&Range<usize>) -> bool) -> Self {
+        self.0.retain(|(bytes, _)| is_own(bytes));
+        for (bytes, piece) in others.0.into_iter().filter(|(bytes, _)| !is_own(bytes)) {
+            self.add(bytes, piece);
+        }
+        self
+    }
+
+    /// What stays has the origin of the mark that it lies in, or else `carried`. Marks are in order, and apart.
+    pub fn apply(self, text: &str, carried: &Origin, marks: &[Mark]) -> Vec<Piece> {
         let kept = |bytes: Range<usize>| {
-            (!bytes.is_empty()).then(|| Piece { text: text[bytes].to_owned(), origin: carried.clone() })
+            let (mut parts, mut start) = (Vec::new(), bytes.start);
+            for (marked, origin) in marks.iter().filter(|it| it.0.start < bytes.end && bytes.start < it.0.end)
+            {
+                let within = marked.start.max(start)..marked.end.min(bytes.end).max(start);
+                parts.extend([(start..within.start, carried), (within.clone(), origin)]);
+                start = within.end;
+            }
+            parts.push((start..bytes.end, carried));
+            let parts = parts.into_iter().filter(|(bytes, _)| !bytes.is_empty());
+            parts.map(|(bytes, origin)| Piece { text: text[bytes].to_owned(), origin: origin.clone() })
         };
         let (mut pieces, mut done) = (Vec::new(), 0);
         for (bytes, piece) in self.0 {

@@ -1,0 +1,122 @@
+//! Plans for a drug that the orders show to have been carried out since.
+
+use jiff::civil::DateTime;
+use notewright_chart::Ending;
+use notewright_text::{
+    Action, Aspect, Context, Line, Mention, Mood, Order, Standing, When, cased_like, once_done,
+    start_of_subject, worded_like,
+};
+
+use super::{Edits, Old, shifted, why};
+use crate::draft::BLANK;
+
+pub fn revise(old: &Old, edits: &mut Edits) {
+    let Some(written) = old.written else { return };
+    for (start, line, mention) in old.document.mentions() {
+        let context = &mention.context;
+        let Some(drug) = mention.drug().filter(|_| is_plan(context)) else { continue };
+        if drug.dosing.is_once() {
+            // Carried forward, a single dose would be given twice.
+            let is_intended = matches!(context.action, None | Some(Action::Starting | Action::Changing));
+            let details = mention.span.end..mention.statement.end;
+            if is_intended && !details.is_empty() {
+                let row =
+                    old.known.facts.orders_of(drug).max_by_key(|it| it.medication.start).map(|it| it.row);
+                let why = super::Why {
+                    reason: "This single dose was for the day of the earlier note.".into(),
+                    row,
+                };
+                old.replace(edits, shifted(start, &details), &format!(" {BLANK}"), why);
+            }
+            continue;
+        }
+        let mut fellows =
+            line.mentions.iter().filter(|it| it.drug().is_some() && it.context.cue == context.cue);
+        if let Some(order) = carried_out(old, line, mention, written)
+            && fellows.all(|it| carried_out(old, line, it, written).is_some())
+        {
+            reword(old, (start, line, mention), order, edits);
+        }
+    }
+}
+
+fn is_plan(context: &Context) -> bool {
+    let is_ahead = context.is_present() || context.time == When::Future;
+    is_ahead
+        && context.mood == Mood::Affirmed
+        && !context.is_conditional
+        && !context.is_anothers
+        && !context.is_discharge
+}
+
+/// The order that shows it.
+fn carried_out<'a>(old: &'a Old, line: &Line, mention: &'a Mention, written: DateTime) -> Option<&'a Order> {
+    let drug = mention.drug().filter(|it| it.class.is_none())?;
+    let orders = old.known.facts.orders_of(drug);
+    let mut active = orders.clone().filter(|it| it.is_active() && !it.dosing.is_once());
+    // An order is often entered just before the note that announces it.
+    let is_since = |time: Option<DateTime>| time.is_some_and(|it| it.date() >= written.date());
+    match mention.context.action? {
+        Action::Starting | Action::Resuming => active.find(|it| is_since(it.medication.start)),
+        Action::Changing => {
+            let doses =
+                line.mentions.iter().filter(|it| it.sentence == mention.sentence).filter_map(Mention::drug);
+            let last = doses.rev().find(|it| it.ingredients == drug.ingredients)?;
+            active.find(|it| is_since(it.medication.start) && it.has_dosing_of(last))
+        }
+        Action::Holding => {
+            let is_still_held = orders
+                .clone()
+                .any(|it| it.standing == Standing::Ended(Ending::Held) && it.end > Some(written));
+            active.find(|it| it.medication.start > Some(written) && !is_still_held && !it.dosing.as_needed)
+        }
+        Action::Stopping if active.next().is_none() => orders.clone().find(|it| is_since(it.end)),
+        _ => None,
+    }
+}
+
+fn reword(
+    old: &Old,
+    (start, line, mention): (usize, &Line, &Mention),
+    order: &Order,
+    edits: &mut Edits,
+) -> Option<()> {
+    let (context, cue) = (&mention.context, mention.context.cue.as_ref()?);
+    let is_resumed = context.action == Some(Action::Holding);
+    let done = if is_resumed { "resumed" } else { once_done(&line.text[cue.clone()])? };
+    let goes_on = done.starts_with("continu");
+    // "Will continue" reads well, but "will reduced" does not.
+    let from = match start_of_subject(&line.text[..cue.start]) {
+        _ if cue.start > mention.span.start => is_resumed.then_some(cue.start)?,
+        _ if goes_on => cue.start,
+        subject => subject?,
+    };
+    let reason =
+        if is_resumed { "It has been ordered again." } else { "The orders show that this was done." };
+    let verb = cased_like(&line.text[from..line.text.ceil_char_boundary(from + 1)], done);
+    old.replace(edits, shifted(start, &(from..cue.end)), &verb, why(reason, order.row));
+    if let Some(time) =
+        context.time_cue.as_ref().filter(|it| it.start > cue.end && (goes_on || context.time == When::Future))
+    {
+        let bytes = line.text[..time.start].trim_end().len()..time.end;
+        old.replace(edits, shifted(start, &bytes), "", why(reason, order.row));
+    }
+    if goes_on {
+        let context = Context { action: Some(Action::Continuing), time: When::Now, ..context.clone() };
+        for fact in old.known.facts.compare(&line.text, &Mention { context, ..mention.clone() }) {
+            if let ([truth], Some(&row)) = (&fact.truths[..], fact.rows.first())
+                && fact.is_wrong()
+                && matches!(fact.aspect, Aspect::Dose | Aspect::Route | Aspect::Frequency)
+            {
+                let fix = worded_like(&line.text[fact.span.clone()], truth);
+                old.replace(
+                    edits,
+                    shifted(start, &fact.span),
+                    &fix,
+                    why("The order differs from the plan.", row),
+                );
+            }
+        }
+    }
+    Some(())
+}

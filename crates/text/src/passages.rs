@@ -32,8 +32,12 @@ pub enum Role {
 #[strum(serialize_all = "lowercase")]
 pub enum Sign {
     Event,
+    Lasting,
+    Score,
     Visit,
     Finding,
+    /// A culture's susceptibilities are not back.
+    Awaited,
     Signing,
     Credential,
     Occasion,
@@ -81,17 +85,24 @@ impl Role {
 
 impl Sign {
     pub fn is_in(self, text: &str) -> bool {
+        self.find(text).is_some()
+    }
+
+    pub fn find(self, text: &str) -> Option<Range<usize>> {
         let tokens = lex(text);
-        (0..tokens.len()).any(|at| self.opens_tokens(&tokens[at..]))
+        (0..tokens.len()).find_map(|at| {
+            let last = (at + self.length_in(&tokens[at..])?).min(tokens.len()) - 1;
+            Some(tokens[at].start..tokens[last].end())
+        })
     }
 
     pub fn opens(self, text: &str) -> bool {
         let tokens = lex(text);
-        self.opens_tokens(&tokens[tokens.iter().take_while(|it| it.is_sign()).count()..])
+        self.length_in(&tokens[tokens.iter().take_while(|it| it.is_sign()).count()..]).is_some()
     }
 
-    fn opens_tokens(self, tokens: &[Token]) -> bool {
-        SIGNS.longest(tokens).is_some_and(|found| found.meanings.contains(&self))
+    fn length_in(self, tokens: &[Token]) -> Option<usize> {
+        SIGNS.longest(tokens).filter(|found| found.meanings.contains(&self)).map(|found| found.length)
     }
 }
 
@@ -143,8 +154,10 @@ pub fn passages(text: &str) -> Vec<Passage> {
             None if opening.is_problem || follows_problem => (Some(Role::Plan), false),
             None => (open, false),
         };
-        // In a story, what looks like a label is part of what is told.
-        let body = if role == Some(Role::Story) && !is_heading { opening.start } else { body };
+        // In a story, what looks like a label is part of what is told, and so is the start of "RASS -4".
+        let is_told =
+            role == Some(Role::Story) || heading.is_none() && !has_label && role != Some(Role::Plan);
+        let body = if is_told && !is_heading { opening.start } else { body };
         let offset = |at: usize| tokens.get(at).map_or(bytes.end, |it| bytes.start + it.start);
         let sentence =
             |it: Range<usize>| offset(body + it.start)..bytes.start + tokens[body + it.end - 1].end();

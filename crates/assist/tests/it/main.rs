@@ -1,6 +1,7 @@
 mod check;
 mod complete;
 mod draft;
+mod follow_up;
 mod scripted;
 mod stay;
 mod ward;

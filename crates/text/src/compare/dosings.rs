@@ -185,7 +185,11 @@ impl Facts {
                 orders,
             }
         };
-        match context.action {
+        // In "increased to 10 mg (home dose 20 mg)", the verb is not the second dose's.
+        let is_aside = context.is_home
+            && drug.is_further_dose
+            && matches!(context.action, Some(Action::Changed | Action::Changing));
+        match context.action.filter(|_| !is_aside) {
             _ if context.time == When::Remote => meant(Vec::new(), false),
             // A bare number after a drug that is only spoken of is its level.
             Some(Action::Discussed)

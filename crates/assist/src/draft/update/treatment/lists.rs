@@ -167,7 +167,12 @@ impl<'a> List<'a> {
             &cased_like(&old.text[name.start..old.text.ceil_char_boundary(name.start + 1)], &name_of(order));
         let is_unsaid = order.dosing.as_needed && self.role != Role::AsNeeded;
         let stated = details(model).into_iter().zip(order.details());
-        let stated = stated.filter_map(|(style, detail)| Some(worded_like(&old.text[style?], &detail?)));
+        let in_use = || self.entries.iter().flat_map(details).flatten().map(|it| &old.text[it]);
+        let stated = stated.filter_map(|(style, detail)| {
+            let (style, detail) = (&old.text[style?], detail?);
+            let same = in_use().find(|it| worded_like(it, &detail).eq_ignore_ascii_case(it));
+            Some(same.map_or_else(|| worded_like(style, &detail), str::to_owned))
+        });
         for detail in stated.chain(is_unsaid.then(|| "PRN".to_owned())) {
             text += if has_commas { ", " } else { " " };
             text += &detail;

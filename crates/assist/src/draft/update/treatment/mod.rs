@@ -37,7 +37,9 @@ pub fn revise(old: &Old, source: Source, edits: &mut Edits) {
         story::revise(old, &passages, index, edits);
     }
     lists::revise(old, &passages, edits);
-    plans::revise(old, edits);
+    if !matches!(source, Source::Unknown) {
+        plans::revise(old, edits);
+    }
     cultures::revise(old, edits);
     orders::revise(old, edits);
     // A few pasted lines are no place for the rest of the day's news.

@@ -11,7 +11,6 @@ use super::{Edits, Old, shifted, why};
 use crate::draft::BLANK;
 
 pub fn revise(old: &Old, edits: &mut Edits) {
-    let Some(written) = old.written else { return };
     for (start, line, mention) in old.document.mentions() {
         let context = &mention.context;
         let Some(drug) = mention.drug().filter(|_| is_plan(context)) else { continue };
@@ -19,21 +18,29 @@ pub fn revise(old: &Old, edits: &mut Edits) {
             // Carried forward, a single dose would be given twice.
             let is_intended = matches!(context.action, None | Some(Action::Starting | Action::Changing));
             let details = mention.span.end..mention.statement.end;
-            if is_intended && !details.is_empty() {
+            // In "now 4 mg q6h", "now" is no schedule.
+            let starts = drug.dosing.dose.as_ref().zip(drug.dosing.frequency.as_ref());
+            let is_single = starts.is_none_or(|(dose, once)| dose.bytes.start < once.bytes.start);
+            if is_intended && is_single && !details.is_empty() {
                 let row =
                     old.known.facts.orders_of(drug).max_by_key(|it| it.medication.start).map(|it| it.row);
                 let why = super::Why {
                     reason: "This single dose was for the day of the earlier note.".into(),
                     row,
                 };
-                old.replace(edits, shifted(start, &details), &format!(" {BLANK}"), why);
+                // Without an order, its bare name would read as a drug that is being given.
+                if old.known.facts.orders_of(drug).any(Order::is_active) {
+                    old.replace(edits, shifted(start, &details), &format!(" {BLANK}"), why);
+                } else {
+                    old.replace(edits, shifted(start, &mention.statement), BLANK, why);
+                }
             }
             continue;
         }
         let mut fellows =
             line.mentions.iter().filter(|it| it.drug().is_some() && it.context.cue == context.cue);
-        if let Some(order) = carried_out(old, line, mention, written)
-            && fellows.all(|it| carried_out(old, line, it, written).is_some())
+        if let Some(order) = carried_out(old, line, mention)
+            && fellows.all(|it| carried_out(old, line, it).is_some())
         {
             reword(old, (start, line, mention), order, edits);
         }
@@ -50,12 +57,14 @@ fn is_plan(context: &Context) -> bool {
 }
 
 /// The order that shows it.
-fn carried_out<'a>(old: &'a Old, line: &Line, mention: &'a Mention, written: DateTime) -> Option<&'a Order> {
+fn carried_out<'a>(old: &'a Old, line: &Line, mention: &'a Mention) -> Option<&'a Order> {
     let drug = mention.drug().filter(|it| it.class.is_none())?;
     let orders = old.known.facts.orders_of(drug);
     let mut active = orders.clone().filter(|it| it.is_active() && !it.dosing.is_once());
     // An order is often entered just before the note that announces it.
-    let is_since = |time: Option<DateTime>| time.is_some_and(|it| it.date() >= written.date());
+    let is_since = |time: Option<DateTime>| {
+        time.zip(old.written).is_none_or(|(it, written)| it.date() >= written.date())
+    };
     match mention.context.action? {
         Action::Starting | Action::Resuming => active.find(|it| is_since(it.medication.start)),
         Action::Changing => {
@@ -65,12 +74,18 @@ fn carried_out<'a>(old: &'a Old, line: &Line, mention: &'a Mention, written: Dat
             active.find(|it| is_since(it.medication.start) && it.has_dosing_of(last))
         }
         Action::Holding => {
-            let is_still_held = orders
-                .clone()
-                .any(|it| it.standing == Standing::Ended(Ending::Held) && it.end > Some(written));
-            active.find(|it| it.medication.start > Some(written) && !is_still_held && !it.dosing.as_needed)
+            let is_still_held =
+                orders.clone().any(|it| it.standing == Standing::Ended(Ending::Held) && it.end > old.written);
+            active.find(|it| {
+                old.written.is_some()
+                    && it.medication.start > old.written
+                    && !is_still_held
+                    && !it.dosing.as_needed
+            })
         }
-        Action::Stopping if active.next().is_none() => orders.clone().find(|it| is_since(it.end)),
+        Action::Stopping if active.next().is_none() => {
+            orders.clone().find(|it| it.end.is_some() && is_since(it.end))
+        }
         _ => None,
     }
 }

@@ -15,8 +15,13 @@ pub fn revise(old: &Old, passages: &[Passage], note: usize, edits: &mut Edits) {
         // A paragraph without a heading is the story if much of it is, but a first line is the title.
         let events =
             passage.sentences.iter().filter(|it| Sign::Event.is_in(&old.text[(*it).clone()])).count();
+        let opens_so = passage.sentences.first().is_some_and(|it| Sign::Event.is_in(&old.text[it.clone()]))
+            && !Sign::Finding.is_in(&old.text[passage.bytes.clone()])
+            && !mentions_in(old, &passage.bytes).any(|(_, it)| matches!(it.claim, Claim::Value { .. }));
         let is_story = passage.role == Some(Role::Story)
-            || passage.role.is_none() && number > 0 && events > 1 && 3 * events >= passage.sentences.len();
+            || passage.role.is_none()
+                && number > 0
+                && (opens_so || events > 1 && 3 * events >= passage.sentences.len());
         for sentence in &passage.sentences {
             let is_past = is_of_that_day(old, passage, sentence, is_story);
             match runs.last_mut() {
@@ -41,10 +46,11 @@ fn is_of_that_day(old: &Old, passage: &Passage, sentence: &Range<usize>, is_stor
     let text = &old.text[sentence.clone()];
     let has = |is_it: fn(&Mention) -> bool| mentions_in(old, sentence).any(|(_, it)| is_it(it));
     // Who the patient is, and what has a date, stay true.
-    let is_lasting = has(|it| {
-        it.context.time == When::Remote && it.measures().is_empty()
-            || matches!(it.claim, Claim::Age(_) | Claim::Date) && !it.context.is_anothers
-    });
+    let is_lasting = Sign::Lasting.is_in(text)
+        || has(|it| it.context.time == When::Remote && it.measures().is_empty() && it.claim != Claim::Number)
+            && !Sign::Event.is_in(text)
+        || has(|it| matches!(it.claim, Claim::Age(_)) && !it.context.is_anothers)
+        || has(|it| it.claim == Claim::Date) && !Sign::Score.is_in(text);
     let is_given = |it: &Mention| it.context.action == Some(Action::Given) && it.context.is_fact();
     match passage.role {
         Some(Role::Addendum) => false,

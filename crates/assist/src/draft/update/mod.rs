@@ -33,7 +33,7 @@ pub fn pasted(known: &Known, text: &str, source: Option<usize>) -> Vec<Piece> {
         let note = &known.facts.chart.notes[index];
         let wording = Wording::of(&note.text);
         let parts =
-            passages(text).into_iter().flat_map(|it| it.sentences.into_iter().chain([it.start..it.body]));
+            passages(text).into_iter().flat_map(|it| it.sentences.into_iter().chain(Some(it.start..it.body)));
         let is_new = |it: &Range<usize>| {
             text[it.clone()].contains(char::is_alphanumeric) && !wording.has(&text[it.clone()])
         };

@@ -20,6 +20,10 @@ mod words;
 
 pub use chart_row::{ChartRow, Row, Section, ending_word, sex_word};
 pub use claims::is_count;
+pub use claims::passing::{
+    Passing, clock_at, clock_like, date_like, dates_in, is_participle, ordinal_ending,
+};
+pub use compare::results::Result as ChartedValue;
 pub use compare::{
     Aspect, Change, ChangeKind, Comparison, Facts, News, NewsKind, Order, Standing, Verdict, VitalRange,
     cased_like, start_of_changes, vital_ranges,

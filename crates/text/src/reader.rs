@@ -91,7 +91,7 @@ impl Reader {
     }
 
     /// For a note that was written on another day.
-    pub(crate) fn read_as_of(&self, today: Option<Date>, old: &Document, text: &str) -> Document {
+    pub fn read_as_of(&self, today: Option<Date>, old: &Document, text: &str) -> Document {
         let known: HashMap<&str, &Arc<Line>> =
             old.lines.iter().map(|(_, line)| (line.text.as_str(), line)).collect();
         let mut scope = Scope::default();

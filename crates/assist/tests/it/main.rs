@@ -3,6 +3,7 @@ mod complete;
 mod draft;
 mod scripted;
 mod stay;
+mod update_results;
 mod ward;
 
 use std::sync::Arc;

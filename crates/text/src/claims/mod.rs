@@ -7,6 +7,7 @@ mod drugs;
 mod measures;
 mod names;
 mod panels;
+pub mod passing;
 mod people;
 mod sides;
 mod states;

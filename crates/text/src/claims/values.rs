@@ -72,9 +72,11 @@ fn find_series(sentence: &mut Sentence, name: &Name, measure: &MeasureKey) {
                     && !sentence.follows(at, "for")
                     && !(name.is_condition && has_mood(sentence, at))
             }
-            Some((_, last)) => {
+            Some((index, last)) => {
+                // "(150-165)/(84-92) 165/92".
+                let follows_range = gap.is_empty() && sentence.found[index].usual_time == When::Within(24);
                 let is_alike = (0.5..2.0).contains(&(quantity.number / last.number))
-                    && quantity.lower.is_some() == last.lower.is_some();
+                    && (quantity.lower.is_some() == last.lower.is_some() || follows_range);
                 let is_linked = is_led
                     || (gap.clone().any(|at| sentence.tokens[at].is_sign() && !sentence.is(at, ","))
                         && !is_astray);

@@ -8,7 +8,7 @@ mod dosings;
 mod news;
 mod orders;
 mod person;
-mod results;
+pub(crate) mod results;
 mod sides;
 mod values;
 mod vital_ranges;

@@ -89,7 +89,8 @@ pub fn index(chart: &Chart, now: Option<DateTime>) -> HashMap<MeasureKey, Vec<Re
 }
 
 impl Facts {
-    pub(super) fn results_of(&self, measure: &MeasureKey) -> &[Result] {
+    /// Oldest first.
+    pub fn results_of(&self, measure: &MeasureKey) -> &[Result] {
         self.results.get(measure).map_or(&[], Vec::as_slice)
     }
 

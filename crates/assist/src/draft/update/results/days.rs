@@ -1,0 +1,112 @@
+//! Day counts advance, and so does the note's own date.
+
+use jiff::civil::DateTime;
+use notewright_chart::lexer::lex;
+use notewright_text::{
+    Claim, Day, Line, Mention, Since, Verdict, When, cased_like, is_participle, ordinal_ending,
+};
+
+use super::calendar::dateline;
+use super::{Changes, Then, shifted};
+
+pub fn revise(then: &Then, changes: &mut Changes) {
+    let mut is_dated = false;
+    for (number, (start, line)) in then.document.lines.iter().enumerate() {
+        if let Some((written, now)) = then.calendar.written.zip(then.calendar.now) {
+            is_dated |= renew_date(*start, line, !is_dated && number < 6, (written, now), changes);
+        }
+        for mention in &line.mentions {
+            if let Claim::Day(day) = &mention.claim {
+                advance(then, *start, &line.text, mention, day, changes);
+            }
+        }
+    }
+}
+
+/// That of the note, or of a heading such as "Labs 8/9:".
+fn renew_date(
+    start: usize,
+    line: &Line,
+    is_head: bool,
+    (written, now): (DateTime, DateTime),
+    changes: &mut Changes,
+) -> bool {
+    let text = &line.text;
+    let stamp =
+        dateline(text, written.date()).filter(|it| it.date.as_ref().is_some_and(|it| it.1 == written.date()));
+    let Some(stamp) = stamp else { return false };
+    let has_label = text[..stamp.bytes.start].contains(char::is_alphabetic);
+    let is_heading = has_label && !text[stamp.bytes.end..].contains(char::is_alphanumeric);
+    let has_values = line.mentions.iter().any(|it| matches!(it.claim, Claim::Value { .. }));
+    // "8/9: extubated" is an entry of a timeline.
+    let is_entry = !has_label && text[stamp.bytes.end..].starts_with(':');
+    if has_values || is_entry || !(is_head || is_heading) {
+        return false;
+    }
+    changes.put(shifted(start, &stamp.bytes), &stamp.rewritten(text, now), "Today's date.", None);
+    for token in lex(text) {
+        let is_it = |format: &&str| token.text.eq_ignore_ascii_case(&written.strftime(*format).to_string());
+        if let Some(format) = ["%A", "%a"].into_iter().find(is_it) {
+            let weekday = cased_like(token.text, &now.strftime(format).to_string());
+            changes.put(shifted(start, &token.bytes()), &weekday, "Today's date.", None);
+        }
+    }
+    true
+}
+
+fn advance(then: &Then, start: usize, line: &str, mention: &Mention, day: &Day, changes: &mut Changes) {
+    let context = &mention.context;
+    if !context.is_fact()
+        || !matches!(context.time, When::Unstated | When::Now | When::Today)
+        || then.calendar.is_same_day()
+    {
+        return;
+    }
+    let bytes = shifted(start, &mention.span);
+    if lex(&line[..mention.statement.start]).last().is_some_and(is_participle)
+        && !matches!(day.since, Since::Course(_))
+    {
+        // "Extubated POD0" is of that day for good.
+        let at = start + mention.statement.start;
+        return changes.put(at..at, "on ", "This is not today's count.", None);
+    }
+    let compare = |count: i32| {
+        let claim = Claim::Day(Day { count: count.unsigned_abs(), since: day.since.clone() });
+        then.facts.compare(line, &Mention { claim, ..mention.clone() }).into_iter().next()
+    };
+    let counted = then.calendar.days_passed().map(|days| day.count.cast_signed() + days);
+    let charted = compare(counted.unwrap_or(day.count.cast_signed()));
+    let row = charted.as_ref().and_then(|it| it.rows.first().copied());
+    let truth = charted.filter(|it| counted.is_none() || it.verdict == Verdict::Contradicted);
+    let Some(count) = truth.and_then(|it| it.truths.first()?.parse().ok()).or(counted) else {
+        // A cycle's or a schedule's day in a clinic note is no running count.
+        if then.calendar.now.is_some() {
+            changes.blank(bytes, "The chart cannot tell which day this is now.", None);
+        }
+        return;
+    };
+    let rest = lex(line.get(mention.span.end..mention.statement.end).unwrap_or_default());
+    let is_over = matches!(&day.since, Since::Course(drugs) if {
+        let orders = || then.facts.orders.iter().filter(|it| drugs.contains(&it.ingredients));
+        let is_stopped = orders().any(|it| it.end.is_some()) && !orders().any(|it| it.is_active());
+        is_stopped || rest.last().and_then(|it| it.number()).is_some_and(|length| f64::from(count) > length)
+    });
+    if is_over {
+        return changes.blank(
+            bytes,
+            format!(
+                "This was day {} {}, and the course may be over.",
+                day.count,
+                then.calendar.when_written()
+            ),
+            row,
+        );
+    }
+    let was = &line[mention.span.clone()];
+    let ending = rest.first().filter(|it| it.start == 0 && it.is_word());
+    let is_ordinal = ending.is_some() || ["th", "nd", "rd"].iter().any(|it| was.ends_with(it));
+    let text = format!("{count}{}", if is_ordinal { ordinal_ending(count) } else { "" });
+    let bytes = bytes.start..bytes.end + ending.map_or(0, |it| it.end());
+    changes.put(bytes, &text, format!("It was day {} {}.", day.count, then.calendar.when_written()), row);
+    changes.settled.extend(context.time_cue.iter().map(|cue| shifted(start, cue)));
+}

@@ -1,0 +1,116 @@
+//! "Today", "overnight" and "tomorrow" of another day are reworded, or become blanks where they were a plan.
+
+use std::ops::Range;
+
+use jiff::ToSpan;
+use notewright_chart::lexer::lex;
+use notewright_text::{Action, Claim, Line, Passing, is_participle};
+
+use super::{Changes, Then, shifted};
+
+pub fn revise(then: &Then, changes: &mut Changes) {
+    if then.calendar.is_same_day() {
+        return;
+    }
+    let written = then.calendar.when_written();
+    for (start, line) in &then.document.lines {
+        for (term, mut bytes) in Passing::all_in(&line.text) {
+            if !matches!(term, Passing::Day(..) | Passing::Night | Passing::Ago | Passing::Ahead)
+                || is_label(&line.text, &bytes)
+            {
+                continue;
+            }
+            if matches!(term, Passing::Ago | Passing::Ahead) {
+                let tokens = lex(&line.text[bytes.clone()]);
+                let mut numbers = tokens.iter().filter(|it| it.number().is_some());
+                let Some(first) = numbers.next() else { continue };
+                let count = first.number().zip(then.calendar.days_passed()).filter(|_| term == Passing::Ago);
+                bytes =
+                    shifted(start + bytes.start, &(first.start..numbers.next_back().unwrap_or(first).end()));
+                let reason = format!("This was counted {written}.");
+                match count {
+                    Some((count, days)) => {
+                        changes.put(bytes, &(count + f64::from(days)).to_string(), reason, None)
+                    }
+                    None => changes.blank(bytes, reason, None),
+                }
+                continue;
+            }
+            let was = &line.text[bytes.clone()];
+            let reason = format!("\"{was}\" was written {written}.");
+            match reworded(then, line, term, &bytes) {
+                Some(mut text) => {
+                    let before = line.text[..bytes.start].trim_end();
+                    let is_led = lex(before).last().is_some_and(|it| {
+                        ["since", "from", "until", "by", "of", "for", "than", "to", "("].contains(&&*it.plain)
+                    });
+                    let is_possessive = was.ends_with('s');
+                    if is_led || is_possessive {
+                        text = text.trim_start_matches("on ").to_owned();
+                    }
+                    if was.starts_with(char::is_uppercase) {
+                        text[..1].make_ascii_uppercase();
+                    }
+                    text += if is_possessive { "'s" } else { "" };
+                    changes.put(shifted(*start, &bytes), &text, reason, None);
+                }
+                None => changes.blank(shifted(*start, &bytes), reason, None),
+            }
+        }
+    }
+}
+
+/// "Overnight:" and "Labs today:" head what is now today's.
+fn is_label(line: &str, bytes: &Range<usize>) -> bool {
+    let before = line[..bytes.start].rsplit(['.', ':']).next().unwrap_or_default();
+    let label = line[bytes.end..].split_once(':').map(|(rest, _)| rest);
+    let is_short = |text: &str| {
+        text.split_whitespace().count() <= 2
+            && !text.contains(|it: char| it.is_numeric() || it == '.' || it == ',')
+    };
+    let is_current = Passing::all_in(&line[bytes.clone()])
+        .iter()
+        .all(|it| !matches!(it.0, Passing::Day(days, _) if days != 0));
+    is_current && is_short(before) && label.map_or(line.trim() == &line[bytes.clone()], is_short)
+}
+
+/// None where its day is not known, or nothing says that what was planned for it happened.
+fn reworded(then: &Then, line: &Line, term: Passing, bytes: &Range<usize>) -> Option<String> {
+    let (calendar, passed) = (&then.calendar, then.calendar.days_passed()?);
+    let date = |days: i32| Some(calendar.write(calendar.written?.date().checked_add(days.days()).ok()?));
+    let Passing::Day(days, part) = term else {
+        return if is_planned(line, bytes) { None } else { Some(format!("on the night of {}", date(-1)?)) };
+    };
+    let is_over = days < 0 || (days == 0 && part != Some("evening") && has_happened(then, line, bytes));
+    Some(match (days - passed, part) {
+        (1, _) => "tomorrow".to_owned(),
+        (0, None) => "today".to_owned(),
+        (0, Some(part)) => format!("this {part}"),
+        _ if !is_over => return None,
+        (-1, None) => "yesterday".to_owned(),
+        (-1, Some(part)) => format!("yesterday {part}"),
+        _ => format!("on {}", date(days)?),
+    })
+}
+
+fn clause(line: &str, bytes: &Range<usize>) -> Range<usize> {
+    let ends = [". ", ", ", "; "];
+    let start = ends.iter().filter_map(|end| line[..bytes.start].rfind(end)).max().unwrap_or(0);
+    let end = ends.iter().filter_map(|end| line[bytes.end..].find(end)).min();
+    start..end.map_or(line.len(), |end| bytes.end + end)
+}
+
+fn is_planned(line: &Line, bytes: &Range<usize>) -> bool {
+    Passing::Plan.is_in(&line.text[clause(&line.text, bytes)])
+}
+
+fn has_happened(then: &Then, line: &Line, bytes: &Range<usize>) -> bool {
+    let clause = clause(&line.text, bytes);
+    let has_fact = line.mentions.iter().filter(|it| clause.contains(&it.span.start)).any(|it| {
+        matches!(it.claim, Claim::Value { .. }) && it.context.is_fact()
+            || matches!(it.context.action, Some(Action::Given | Action::Started | Action::Changed))
+    });
+    let has_participle = lex(&line.text[clause]).iter().any(is_participle);
+    !is_planned(line, bytes)
+        && (has_fact || has_participle || then.facts.reader.context_of(line, bytes.clone()).is_past_tense)
+}

@@ -103,6 +103,9 @@ fn what_the_chart_cannot_renew_is_dated_or_blank() {
             ("Glucose 43 this morning.", "Glucose 43 yesterday morning."),
             ("K 5.4, treated.", "K 5.4 (Mar 3), treated."),
             ("I/O: 1450/2300. Pain 3/10. Wt 65.1 kg", "I/O: ***. Pain ***/10. Wt *** kg"),
+            ("UOP 1650/24h. Goal RASS 0 to -1.", "UOP ***/24h. Goal RASS 0 to -1."),
+            ("Labs 3/2: K 4.9, Cr 1.1", "Labs 3/2: K 4.9, Cr 1.1"),
+            ("Labs (3/3): K 5.4, Mg 2.0", "Labs (3/4): K 4.4, Mg ***"),
             ("Afebrile. Cr stable.", "***. Cr ***."),
         ],
     );
@@ -169,8 +172,7 @@ fn a_blanked_word_gives_the_numbers() {
 
 #[test]
 fn the_pieces_rebuild_any_old_text() {
-    let note = Note { text: "K 5.4".into(), time: WRITTEN.parse().ok(), ..Note::default() };
-    let reviewer = assistant(&[]).reviewer("Progress", &Chart { notes: vec![note], ..chart() }).unwrap();
+    let reviewer = assistant(&[]).reviewer("Progress", &chart()).unwrap();
     let words = r"(Note 3/3\n)?(Lab  3/3  3/2\n)?((K|Cr|BUN/Cr|BP|HR|Tmax|HD|day|I/O|pain|today|overnight|stable|from|3/3|03/02 0600|5\.4|1\.2|9|140/80|74-86|°F|->|--|\(H\)|[\[\]()*|/:,.é–\n\t]|\r\n|\PC) {0,2}){0,30}";
     proptest!(seeded(400), |(old in words)| {
         let was = |piece: Piece| match piece.origin {

@@ -31,6 +31,11 @@ pub enum Passing {
     Cause,
     Response,
     Plan,
+    Aim,
+    Hours,
+    Preposition,
+    Visit,
+    Stay,
     Dateline,
 }
 

@@ -55,7 +55,8 @@ pub fn revise(then: &Then, changes: &mut Changes) {
             // The "no" of "no tremor, CIWA 3" denies no figure.
             let is_stated =
                 Context { mood: Mood::Affirmed, ..context.clone() }.is_fact() && context.mood != Mood::Limit;
-            if is_stated && is_current && !is_known && !context.is_home {
+            let is_aim = lex(&text[..bytes.start]).iter().rev().take(2).any(|it| Passing::Aim.is(it));
+            if is_stated && !is_aim && is_current && !is_known && !context.is_home {
                 changes.blank(shifted(*start, &figures), &reason, None);
             }
         }
@@ -76,7 +77,10 @@ fn figures_after(line: &str, end: usize) -> Option<Range<usize>> {
     let tokens = &tokens[links..];
     let sign = usize::from(tokens.first().is_some_and(|it| it.is("-") || it.is("+")));
     tokens.get(sign)?.figures()?;
-    let run = tokens.iter().take_while(|it| it.figures().is_some() || Passing::Among.is(it));
+    let period = tokens.windows(3).position(|it| it[0].is("/") && Passing::Hours.is(&it[2]));
+    let run = tokens[..period.unwrap_or(tokens.len())]
+        .iter()
+        .take_while(|it| it.figures().is_some() || Passing::Among.is(it));
     let last = run.filter(|it| it.figures().is_some()).last()?;
     Some(end + tokens[0].start..end + last.end())
 }

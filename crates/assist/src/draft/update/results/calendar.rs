@@ -29,18 +29,17 @@ pub struct Stamp {
 }
 
 impl Calendar {
-    /// A pasted text is dated by the chart's note that it comes from, or else by its own date line.
+    /// A pasted text is dated by its own date line, if it has one.
     pub fn of(facts: &Facts, text: &str, written: Option<DateTime>) -> Self {
         let Some(now) = facts.chart.now() else { return Self { now: None, written: None, style: None } };
         let is_near = |date: Date| (0..=NEAR_DAYS).contains(&(now.date() - date).get_days());
-        let source = || facts.chart.notes.iter().rfind(|note| note.text.contains(text.trim()))?.time;
         let own = || {
             let mut head = text.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES);
             let stamp = head.find_map(|line| dateline(line, now.date()))?;
             let date = stamp.date.map(|(_, date)| date).filter(|date| is_near(*date))?;
             Some(date.to_datetime(stamp.clock.map_or(Time::constant(12, 0, 0, 0), |(_, time)| time)))
         };
-        let written = written.or_else(source).or_else(own).map(|written| written.min(now));
+        let written = written.or_else(own).map(|written| written.min(now));
         let day = written.unwrap_or(now).date();
         let mut dates = text.lines().flat_map(|line| {
             dates_in(line, day).into_iter().map(move |(bytes, date)| (line[bytes].to_owned(), date))
@@ -85,7 +84,7 @@ pub fn dateline(line: &str, today: Date) -> Option<Stamp> {
             || last.plain.ends_with("day")
             || (is_apart && Passing::Dateline.is_in(before))
     });
-    let is_of_the_stay = words.iter().rev().take(3).any(|it| it.plain.starts_with("adm"));
+    let is_of_the_stay = words.iter().rev().take(3).any(|it| Passing::Stay.is(it));
     (is_named && !is_of_the_stay && words.len() <= HEAD_WORDS).then_some(stamp)
 }
 

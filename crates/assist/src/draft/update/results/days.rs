@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use notewright_chart::lexer::lex;
 use notewright_text::{
-    Claim, Day, Line, Mention, Since, Verdict, When, cased_like, is_participle, ordinal_ending,
+    Claim, Day, Line, Mention, Passing, Since, Verdict, When, cased_like, is_participle, ordinal_ending,
 };
 
 use super::calendar::dateline;
@@ -56,8 +56,11 @@ fn renew_date(
 
 fn advance(then: &Then, start: usize, line: &str, mention: &Mention, day: &Day, changes: &mut Changes) {
     let context = &mention.context;
+    let is_visit = day.since == Since::Admission
+        && context.time == When::Sometime
+        && Passing::Visit.is_in(line.get(mention.sentence.start..mention.span.start).unwrap_or_default());
     if !context.is_fact()
-        || !matches!(context.time, When::Unstated | When::Now | When::Today)
+        || !(is_visit || matches!(context.time, When::Unstated | When::Now | When::Today))
         || then.calendar.is_same_day()
     {
         return;

@@ -6,6 +6,8 @@ use notewright_chart::MeasureKey;
 use notewright_chart::quantity::Quantity;
 use notewright_text::{ChartedValue, Claim, Mention};
 
+use super::place::is_fleeting;
+
 const FLAGS: [&str; 9] = ["(HH)", "(LL)", "(H)", "(L)", "HH", "LL", "H", "L", "*"];
 
 /// A value of the old text.
@@ -24,13 +26,26 @@ impl<'a> Stated<'a> {
         }
     }
 
+    /// The latest of `results` that it is, and in the chart's own unit if there is such a one.
+    pub fn among<'r>(&self, results: &'r [ChartedValue]) -> Option<&'r ChartedValue> {
+        let mut all = results.iter().rev().filter(|it| self.is(it));
+        all.clone()
+            .find(|it| (it.quantity.number - self.quantity.number).abs() <= self.quantity.tolerance())
+            .or_else(|| all.next())
+    }
+
     pub fn is(&self, result: &ChartedValue) -> bool {
         result.is(self.quantity, self.measure.ranges())
     }
 
     /// It is rounded only where the writer rounded `former`, the result that this was.
     pub fn write(&self, result: &ChartedValue, former: Option<&ChartedValue>) -> String {
-        let text = result.like(self.quantity, self.measure.ranges());
+        // The unit is the one in which the old figure was `former`: a urea that has trebled is in no other.
+        let number =
+            former.filter(|it| it.value > 0.0).map(|it| self.quantity.number * result.value / it.value);
+        let is_plain = self.quantity.unit.is_none() && !is_fleeting(self.measure);
+        let number = number.or(is_plain.then_some(result.quantity.number)).unwrap_or(self.quantity.number);
+        let text = result.like(&Quantity { number, ..*self.quantity }, self.measure.ranges());
         let is_rounded = former.is_some_and(|former| {
             former.quantity.decimals > self.quantity.decimals
                 && former.quantity.number != self.quantity.number
@@ -53,10 +68,19 @@ impl<'a> Stated<'a> {
         // After a vital sign, "L" is a side or litres.
         flag.filter(|flag| {
             line[flag.clone()].contains(['*', '('])
-                || !super::values::is_fleeting(self.measure)
+                || !is_fleeting(self.measure)
                 || self.measure.as_str() == "glucose"
         })
     }
+}
+
+/// With the commas of "133,000" or the word of "116 over 74", if `example` has them.
+pub fn punctuated_like(example: &str, mut text: String) -> String {
+    if example.contains(',') && text.len() > 3 && text.bytes().all(|it| it.is_ascii_digit()) {
+        text.insert(text.len() - 3, ',');
+    }
+    let between = example.trim_matches(|it: char| it.is_ascii_digit());
+    if between.starts_with(' ') { text.replace('/', between) } else { text }
 }
 
 /// The flag that `text` starts with, and the space before it.

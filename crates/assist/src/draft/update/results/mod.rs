@@ -5,6 +5,7 @@ mod calendar;
 mod days;
 mod figures;
 mod leftovers;
+mod place;
 mod ranges;
 mod tables;
 mod time_words;

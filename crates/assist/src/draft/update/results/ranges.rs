@@ -7,7 +7,7 @@ use notewright_text::{ChartedValue, Edge, Passing, When};
 
 use super::calendar::Stamp;
 use super::figures::Stated;
-use super::values::{Place, is_fleeting};
+use super::place::{Place, is_fleeting};
 use super::{Changes, shifted};
 
 /// False if `figure`, which is one value or the two ends of a range, is no such thing.

@@ -195,7 +195,7 @@ fn moved(then: &Then, times: &[(&str, &Stamp)], strips: &[Strip]) -> (Vec<String
         };
         let result = timed(example.measure).into_iter().rfind(|it| is_one_draw(it.0, draw));
         result.map_or((*empty).to_owned(), |(_, result)| {
-            example.write(result, None)
+            example.write(result, example.among(then.facts.results_of(example.measure)))
                 + &flag.map(|flag| flag_like(flag, result, example.measure)).unwrap_or_default()
         })
     };
@@ -243,8 +243,11 @@ impl Cells<'_> {
             written += text;
             done = cell.end;
         }
-        if end < length && self.line[end..].starts_with(' ') {
-            written += &" ".repeat(end.saturating_sub(label + written.len()));
+        // A closing bar stays where it is.
+        let padding = self.line[end..].len() - self.line[end..].trim_start_matches(' ').len();
+        let end = if end < length { end + padding } else { end };
+        if end < length && padding > 0 {
+            written += &" ".repeat(end.saturating_sub(label + written.len()).max(1));
         }
         changes.put(shifted(self.start, &(label..end)), &written, REASON, row);
     }

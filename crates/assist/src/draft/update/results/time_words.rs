@@ -41,9 +41,7 @@ pub fn revise(then: &Then, changes: &mut Changes) {
             match reworded(then, line, term, &bytes) {
                 Some(mut text) => {
                     let before = line.text[..bytes.start].trim_end();
-                    let is_led = lex(before).last().is_some_and(|it| {
-                        ["since", "from", "until", "by", "of", "for", "than", "to", "("].contains(&&*it.plain)
-                    });
+                    let is_led = lex(before).last().is_some_and(|it| Passing::Preposition.is(it));
                     let is_possessive = was.ends_with('s');
                     if is_led || is_possessive {
                         text = text.trim_start_matches("on ").to_owned();
@@ -110,6 +108,9 @@ fn has_happened(then: &Then, line: &Line, bytes: &Range<usize>) -> bool {
         matches!(it.claim, Claim::Value { .. }) && it.context.is_fact()
             || matches!(it.context.action, Some(Action::Given | Action::Started | Action::Changed))
     });
+    // "Peaked at 1.9, today 1.3".
+    let next = lex(&line.text[bytes.end..]);
+    let has_fact = has_fact || next.first().is_some_and(|it| it.figures().is_some() && it.text.contains('.'));
     let has_participle = lex(&line.text[clause]).iter().any(is_participle);
     !is_planned(line, bytes)
         && (has_fact || has_participle || then.facts.reader.context_of(line, bytes.clone()).is_past_tense)

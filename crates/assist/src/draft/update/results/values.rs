@@ -2,30 +2,17 @@
 
 use std::ops::Range;
 
-use notewright_chart::MeasureKey;
-use notewright_text::{ChartedValue, Mention, Passing, Section, When};
+use notewright_text::{ChartedValue, Section, When};
 
-use super::calendar::{Stamp, stamps_in};
-use super::figures::{Stated, flag_like};
+use super::figures::{Stated, flag_like, punctuated_like};
+use super::place::{Place, is_fleeting};
 use super::{Changes, Then, ranges, shifted};
 
 /// A result of the evening before is still what a morning's note calls current.
 const CURRENT_HOURS: f64 = 12.0;
 
-/// A sentence of the old text.
-#[derive(Clone, Copy)]
-pub struct Place<'a> {
-    pub then: &'a Then<'a>,
-    pub start: usize,
-    pub line: &'a str,
-    values: &'a [Stated<'a>],
-    /// An example, if results are flagged here.
-    flag: Option<&'a str>,
-}
-
-pub fn is_fleeting(measure: &MeasureKey) -> bool {
-    Passing::all_in(measure.as_str()).contains(&(Passing::Fleeting, 0..measure.as_str().len()))
-}
+/// A value so many words from the latest is still part of its trend.
+const TREND_WORDS: usize = 4;
 
 pub fn revise(then: &Then, changes: &mut Changes) {
     let flag_in = |line: &'_ notewright_text::Line| {
@@ -60,6 +47,9 @@ pub fn revise(then: &Then, changes: &mut Changes) {
 
 impl<'a> Place<'a> {
     fn revise(&self, changes: &mut Changes) {
+        if self.is_of_another_day() {
+            return;
+        }
         let mut all: Vec<Vec<Stated>> = Vec::new();
         let is_one_figure = |one: &Stated, other: &Stated| {
             one.measure == other.measure && one.mention.statement == other.mention.statement
@@ -83,86 +73,6 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// What the writer could see of the measure, oldest first.
-    fn known(&self, stated: &Stated) -> &'a [ChartedValue] {
-        let all = self.then.facts.results_of(stated.measure);
-        &all[..all.partition_point(|it| self.then.could_know(it))]
-    }
-
-    /// The result that a value was.
-    fn source(&self, stated: &Stated) -> Option<&'a ChartedValue> {
-        self.known(stated).iter().rfind(|it| stated.is(it))
-    }
-
-    fn was_latest(&self, stated: &Stated) -> bool {
-        let last = self.known(stated).last();
-        self.source(stated).zip(last).is_some_and(|(source, last)| source.row == last.row)
-    }
-
-    fn stamp(&self, stated: &Stated) -> Option<Stamp> {
-        let day = self.then.calendar.written.or(self.then.calendar.now)?.date();
-        let end = stated.flag(self.line).map_or(0, |flag| flag.end).max(stated.mention.statement.end);
-        let cue = stated.mention.context.time_cue.as_ref()?;
-        let of_cue = || stamps_in(self.line, day).into_iter().find(|it| it.bytes.start == cue.start);
-        Stamp::beside(self.line, end, day).or_else(of_cue)
-    }
-
-    /// Whether a word such as "today" gives its time.
-    fn has_time_word(&self, mention: &Mention) -> bool {
-        let is_day = |it: &(Passing, _)| matches!(it.0, Passing::Day(..) | Passing::Night | Passing::Ago);
-        let cue = mention.context.time_cue.as_ref().and_then(|cue| self.line.get(cue.clone()));
-        cue.is_some_and(|cue| Passing::all_in(cue).iter().any(is_day))
-    }
-
-    pub fn keep_time_word(&self, mention: &Mention, changes: &mut Changes) {
-        changes.settled.extend(mention.context.time_cue.iter().map(|cue| shifted(self.start, cue)));
-    }
-
-    /// The value of the series that meant "the latest".
-    fn head(&self, series: &[Stated<'a>]) -> Option<Stated<'a>> {
-        let mut plain = series.iter().filter(|it| it.mention.context.edge.is_none());
-        let is_present = |it: &&Stated| {
-            matches!(it.mention.context.time, When::Unstated | When::Now | When::Today | When::Latest)
-        };
-        let is_shown_latest = |it: &&Stated| {
-            let is_timed = self.then.calendar.written.is_some();
-            let is_stamped = || {
-                self.stamp(it).is_some_and(|stamp| {
-                    stamp.bytes.start >= it.mention.statement.end
-                        && !self.line[..stamp.bytes.start].ends_with("on ")
-                })
-            };
-            self.was_latest(it)
-                && is_timed
-                && match it.mention.context.time {
-                    When::Sometime => series.len() > 1,
-                    When::DaysAgo(_) | When::Within(_) => series.len() == 1 && is_stamped(),
-                    _ => false,
-                }
-        };
-        let present = plain.clone().filter(is_present);
-        (present.clone().find(|it| self.was_latest(it)).or(present.clone().next_back()))
-            .or_else(|| plain.rfind(is_shown_latest))
-            .copied()
-    }
-
-    /// "Glucose 43 this morning, got D50": another number in its place would tell of something that never was.
-    fn is_story(&self, head: &Stated, series: &[Stated]) -> bool {
-        let Mention { sentence, statement, context, .. } = head.mention;
-        let before = self.line.get(sentence.start..statement.start).unwrap_or_default().trim_end();
-        let is_cause =
-            Passing::all_in(before).iter().any(|it| it.0 == Passing::Cause && it.1.end == before.len());
-        let is_critical = head.measure.ranges().is_some_and(|ranges| {
-            let value = ranges.scale_of(head.quantity).map(|scale| scale.to_first_unit(head.quantity.number));
-            value.is_some_and(|value| !ranges.safe.contains(&value))
-        });
-        let is_alone = self.values.len() == series.len();
-        is_cause
-            || (is_alone && Passing::Response.is_in(&self.line[sentence.clone()]))
-            || (self.values.len() == 1
-                && (context.is_past_tense || (is_critical && context.time == When::Today)))
-    }
-
     fn revise_series(&self, series: &[Stated<'a>], changes: &mut Changes) {
         let Some(head) = self.head(series) else {
             let is_clocked = |it: &&Stated| matches!(it.mention.context.time, When::Within(_));
@@ -177,7 +87,8 @@ impl<'a> Place<'a> {
             (Some(written), None) => self.then.time_of(it).is_none_or(|time| time > written),
             (None, _) => true,
         };
-        let says_today = head.mention.context.time == When::Today;
+        let says_today = head.mention.context.time == When::Today
+            || (calendar.written.is_some() && self.label_stamp().is_some());
         let newer = |stated: &Stated| self.then.facts.results_of(stated.measure).last();
         let latest = newer(&head).filter(is_newer).filter(|it| {
             (!says_today || it.days_ago == 0) && it.quantity.lower.is_some() == head.quantity.lower.is_some()
@@ -212,7 +123,7 @@ impl<'a> Place<'a> {
 
     fn write(&self, stated: &Stated, result: &ChartedValue, reason: &str, changes: &mut Changes) {
         let (mut bytes, own) = (stated.mention.span.clone(), stated.flag(self.line));
-        let mut text = stated.write(result, self.source(stated));
+        let mut text = punctuated_like(&self.line[bytes.clone()], stated.write(result, self.source(stated)));
         let example =
             own.clone().map(|flag| &self.line[flag]).or(self.flag.filter(|_| result.row.0 == Section::Labs));
         let flag = example.map(|example| flag_like(example, result, stated.measure)).unwrap_or_default();
@@ -244,7 +155,12 @@ impl<'a> Place<'a> {
             }
             let is_yesterdays = context.time == When::DaysAgo(1) && self.has_time_word(stated.mention);
             let is_loose = matches!(context.time, When::Earlier | When::Sometime | When::Unstated);
-            if context.edge.is_some() || !(is_loose || is_yesterdays) {
+            let (one, other) = (&stated.mention.span, &head.mention.span);
+            let between =
+                self.line.get(one.end.min(other.end)..one.start.max(other.start)).unwrap_or_default();
+            let is_far = between.split_whitespace().filter(|it| it.contains(char::is_alphabetic)).count()
+                > TREND_WORDS;
+            if is_far || context.edge.is_some() || !(is_loose || is_yesterdays) {
                 continue;
             }
             let before = |than: &ChartedValue| all.iter().rfind(|it| it.days_ago > than.days_ago);

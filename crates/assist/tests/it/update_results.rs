@@ -106,6 +106,10 @@ fn what_the_chart_cannot_renew_is_dated_or_blank() {
             ("UOP 1650/24h. Goal RASS 0 to -1.", "UOP ***/24h. Goal RASS 0 to -1."),
             ("Labs 3/2: K 4.9, Cr 1.1", "Labs 3/2: K 4.9, Cr 1.1"),
             ("Labs (3/3): K 5.4, Mg 2.0", "Labs (3/4): K 4.4, Mg ***"),
+            (
+                "Potassium, which we drew late in the round, hit 5.4 again.",
+                "Potassium, which we drew late in the round, hit *** again.",
+            ),
             ("Afebrile. Cr stable.", "***. Cr ***."),
         ],
     );

@@ -7,6 +7,7 @@ mod figures;
 mod leftovers;
 mod place;
 mod ranges;
+mod strays;
 mod tables;
 mod time_words;
 mod values;
@@ -24,7 +25,6 @@ use calendar::Calendar;
 /// The old text as it read on its own day.
 struct Then<'a> {
     facts: &'a Facts,
-    text: &'a str,
     document: Document,
     calendar: Calendar,
 }
@@ -49,12 +49,13 @@ pub fn revise(old: &Old, edits: &mut Edits) {
     let calendar = Calendar::of(facts, old.text, old.written);
     let day = calendar.written.or(calendar.now).map(DateTime::date);
     let document = facts.reader.read_as_of(day, &Document::default(), &format!("{}\n", old.text));
-    let then = Then { facts, text: old.text, document, calendar };
+    let then = Then { facts, document, calendar };
     let mut changes = Changes { text: old.text, earlier: edits, list: Vec::new(), settled: Vec::new() };
     tables::revise(&then, &mut changes);
     values::revise(&then, &mut changes);
     days::revise(&then, &mut changes);
     bedside::revise(&then, &mut changes);
+    strays::revise(&then, &mut changes);
     time_words::revise(&then, &mut changes);
     leftovers::revise(&then, &mut changes);
     for Change { bytes, text, why } in changes.list {

@@ -4,6 +4,7 @@ mod draft;
 mod follow_up;
 mod scripted;
 mod stay;
+mod update_results;
 mod ward;
 
 use std::sync::Arc;

@@ -221,9 +221,10 @@ fn pasted_text_is_updated_once() {
     let reviewer = reviewer("Progress", &chart(&old));
     let updated = text_of(&reviewer.bring_up_to_date(&old));
     assert_eq!(updated, old.replace("Slept well. No pain.", "***").replace("12.5 mg BID", "25 mg TID"));
-    for current in
-        [&updated.replace("***", "Woke twice with cramps."), "S: Slept badly.\nStart metoprolol 25 mg TID."]
-    {
+    for current in [
+        &updated.replace("***", "Woke twice with cramps."),
+        "S: Slept badly, pain 3/10. Net -400 mL. Home tomorrow.\nStart metoprolol 25 mg TID.",
+    ] {
         assert_eq!(text_of(&reviewer.bring_up_to_date(current)), current);
     }
 }

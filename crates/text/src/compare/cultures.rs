@@ -338,7 +338,10 @@ impl Facts {
                 all.filter(|it| it.result == result).map(|it| it.drug.to_lowercase()).collect();
             (!drugs.is_empty()).then(|| format!("{} to {}", result.letter(), drugs.join(", ")))
         };
-        Some((with(Sensitivity::Resistant).or_else(|| with(Sensitivity::Susceptible))?, report.row))
+        let lacking: Vec<_> =
+            [Sensitivity::Resistant, Sensitivity::Intermediate].into_iter().filter_map(with).collect();
+        let all = || with(Sensitivity::Susceptible).map(|_| "susceptible to all tested".to_owned());
+        Some((if lacking.is_empty() { all()? } else { lacking.join("; ") }, report.row))
     }
 
     pub(super) fn answer_organism(&self, mention: &Mention, culture: &Culture) -> Option<(String, Row)> {

@@ -64,6 +64,10 @@ impl Edits {
         })
     }
 
+    pub fn retain(&mut self, keeps: impl Fn(&Range<usize>, &Piece) -> bool) {
+        self.0.retain(|(bytes, piece)| keeps(bytes, piece));
+    }
+
     /// These edits where `is_own` holds of their bytes, and `others` elsewhere.
     pub fn mixed_with(mut self, others: Self, is_own: impl Fn(&Range<usize>) -> bool) -> Self {
         self.0.retain(|(bytes, _)| is_own(bytes));

@@ -8,9 +8,10 @@ mod treatment;
 
 use std::ops::Range;
 
-use notewright_text::{Section, Wording, passages};
+use notewright_text::{Claim, Section, Wording, passages};
 
-use super::{Origin, Piece};
+use super::{BLANK, Origin, Piece};
+use crate::check::{FindingKind, Review};
 use crate::known::Known;
 use edit::{Edits, Old};
 use treatment::Source;
@@ -28,7 +29,21 @@ pub fn note(known: &Known, index: usize, author: Option<&str>) -> Vec<Piece> {
 
 /// All of `text` as of now. Only its sentences that the note at `source` has are taken to be of that note's day.
 pub fn pasted(known: &Known, text: &str, source: Option<usize>) -> Vec<Piece> {
-    let mut edits = revise(&Old::read(known, text, None), Source::Unknown);
+    let as_of_today = Old::read(known, text, None);
+    let findings = Review::new(known, text, &as_of_today.document).by_rules().findings;
+    let mut edits = revise(&as_of_today, Source::Unknown);
+    // Text that may be today's changes only where it is refuted. Values in one paragraph move on together,
+    // and a stale one shows the whole paragraph to be old.
+    edits.retain(|bytes, piece| {
+        let is_value = !bytes.is_empty() && !piece.text.contains(BLANK);
+        findings.iter().any(|it| {
+            let between = text.get(bytes.end.min(it.claim.end)..bytes.start.max(it.claim.start));
+            let spreads = is_value || it.kind == FindingKind::Stale;
+            between.is_none_or(|gap| {
+                gap.is_empty() || spreads && !gap.contains("\n\n") && !gap.contains("\n\r\n")
+            })
+        })
+    });
     if let Some(index) = source {
         let note = &known.facts.chart.notes[index];
         let wording = Wording::of(&note.text);
@@ -40,8 +55,15 @@ pub fn pasted(known: &Known, text: &str, source: Option<usize>) -> Vec<Piece> {
         let new: Vec<_> = parts.filter(is_new).collect();
         let is_copied =
             |bytes: &Range<usize>| !new.iter().any(|it| it.start < bytes.end && bytes.start < it.end);
-        edits =
-            revise(&Old::read(known, text, note.time), Source::Pasted(index)).mixed_with(edits, is_copied);
+        // Whoever wrote today's values into it and left nothing stale has been through the rest too.
+        let has_new_value = as_of_today.document.mentions().any(|(start, _, it)| {
+            matches!(it.claim, Claim::Value { .. })
+                && !is_copied(&(start + it.span.start..start + it.span.end))
+        });
+        if !has_new_value || !findings.is_empty() {
+            edits = revise(&Old::read(known, text, note.time), Source::Pasted(index))
+                .mixed_with(edits, is_copied);
+        }
     }
     last_pass::blank_findings(known, edits.apply(text, &Origin::Structure, &[]))
 }

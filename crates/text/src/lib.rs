@@ -10,8 +10,10 @@ mod cues;
 mod identifiers;
 mod layout;
 mod mention;
+mod passages;
 mod reach;
 mod reader;
+mod rewording;
 mod sections;
 mod sentence;
 mod topics;
@@ -20,6 +22,10 @@ mod words;
 
 pub use chart_row::{ChartRow, Row, Section, ending_word, sex_word};
 pub use claims::is_count;
+pub use claims::passing::{
+    Passing, clock_at, clock_like, date_like, dates_in, is_participle, ordinal_ending,
+};
+pub use compare::results::Result as ChartedValue;
 pub use compare::{
     Aspect, Change, ChangeKind, Comparison, Facts, News, NewsKind, Order, Standing, Verdict, VitalRange,
     cased_like, start_of_changes, vital_ranges,
@@ -30,7 +36,9 @@ pub use identifiers::{Identifiers, Identifying};
 pub use mention::{
     Age, Claim, Culture, Day, Drug, Growth, Judgement, Level, Mention, NameKind, Organism, Part, Side, Since,
 };
+pub use passages::{Passage, Role, Sign, passages};
 pub use reader::{Document, Line, Reader};
+pub use rewording::{is_concern_of, once_done, worded_like};
 pub use sections::{NoteSection, sections};
 pub use topics::{Topic, title_has};
 pub use wording::Wording;

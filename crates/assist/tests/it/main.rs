@@ -1,8 +1,10 @@
 mod check;
 mod complete;
 mod draft;
+mod follow_up;
 mod scripted;
 mod stay;
+mod update_results;
 mod ward;
 
 use std::sync::Arc;

@@ -19,7 +19,8 @@ use complete::Completer;
 pub use complete::{DEFAULT_THRESHOLD, Suggestion, first_word};
 use draft::Drafter;
 pub use draft::{
-    BLANK, BUILT_IN_PHRASES, Extent, Origin, OutlineCounter, Outlines, Piece, Revision, Stop, expand,
+    BLANK, BUILT_IN_PHRASES, Extent, FIELDS, Origin, OutlineCounter, Outlines, Piece, Revision, Stop, expand,
+    expand_within, has_unknown_field,
 };
 use known::Known;
 

@@ -20,7 +20,7 @@ use notewright_model::memory::Phrases;
 
 pub use check::{CheckScores, CurvePoint, ErrorKind, KindScores};
 pub use complete::CompleteScores;
-pub use draft::{DraftScores, RougeScores, TrainingNote, WordShares};
+pub use draft::{DraftScores, Revising, RougeScores, TrainingNote, WordShares};
 pub use estimate::Estimate;
 pub use privacy::{Holders, Planted, PrivacyReport, PrivacyRow, TooFewPatients};
 pub use report::{Report, reproduction};

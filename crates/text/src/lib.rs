@@ -15,6 +15,7 @@ mod reader;
 mod sections;
 mod sentence;
 mod topics;
+mod usage;
 mod wording;
 mod words;
 
@@ -33,5 +34,6 @@ pub use mention::{
 pub use reader::{Document, Line, Reader};
 pub use sections::{NoteSection, sections};
 pub use topics::{Topic, title_has};
+pub use usage::{Usage, names_a_procedure};
 pub use wording::Wording;
 pub use words::{speaks_of_allergy, start_of_subject};

@@ -1,11 +1,11 @@
-//! Carries a section over from the patient's earlier note, without the facts that no longer hold.
+//! Carries a section over from one of the patient's earlier notes, brought up to date.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use notewright_text::{
-    Action, Aspect, Claim, Comparison, Line, Mention, Mood, Section, Verdict, When, sections,
-};
+use notewright_text::{NoteSection, Section, Topic, sections};
 
+use super::update::bring_up_to_date;
 use super::{Origin, Piece};
 use crate::known::Known;
 
@@ -14,131 +14,67 @@ const NOTES_SEARCHED: usize = 10;
 /// A longer section is more to proofread than to write.
 const LONGEST_BYTES: usize = 6000;
 
-/// The section of this title, after `typed`, which must be how it begins. A note of the same type comes first.
-pub fn section(known: &Known, note_type: &str, title: &str, typed: &str) -> Vec<Piece> {
-    let mut latest: Vec<_> = known.facts.chart.notes.iter().enumerate().rev().take(NOTES_SEARCHED).collect();
-    latest.sort_by_key(|(_, note)| !note.note_type.eq_ignore_ascii_case(note_type));
-    let found = latest.into_iter().find_map(|(index, note)| {
-        let text = note.text.replace("\r\n", "\n");
-        let section = sections(&text)
-            .into_iter()
-            .find(|it| it.title == title && (1..=LONGEST_BYTES).contains(&it.body.len()))?;
-        let start = section.body.start - section.label.start;
-        Some((index, text[section.label.start..section.body.end].to_owned(), start))
-    });
-    let Some((index, text, start)) = found.filter(|(_, text, start)| text[*start..].starts_with(typed))
-    else {
-        return Vec::new();
-    };
-    let origin = Origin::Carried(known.row((Section::Notes, index)));
-    let mut pieces: Vec<Piece> = Vec::new();
-    let mut written = start + typed.len();
-    for (bytes, replacement) in facts_in(known, &text) {
-        let between = &text[written.min(bytes.start)..bytes.start];
-        let continues_blank = replacement == Origin::Blank
-            && between.trim().is_empty()
-            && pieces.last().is_some_and(|it| it.origin == Origin::Blank);
-        if bytes.end > written && !continues_blank {
-            pieces.push(Piece { text: between.to_owned(), origin: origin.clone() });
-            let fact = &text[bytes.start.max(written)..bytes.end];
-            pieces.push(if replacement == Origin::Blank {
-                Piece::blank()
-            } else {
-                Piece { text: fact.to_owned(), origin: replacement }
-            });
-        }
-        written = written.max(bytes.end);
+pub struct Carrier<'a> {
+    known: &'a Known,
+    /// By their place on the chart. A note is updated whole, since a section's meaning rests on those above it.
+    updated: HashMap<usize, Vec<Piece>>,
+}
+
+impl<'a> Carrier<'a> {
+    pub fn new(known: &'a Known) -> Self {
+        Self { known, updated: HashMap::new() }
     }
-    pieces.push(Piece { text: text[written..].to_owned(), origin });
-    pieces.retain(|piece| !piece.text.is_empty());
-    pieces
-}
 
-/// Read as if written now, in order of their start: the facts that the chart still has, and those to leave blank.
-fn facts_in(known: &Known, text: &str) -> Vec<(Range<usize>, Origin)> {
-    let document = known.facts.reader.read(&format!("{text}\n"));
-    let mut found = Vec::new();
-    for (start, line, mention) in document.mentions() {
-        for fact in known.facts.compare(&line.text, mention) {
-            let origin = origin_of(known, line, mention, &fact);
-            found.extend(origin.map(|(bytes, origin)| (start + bytes.start..start + bytes.end, origin)));
+    /// The newest section of this title, after `typed`, which must be how it begins.
+    pub fn section(&mut self, title: &str, typed: &str) -> Vec<Piece> {
+        let known = self.known;
+        let is_it = |it: &NoteSection| it.title == title && (1..=LONGEST_BYTES).contains(&it.body.len());
+        let (chart, topic) = (&known.facts.chart, Topic::of(title));
+        // An earlier stay's examination and plan are about another illness.
+        let first_day =
+            chart.admitted.filter(|_| !matches!(topic, Topic::Lasting | Topic::Problems)).map(|it| it.date());
+        let latest = chart.notes.iter().enumerate().rev().take(NOTES_SEARCHED);
+        let mut latest =
+            latest.filter(|(_, note)| note.time.is_none_or(|time| Some(time.date()) >= first_day));
+        let Some((index, note)) = latest.find(|(_, note)| sections(&note.text).iter().any(is_it)) else {
+            return Vec::new();
+        };
+        let pieces = self.updated.entry(index).or_insert_with(|| {
+            let origin = Origin::Carried(known.row((Section::Notes, index)));
+            bring_up_to_date(known, &note.text.replace("\r\n", "\n"), note.time, origin)
+        });
+        let text: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
+        let body = sections(&text).into_iter().find(is_it).map(|section| section.body);
+        let Some(body) = body.filter(|body| text[body.clone()].starts_with(typed)) else { return Vec::new() };
+        let mut pieces = within(pieces, body.start + typed.len()..body.end);
+        // The chart's news belongs in a plan, though it is put at the end of whatever section comes last.
+        if topic != Topic::Assessment {
+            pieces.truncate(pieces.iter().position(is_new_line).unwrap_or(pieces.len()));
         }
+        for piece in &mut pieces {
+            if let (Topic::Examination | Topic::Objective, Origin::Carried(row)) = (topic, &piece.origin) {
+                piece.origin = Origin::Unconfirmed(row.clone());
+            }
+        }
+        pieces
     }
-    found.sort_by_key(|(bytes, _)| (bytes.start, usize::MAX - bytes.end));
-    found
 }
 
-/// None for what is carried as it is.
-fn origin_of(
-    known: &Known,
-    line: &Line,
-    mention: &Mention,
-    fact: &Comparison,
-) -> Option<(Range<usize>, Origin)> {
-    let context = &mention.context;
-    let is_lasting = context.is_conditional
-        || context.mood != Mood::Affirmed
-        || context.is_anothers
-        || context.time == When::Remote;
-    let is_blank = match (fact.verdict, fact.aspect) {
-        (Verdict::Supported, Aspect::Drug | Aspect::Value | Aspect::Dose | Aspect::Allergies) => {
-            return Some((fact.span.clone(), Origin::Chart(known.row(*fact.rows.first()?))));
-        }
-        (Verdict::Supported, _) | (_, Aspect::Unit) => false,
-        (Verdict::Stale | Verdict::Contradicted, _) => true,
-        (_, Aspect::Drug) => {
-            !is_lasting
-                && !matches!(
-                    context.action,
-                    Some(Action::Stopping | Action::Holding | Action::Discussed | Action::Tested)
-                )
-        }
-        (
-            _,
-            Aspect::Value
-            | Aspect::Dose
-            | Aspect::Route
-            | Aspect::Frequency
-            | Aspect::Day
-            | Aspect::Age
-            | Aspect::Culture,
-        ) => !is_lasting,
-        (_, Aspect::Words) => {
-            !is_lasting
-                && matches!(&mention.claim, Claim::Judgement(it) if it.is_adjective || context.says.is_some())
-        }
-        (_, Aspect::Number) => mention.claim == Claim::Number && may_be_a_value(line, mention),
-        _ => false,
-    };
-    // Without its drug, a sentence's dose and reasons would only mislead.
-    let sentence = line.text[mention.sentence.clone()].trim_end_matches('.');
-    let label =
-        sentence[..mention.span.start - mention.sentence.start].rfind(':').map_or(0, |colon| colon + 1);
-    let lead = sentence[label..]
-        .find(char::is_alphabetic)
-        .map_or(label, |letter| label + letter)
-        .min(mention.span.start - mention.sentence.start);
-    let is_drug = matches!(fact.aspect, Aspect::Drug | Aspect::Tolerance);
-    let bytes = if is_drug {
-        mention.sentence.start + lead..(mention.sentence.start + sentence.len()).max(fact.span.end)
-    } else {
-        fact.span.clone()
-    };
-    is_blank.then_some((bytes, Origin::Blank))
+fn is_new_line(piece: &Piece) -> bool {
+    piece.text.starts_with('\n') && matches!(&piece.origin, Origin::Revised(it) if it.was.is_empty())
 }
 
-/// No table of wordings is complete, so a number that may be a value counts as one.
-fn may_be_a_value(line: &Line, number: &Mention) -> bool {
-    let (written, rest) = (&line.text[number.span.clone()], &line.text[number.span.end..]);
-    let is_after_a_measure = line.mentions.iter().any(|it| {
-        it.sentence == number.sentence && it.span.start < number.span.start && !it.measures().is_empty()
-    });
-    let is_pressure =
-        |digits: &str| digits.bytes().take_while(u8::is_ascii_digit).count() >= 2 && written.len() >= 2;
-    let has_shape = rest.starts_with('%')
-        || rest.strip_prefix('/').is_some_and(is_pressure)
-        || line.text[..number.span.start]
-            .strip_suffix('/')
-            .is_some_and(|head| is_pressure(&head.chars().rev().take(2).collect::<String>()));
-    has_shape || ((is_after_a_measure || written.contains('.')) && !notewright_text::is_count(rest))
+/// The parts of `pieces` in these bytes of their text, and the words that were struck there.
+fn within(pieces: &[Piece], bytes: Range<usize>) -> Vec<Piece> {
+    let mut end = 0;
+    let part = |piece: &Piece| {
+        let start = end;
+        end += piece.text.len();
+        let (from, to) = (start.max(bytes.start), end.min(bytes.end));
+        (from < to || (from == to && piece.text.is_empty())).then(|| Piece {
+            text: piece.text[from - start..to - start].into(),
+            origin: piece.origin.clone(),
+        })
+    };
+    pieces.iter().filter_map(part).collect()
 }

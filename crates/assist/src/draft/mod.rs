@@ -1,7 +1,8 @@
 //! Draft: the rest of a note, in the site's structure, with nothing in it that nobody has recorded.
 //!
 //! A language model left to write freely would make up a history and an examination, and no filter could
-//! tell. So every piece is a heading, a row of the chart, the patient's own earlier text, or a blank.
+//! tell. So every piece is a heading, a row of the chart, the patient's own earlier text, the site's usual
+//! wording, or a blank.
 
 mod carry;
 mod discharge;
@@ -9,7 +10,10 @@ mod fields;
 mod follow_up;
 mod introduction;
 mod outline;
+mod phrases;
+mod template;
 mod update;
+mod values;
 
 use notewright_chart::Chart;
 use notewright_model::ModelError;
@@ -18,11 +22,13 @@ use notewright_text::{ChartRow, Document, Section, Topic, sections, sex_word};
 use crate::check::Reading;
 use crate::known::Known;
 use crate::rule::Cursor;
-pub use fields::{BUILT_IN_PHRASES, expand};
+use carry::Carrier;
 use fields::{List, join};
 pub use follow_up::update_pasted;
 use outline::Heading;
 pub use outline::{OutlineCounter, Outlines};
+pub use phrases::{BUILT_IN_PHRASES, FIELDS, expand, expand_within, has_unknown_field};
+use template::Template;
 
 pub const BLANK: &str = "***";
 const MOST_PROBLEMS_ASSESSED: usize = 8;
@@ -83,8 +89,10 @@ pub struct Drafter<'a> {
 }
 
 /// The note as it grows.
-struct Page {
+struct Page<'a> {
     text: String,
+    template: Option<&'a Template>,
+    carrier: Carrier<'a>,
     /// The chart's lists that have a heading of their own, and those that are on the page already.
     headed: Vec<List>,
     written: Vec<List>,
@@ -110,16 +118,20 @@ impl Drafter<'_> {
         }
         let typed = sections(before);
         let typed_titles: Vec<_> = typed.iter().map(|section| section.title.as_str()).collect();
-        let mut headings = outline::remaining(self.outlines, self.note_type, self.known, &typed_titles);
+        let (known, outlines) = (self.known, self.outlines);
+        let template = template::choose(outlines.templates(self.note_type), &known.facts.reader, before);
+        let mut headings = outline::remaining(outlines, template, self.note_type, known, &typed_titles);
         let all_titles =
             typed_titles.iter().copied().chain(headings.iter().map(|heading| heading.title.as_str()));
         let mut page = Page {
             text: before.to_owned(),
-            headed: all_titles.filter_map(|title| List::of(Topic::of(title))).collect(),
+            template,
+            carrier: Carrier::new(known),
+            headed: all_titles.filter_map(|title| List::under(title, &known.facts.reader)).collect(),
             written: typed
                 .iter()
                 .filter(|it| !it.body.is_empty())
-                .filter_map(|it| List::of(Topic::of(&it.title)))
+                .filter_map(|it| List::under(&it.title, &known.facts.reader))
                 .collect(),
         };
         let mut pieces = match typed.last() {
@@ -133,21 +145,24 @@ impl Drafter<'_> {
                 };
                 self.body(&current.title, space, &mut page)?
             }
-            Some(current) => self.rest_of_body(&current.title, &before[current.body.clone()], before),
-            None if before.trim().is_empty() => Vec::new(),
+            Some(current) => self.rest_of_body(&current.title, &before[current.body.start..], &mut page),
+            None if before.trim().is_empty() => page.usual(known, "", ""),
+            None if template.is_some_and(|it| it.is_of_a_procedure()) => page.usual(known, "", before),
             None => {
                 // Prose without a heading stands for the note's opening story.
                 let story = headings.iter().position(|heading| Topic::of(&heading.title) == Topic::Story);
                 headings.drain(..story.map_or(0, |story| story + 1));
-                self.rest_of_body("", before, before)
+                self.rest_of_body("", before, &mut page)
             }
         };
         if extent == Extent::Section {
-            headings.truncate(usize::from(before.trim().is_empty()));
+            headings.truncate(usize::from(before.trim().is_empty() && pieces.is_empty()));
         }
         let mut headings = headings.into_iter();
         loop {
-            for piece in pieces.into_iter().filter(|piece| !piece.text.is_empty()) {
+            for piece in
+                pieces.into_iter().filter(|it| !it.text.is_empty() || matches!(it.origin, Origin::Revised(_)))
+            {
                 page.text += &piece.text;
                 if !emit(piece) {
                     return Ok(Stop::Cancelled);
@@ -177,57 +192,52 @@ impl Drafter<'_> {
     fn body(&mut self, title: &str, lead: &str, page: &mut Page) -> Result<Vec<Piece>, ModelError> {
         let text = format!("{}{lead}", page.text);
         let is_on_own_line = text.ends_with('\n');
-        let topic = Topic::of(title);
+        let (topic, own_list) = (Topic::of(title), List::under(title, &self.known.facts.reader));
+        let carried = if is_carried(topic) { page.carrier.section(title, "") } else { Vec::new() };
+        let usual = page.usual(self.known, title, "");
         let mut list = |list: List| {
-            let is_new = !page.written.contains(&list)
-                && (List::of(topic) == Some(list) || !page.headed.contains(&list));
+            let is_new =
+                !page.written.contains(&list) && (own_list == Some(list) || !page.headed.contains(&list));
             page.written.push(list);
             if is_new { list.write(self.chart, is_on_own_line) } else { Vec::new() }
         };
-        let carried = || carry::section(self.known, self.note_type, title, "");
-        let or_blank = |pieces: Vec<Piece>| if pieces.is_empty() { vec![Piece::blank()] } else { pieces };
+        let or = |one: Vec<Piece>, other: Vec<Piece>| if one.is_empty() { other } else { one };
+        let or_blank = |pieces: Vec<Piece>| or(pieces, vec![Piece::blank()]);
         let parts = match topic {
             _ if let Some(value) = self.expected_value(&text) => vec![value],
-            Topic::Story => vec![introduction::write(self.known, self.reading, &text)?, vec![Piece::blank()]],
-            Topic::Problems => {
-                vec![Some(list(List::Problems)).filter(|it| !it.is_empty()).unwrap_or_else(carried)]
+            Topic::Problems => vec![or(list(List::Problems), page.carrier.section(title, ""))],
+            _ if let Some(own) = own_list => vec![list(own)],
+            Topic::Story if usual.is_empty() => {
+                vec![introduction::write(self.known, self.reading, &text)?, vec![Piece::blank()]]
             }
-            Topic::Medications | Topic::Allergies | Topic::Labs | Topic::Vitals => {
-                List::of(topic).map(list).into_iter().collect()
-            }
-            Topic::Examination => vec![list(List::Vitals), or_blank(carried())],
-            Topic::Objective => vec![list(List::Vitals), or_blank(carried()), list(List::Labs)],
-            Topic::Assessment => vec![
-                Some(carried()).filter(|it| !it.is_empty()).unwrap_or_else(|| self.problems_to_assess(&text)),
-            ],
-            Topic::Lasting => vec![carried()],
-            Topic::Passing => Vec::new(),
+            Topic::Examination => vec![list(List::Vitals), or_blank(or(carried, usual))],
+            Topic::Objective => vec![list(List::Vitals), or_blank(or(carried, usual)), list(List::Labs)],
+            Topic::Assessment if carried.is_empty() => vec![self.problems_to_assess(&text), usual],
+            _ => vec![or(carried, usual)],
         };
         let separator = if topic == Topic::Story { " " } else { "\n" };
         let body = or_blank(join(parts.into_iter().filter(|part| !part.is_empty()), separator));
         Ok([Piece::structure(lead)].into_iter().chain(body).collect())
     }
 
-    fn rest_of_body(&self, title: &str, typed: &str, text: &str) -> Vec<Piece> {
-        let topic = Topic::of(title);
-        let carried = carry::section(
-            self.known,
-            self.note_type,
-            title,
-            &text[text.trim_end().len() - typed.trim_end().len()..],
-        );
-        let is_carried =
-            matches!(topic, Topic::Examination | Topic::Objective | Topic::Assessment | Topic::Lasting);
-        if is_carried && !carried.is_empty() {
-            return carried;
+    /// `typed` is the section's text, up to the end of the page.
+    fn rest_of_body(&self, title: &str, typed: &str, page: &mut Page) -> Vec<Piece> {
+        let carried =
+            if is_carried(Topic::of(title)) { page.carrier.section(title, typed) } else { Vec::new() };
+        let rest = if carried.is_empty() { page.usual(self.known, title, typed) } else { carried };
+        if !rest.is_empty() {
+            return rest;
         }
+        let text = page.text.as_str();
         let is_finished =
             text.trim_end_matches(' ').ends_with(['.', '!', '?', '\n']) || text.trim_end().ends_with(BLANK);
         let space = Piece::structure(if text.ends_with(char::is_whitespace) { "" } else { " " });
         if let Some(value) = self.expected_value(text) {
             return [value, vec![Piece::structure(" "), Piece::blank()]].concat();
         }
-        let unlisted = List::of(topic).map(|list| list.unlisted(self.known, typed)).unwrap_or_default();
+        let unlisted = List::under(title, &self.known.facts.reader)
+            .map(|list| list.unlisted(self.known, typed))
+            .unwrap_or_default();
         if !unlisted.is_empty() && (is_finished || text.trim_end().ends_with([',', ';'])) {
             return [vec![space], join(unlisted, if text.ends_with('\n') { "\n" } else { "; " })].concat();
         }
@@ -254,7 +264,24 @@ impl Drafter<'_> {
     }
 }
 
+impl Page<'_> {
+    fn usual(&self, known: &Known, title: &str, typed: &str) -> Vec<Piece> {
+        self.template.map(|it| it.offer(&known.facts.reader, title, typed)).unwrap_or_default()
+    }
+}
+
+fn is_carried(topic: Topic) -> bool {
+    matches!(topic, Topic::Examination | Topic::Objective | Topic::Assessment | Topic::Lasting)
+}
+
 impl Piece {
+    /// `text` as its blanks, and the pieces of `origin` between them.
+    fn around_blanks(text: &str, origin: &Origin) -> Vec<Self> {
+        let parts =
+            text.split(BLANK).map(|it| [Self::blank(), Self { text: it.into(), origin: origin.clone() }]);
+        parts.flatten().skip(1).filter(|piece| !piece.text.is_empty()).collect()
+    }
+
     fn structure(text: impl Into<String>) -> Self {
         Self { text: text.into(), origin: Origin::Structure }
     }

@@ -1,4 +1,4 @@
-//! Which headings a note goes on with: those of the patient's last note of its type, or the site's.
+//! Which headings a first note goes on with: the site's, or built-in ones.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,6 +6,8 @@ use notewright_chart::{Note, Person, are_enough_people};
 use notewright_text::{Document, NoteSection, Topic, sections, title_has};
 use serde::{Deserialize, Serialize};
 
+use super::fields::List;
+use super::template::{Template, TemplateCounter};
 use crate::known::Known;
 use crate::rule::Cursor;
 
@@ -29,7 +31,7 @@ const USUAL: [(&str, &str); 6] = [
     ("nursing", "SUBJECTIVE, VITAL SIGNS, MEDICATIONS, ALLERGIES, ASSESSMENT, PLAN"),
     (
         "admission consult consultation history h&p emergency",
-        "CHIEF COMPLAINT, HISTORY OF PRESENT ILLNESS, PAST MEDICAL HISTORY, MEDICATIONS, ALLERGIES, SOCIAL HISTORY, VITAL SIGNS, PHYSICAL EXAMINATION, LABS, ASSESSMENT AND PLAN",
+        "CHIEF COMPLAINT, HISTORY OF PRESENT ILLNESS, PAST MEDICAL HISTORY, HOME MEDICATIONS, MEDICATIONS, ALLERGIES, SOCIAL HISTORY, VITAL SIGNS, PHYSICAL EXAMINATION, LABS, ASSESSMENT AND PLAN",
     ),
     ("", "SUBJECTIVE, MEDICATIONS, ALLERGIES, VITAL SIGNS, PHYSICAL EXAMINATION, LABS, ASSESSMENT AND PLAN"),
 ];
@@ -43,39 +45,90 @@ pub struct Heading {
     pub space_before_body: Option<String>,
 }
 
-/// The site's usual headings, by note type.
+/// The site's usual headings and passages, by note type.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Outlines(BTreeMap<String, Vec<Heading>>);
+#[serde(try_from = "Stored", into = "Stored")]
+pub struct Outlines {
+    headings: BTreeMap<String, Vec<Heading>>,
+    templates: BTreeMap<String, Vec<Template>>,
+}
 
-/// By note type, the headings of each patient's newest note of that type.
+const FORMAT_VERSION: u32 = 2;
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Versioned {
+        format_version: u32,
+        headings: BTreeMap<String, Vec<Heading>>,
+        templates: BTreeMap<String, Vec<Template>>,
+    },
+    /// The first format had no number.
+    Headings(BTreeMap<String, Vec<Heading>>),
+}
+
+impl TryFrom<Stored> for Outlines {
+    type Error = &'static str;
+
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        match stored {
+            Stored::Versioned { format_version: FORMAT_VERSION, headings, templates } => {
+                Ok(Self { headings, templates })
+            }
+            Stored::Versioned { .. } => Err("the outlines are from a newer release"),
+            Stored::Headings(headings) => Ok(Self { headings, templates: BTreeMap::new() }),
+        }
+    }
+}
+
+impl From<Outlines> for Stored {
+    fn from(Outlines { headings, templates }: Outlines) -> Self {
+        Self::Versioned { format_version: FORMAT_VERSION, headings, templates }
+    }
+}
+
+impl Outlines {
+    pub(super) fn templates(&self, note_type: &str) -> &[Template] {
+        self.templates.get(&type_key(note_type)).map_or(&[], Vec::as_slice)
+    }
+}
+
 #[derive(Default)]
-pub struct OutlineCounter(BTreeMap<String, Vec<(Person, Vec<Heading>)>>);
+pub struct OutlineCounter {
+    /// By note type, the headings of each patient's newest note of that type.
+    headings: BTreeMap<String, Vec<(Person, Vec<Heading>)>>,
+    templates: TemplateCounter,
+}
 
 impl OutlineCounter {
-    /// `notes` are newest first.
+    /// `notes` are newest first. Where a name or a number was taken out, they have a control character.
     pub fn add_patient(&mut self, person: &Person, notes: &[Note]) {
         let mut types = BTreeSet::new();
         for note in notes.iter().filter(|note| types.insert(type_key(&note.note_type))) {
-            let mut headings = headings(&note.text);
-            let mut titles = BTreeSet::new();
-            headings.retain(|heading| titles.insert(heading.title.clone()));
-            self.0.entry(type_key(&note.note_type)).or_default().push((person.clone(), headings));
+            let outline = (person.clone(), distinct_headings(&note.text));
+            self.headings.entry(type_key(&note.note_type)).or_default().push(outline);
         }
+        self.templates.add_patient(person, notes);
     }
 
     pub fn finish(self) -> Outlines {
-        Outlines(
-            self.0
-                .into_iter()
-                .filter_map(|(note_type, all)| Some((note_type, most_typical(&all)?)))
-                .collect(),
-        )
+        let typical =
+            |(note_type, all): (String, Vec<_>)| Some((note_type, most_typical(&all, FEWEST_HEADINGS)?));
+        Outlines {
+            headings: self.headings.into_iter().filter_map(typical).collect(),
+            templates: self.templates.finish(),
+        }
     }
+}
+
+pub fn distinct_headings(text: &str) -> Vec<Heading> {
+    let mut titles = BTreeSet::new();
+    headings(text).into_iter().filter(|heading| titles.insert(heading.title.clone())).collect()
 }
 
 /// The outline that overlaps most with the others, without the headings that few people have. A real
 /// note's is coherent, where the commonest headings together would hold synonyms.
-fn most_typical(outlines: &[(Person, Vec<Heading>)]) -> Option<Vec<Heading>> {
+pub fn most_typical(outlines: &[(Person, Vec<Heading>)], fewest_headings: usize) -> Option<Vec<Heading>> {
     let mut holders: BTreeMap<&str, Vec<&Person>> = BTreeMap::new();
     for (person, headings) in outlines {
         headings.iter().for_each(|heading| holders.entry(&heading.title).or_default().push(person));
@@ -92,18 +145,27 @@ fn most_typical(outlines: &[(Person, Vec<Heading>)]) -> Option<Vec<Heading>> {
         .iter()
         .map(|(_, outline)| outline.iter().filter(|heading| count(heading) > 0).cloned().collect());
     common
-        .filter(|headings: &Vec<_>| headings.len() >= FEWEST_HEADINGS)
+        .filter(|headings: &Vec<_>| headings.len() >= fewest_headings)
         .max_by(|one, other| overlap(one).total_cmp(&overlap(other)))
 }
 
 /// The headings after those that are `typed`, none of them twice.
-pub fn remaining(outlines: &Outlines, note_type: &str, known: &Known, typed: &[&str]) -> Vec<Heading> {
+pub fn remaining(
+    outlines: &Outlines,
+    template: Option<&Template>,
+    note_type: &str,
+    known: &Known,
+    typed: &[&str],
+) -> Vec<Heading> {
     let note_type = type_key(note_type);
-    let last_note = known.facts.chart.notes.iter().rev().find(|note| type_key(&note.note_type) == note_type);
-    let own = last_note
-        .map(|note| headings(&note.text))
-        .filter(|headings: &Vec<_>| headings.len() >= FEWEST_HEADINGS);
-    let outline = own.or_else(|| outlines.0.get(&note_type).cloned()).unwrap_or_else(|| usual(&note_type));
+    let site = template.map(|it| &it.headings).or(outlines.headings.get(&note_type));
+    let outline = site.cloned().unwrap_or_else(|| {
+        let is_empty = |heading: &Heading| {
+            known.facts.chart.home_medications.is_empty()
+                && List::under(&heading.title, &known.facts.reader) == Some(List::HomeMedications)
+        };
+        usual(&note_type).into_iter().filter(|heading| !is_empty(heading)).collect()
+    });
     let mut headings = after(outline, typed);
     // A heading can state a fact too, as "LEFT KNEE:" and "Warfarin:" do.
     let start = Cursor::new(known, "", &Document::default());
@@ -121,7 +183,7 @@ pub fn remaining(outlines: &Outlines, note_type: &str, known: &Known, typed: &[&
     headings
 }
 
-fn type_key(note_type: &str) -> String {
+pub fn type_key(note_type: &str) -> String {
     note_type.trim().to_lowercase()
 }
 

@@ -1,14 +1,17 @@
 //! Dot phrases: templates with chart fields and blanks. Each user has their own, for all patients.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use notewright_assist::{BUILT_IN_PHRASES, Piece, expand};
+use notewright_assist::{BUILT_IN_PHRASES, FIELDS, Piece, expand_within, has_unknown_field};
 use notewright_chart::Chart;
 
 use super::caller::Caller;
 use super::error::{Error, Result};
 use super::limits::NOTE_CHARACTERS;
 use super::storage::Storage;
+
+static UNKNOWN_FIELD: LazyLock<String> =
+    LazyLock::new(|| format!("The phrase has an unknown field in braces. The fields are: {FIELDS}."));
 
 pub struct DotPhrases {
     pub(super) storage: Arc<Storage>,
@@ -38,6 +41,9 @@ impl DotPhrases {
         if template.trim().is_empty() {
             return Err(Error::BadPhrase("A phrase needs some text."));
         }
+        if has_unknown_field(template) {
+            return Err(Error::BadPhrase(&UNKNOWN_FIELD));
+        }
         Ok(self.storage.notebook().save_dot_phrase(
             &caller.user.id,
             &name,
@@ -51,15 +57,7 @@ impl DotPhrases {
 }
 
 pub fn expand_within_limit(template: &str, chart: &Chart) -> Result<Vec<Piece>> {
-    // Measured a field at a time, since a short template can repeat a long note a thousand times.
-    let mut length = 0;
-    for piece in template.split_inclusive('}').flat_map(|part| expand(part, chart)) {
-        length += piece.text.chars().count();
-        if length > NOTE_CHARACTERS {
-            return Err(Error::ExpansionTooLong);
-        }
-    }
-    Ok(expand(template, chart))
+    expand_within(template, chart, NOTE_CHARACTERS).ok_or(Error::ExpansionTooLong)
 }
 
 /// A name that began with a digit would open the menu in ".5 mg".

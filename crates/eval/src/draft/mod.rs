@@ -1,18 +1,24 @@
-//! Draft: whole-note drafts against the true notes, beside two baselines that need no model.
+//! Draft: whole-note drafts against the true notes, beside baselines that need no model.
 
+mod reviser;
 mod similar;
 
-use notewright_assist::{Assistant, Extent, Origin, Piece};
+use notewright_assist::{Assistant, BLANK, Extent, Origin, Piece};
 use notewright_learn::Progress;
 use notewright_model::ModelError;
 use serde::Serialize;
 
+pub use self::reviser::Revising;
 pub use self::similar::{Index, TrainingNote};
 use crate::sample::Example;
 use crate::{Estimate, Overlap, Rouge};
 
 #[derive(Debug, Serialize)]
 pub struct DraftScores {
+    pub revising_draft: Revising,
+    /// From the patient's last note of the same type, or from an empty page where there is none.
+    pub revising_copy_forward: Revising,
+    pub notes_with_one_to_copy: usize,
     pub draft: RougeScores,
     /// Zero for a note whose chart has no earlier one.
     pub last_note: RougeScores,
@@ -37,6 +43,9 @@ pub struct WordShares {
     pub structure: Option<Estimate>,
     pub chart: Option<Estimate>,
     pub carried: Option<Estimate>,
+    pub unconfirmed: Option<Estimate>,
+    pub revised: Option<Estimate>,
+    pub usual: Option<Estimate>,
 }
 
 impl RougeScores {
@@ -83,7 +92,12 @@ pub fn score(
     };
     let index = Index::new(training);
     Ok(DraftScores {
-        draft: rouge_of(&|_, pieces| pieces.iter().map(|piece| piece.text.as_str()).collect()),
+        revising_draft: Revising::of(drafts.iter().map(|(it, pieces)| (*it, text(pieces)))),
+        revising_copy_forward: Revising::of(
+            examples.iter().map(|it| (it, copy_forward(it).unwrap_or_default().to_owned())),
+        ),
+        notes_with_one_to_copy: examples.iter().filter_map(copy_forward).count(),
+        draft: rouge_of(&|_, pieces| text(pieces)),
         last_note: rouge_of(&|it, _| it.chart.notes.last().map(|note| note.text.clone()).unwrap_or_default()),
         similar_note: rouge_of(&|it, _| index.most_similar(&it.note_type, &it.chart).to_owned()),
         notes_with_an_earlier_note: examples.iter().filter(|it| !it.chart.notes.is_empty()).count(),
@@ -92,12 +106,26 @@ pub fn score(
             structure: share(|origin| matches!(origin, Origin::Structure)),
             chart: share(|origin| matches!(origin, Origin::Chart(_))),
             carried: share(|origin| matches!(origin, Origin::Carried(_))),
+            unconfirmed: share(|origin| matches!(origin, Origin::Unconfirmed(_))),
+            revised: share(|origin| matches!(origin, Origin::Revised(_))),
+            usual: share(|origin| matches!(origin, Origin::Usual)),
         },
         words_per_draft: per_draft(|pieces| words(pieces)),
-        blanks_per_draft: per_draft(|pieces| {
-            pieces.iter().filter(|it| it.origin == Origin::Blank).count() as f64
-        }),
+        blanks_per_draft: per_draft(|pieces| text(pieces).matches(BLANK).count() as f64),
     })
+}
+
+fn copy_forward(example: &Example) -> Option<&str> {
+    example
+        .chart
+        .notes
+        .iter()
+        .rfind(|note| note.note_type == example.note_type)
+        .map(|note| note.text.as_str())
+}
+
+fn text(pieces: &[Piece]) -> String {
+    pieces.iter().map(|piece| piece.text.as_str()).collect()
 }
 
 fn words<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> f64 {

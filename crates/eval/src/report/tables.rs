@@ -1,7 +1,7 @@
 //! Words each figure once, for both forms of the report.
 
 use crate::network::{Demographics, NetworkScores, NoteScores};
-use crate::{CheckScores, CompleteScores, DraftScores, Estimate, KindScores, Report, RougeScores};
+use crate::{CheckScores, CompleteScores, DraftScores, Estimate, KindScores, Report, Revising, RougeScores};
 
 pub struct Section {
     pub title: &'static str,
@@ -40,6 +40,13 @@ fn check(scores: &CheckScores) -> Section {
 }
 
 fn draft(scores: &DraftScores) -> Section {
+    let revising =
+        |label, it: &Revising| row(label, [percent(it.saved), percent(it.kept), number(it.wrong_numbers, 1)]);
+    let work = vec![
+        row("Revised into the true note", ["Keys saved", "Words kept", "Wrong numbers per note"]),
+        revising("Draft", &scores.revising_draft),
+        revising("Copy-forward", &scores.revising_copy_forward),
+    ];
     let overlap = vec![
         row("Against the true note", ["ROUGE-1", "ROUGE-2"]),
         rouge("Draft", &scores.draft),
@@ -52,9 +59,16 @@ fn draft(scores: &DraftScores) -> Section {
         row("Headings and linking words", [percent(scores.word_shares.structure)]),
         row("From the chart", [percent(scores.word_shares.chart)]),
         row("Carried from an earlier note", [percent(scores.word_shares.carried)]),
+        row("Carried, and marked as unconfirmed", [percent(scores.word_shares.unconfirmed)]),
+        row("Brought up to date", [percent(scores.word_shares.revised)]),
+        row("The site's usual wording", [percent(scores.word_shares.usual)]),
         row("Blanks", [number(scores.blanks_per_draft, 1)]),
     ];
     let remarks = vec![
+        format!(
+            "Test notes that follow one of their type: {}. For any other, copy-forward is an empty page.",
+            scores.notes_with_one_to_copy
+        ),
         format!(
             "ROUGE is the mean F score, out of 100, {} WordNet's exceptions. It rewards shared words, true or not.",
             if scores.has_wordnet_exceptions { "with" } else { "without" }
@@ -64,7 +78,7 @@ fn draft(scores: &DraftScores) -> Section {
             scores.notes_with_an_earlier_note
         ),
     ];
-    Section { title: "Draft", tables: vec![overlap, contents], remarks, plot: None }
+    Section { title: "Draft", tables: vec![work, overlap, contents], remarks, plot: None }
 }
 
 fn complete(scores: &CompleteScores) -> Section {

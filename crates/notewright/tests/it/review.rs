@@ -59,7 +59,7 @@ fn draft_continues_a_note_from_the_chart() {
     let site = site();
     let chart = site.write("chart.json", CHART);
     let whole = check(&site, &["draft", "--chart", &chart], "not read", 0);
-    assert!(["46", "Potassium 4.1", "***"].iter().all(|part| whole.contains(part)), "{whole}");
+    assert!(["46", "K 4.1", "***"].iter().all(|part| whole.contains(part)), "{whole}");
 
     let arguments = ["draft", "-", "--section", "--chart", &chart, "--json"];
     let reply: Value = check(&site, &arguments, "MEDICATIONS:", 0).parse().unwrap();

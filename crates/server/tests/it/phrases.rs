@@ -49,3 +49,14 @@ fn expands_from_the_open_notes_chart_within_the_length_of_a_note() {
     assert_eq!(expand(&other, "K {lab:K}").ok()["text"], "K ***");
     expand(&other, &"{lastnote}".repeat(201)).error(413);
 }
+
+#[test]
+fn an_unknown_field_is_refused_when_saved_and_stays_text_when_expanded() {
+    let client = Client::start();
+    let refusal = save(&client, "plan", "K {okafor}").error(400);
+    assert!(refusal.contains("{trend:Cr}") && !refusal.contains("okafor"), "{refusal}");
+    check(&client, json!([]));
+    let note = client.open(json!({ "note_type": "Progress", "chart": {} }));
+    let filled = client.call(&format!("POST {note}/expand"), json!({ "template": "{okafor} {day}" })).ok();
+    assert_eq!(filled["text"], "{okafor} ***");
+}

@@ -97,7 +97,8 @@ fn names_and_numbers_are_neither_learned_nor_predicted_however_many_share_them()
     assert!(["Paged Dr.", " twice.", " came"].iter().all(|phrase| knows(&assistant, phrase)));
     assert!([" Zyzzy", " Orl", "ZY", "55", "Dr. at"].iter().all(|phrase| !knows(&assistant, phrase)));
     let drafted = draft(&assistant);
-    assert!(drafted.contains("ADVICE") && !drafted.contains("SERVICE"), "{drafted}");
+    let passage = "\n*** SERVICE: Paged Dr. *** at *** twice.\nLater *** came, as did *** son ***.";
+    assert!(drafted.contains("ADVICE") && drafted.ends_with(passage), "{drafted}");
 
     let mut reviewer = assistant.reviewer("Clinic", &Chart::default()).unwrap();
     let words = reviewer

@@ -114,6 +114,9 @@ fn what_only_test_patients_wrote_is_unknown_to_the_assistant_and_the_baseline() 
         let report = check(&Ward { patients: 70, training_stock }, both).unwrap();
         let (draft, complete) = (report.draft.unwrap(), report.complete.unwrap());
         assert_eq!(draft.last_note.rouge1.unwrap().value, 0.0);
+        let [drafted, copied] = [&draft.revising_draft, &draft.revising_copy_forward];
+        assert!(draft.notes_with_one_to_copy == 0 && copied.saved.unwrap().value < 0.0);
+        assert!(copied.kept.is_none() && drafted.kept.is_some());
         // An outline that was learned has these three headings and no other word.
         assert_eq!(draft.words_per_draft.unwrap().value == 3.0, training_stock == STOCK);
         [complete.saved, draft.similar_note.rouge1].map(|figure| figure.unwrap().value)

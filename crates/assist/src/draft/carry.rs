@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use notewright_text::{NoteSection, Section, Topic, sections};
+use notewright_text::{NoteSection, Topic, sections};
 
-use super::update::bring_up_to_date;
-use super::{Origin, Piece};
+use super::{Origin, Piece, update};
 use crate::known::Known;
 
 /// How many of the latest notes are searched for the section.
@@ -36,13 +35,10 @@ impl<'a> Carrier<'a> {
         let latest = chart.notes.iter().enumerate().rev().take(NOTES_SEARCHED);
         let mut latest =
             latest.filter(|(_, note)| note.time.is_none_or(|time| Some(time.date()) >= first_day));
-        let Some((index, note)) = latest.find(|(_, note)| sections(&note.text).iter().any(is_it)) else {
+        let Some((index, _)) = latest.find(|(_, note)| sections(&note.text).iter().any(is_it)) else {
             return Vec::new();
         };
-        let pieces = self.updated.entry(index).or_insert_with(|| {
-            let origin = Origin::Carried(known.row((Section::Notes, index)));
-            bring_up_to_date(known, &note.text.replace("\r\n", "\n"), note.time, origin)
-        });
+        let pieces = self.updated.entry(index).or_insert_with(|| update::note(known, index, None));
         let text: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
         let body = sections(&text).into_iter().find(is_it).map(|section| section.body);
         let Some(body) = body.filter(|body| text[body.clone()].starts_with(typed)) else { return Vec::new() };
@@ -50,11 +46,6 @@ impl<'a> Carrier<'a> {
         // The chart's news belongs in a plan, though it is put at the end of whatever section comes last.
         if topic != Topic::Assessment {
             pieces.truncate(pieces.iter().position(is_new_line).unwrap_or(pieces.len()));
-        }
-        for piece in &mut pieces {
-            if let (Topic::Examination | Topic::Objective, Origin::Carried(row)) = (topic, &piece.origin) {
-                piece.origin = Origin::Unconfirmed(row.clone());
-            }
         }
         pieces
     }

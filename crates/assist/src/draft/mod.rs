@@ -11,6 +11,7 @@ mod follow_up;
 mod introduction;
 mod outline;
 mod phrases;
+mod resume;
 mod template;
 mod update;
 mod values;

@@ -17,6 +17,7 @@ mod rewording;
 mod sections;
 mod sentence;
 mod topics;
+mod usage;
 mod wording;
 mod words;
 
@@ -41,5 +42,6 @@ pub use reader::{Document, Line, Reader};
 pub use rewording::{is_concern_of, once_done, worded_like};
 pub use sections::{NoteSection, sections};
 pub use topics::{Topic, title_has};
+pub use usage::{Usage, names_a_procedure};
 pub use wording::Wording;
 pub use words::{speaks_of_allergy, start_of_subject};

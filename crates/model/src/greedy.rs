@@ -11,13 +11,41 @@ impl Predictor {
     /// Up to `most` tokens after `trunk`, ending before the end of the note. The memories propose what
     /// comes next and one pass verifies it, which changes the time and never the result.
     pub fn greedy(&mut self, trunk: &[Token], most: usize) -> Result<Vec<Token>, ModelError> {
+        self.propose_and_verify(trunk, most, |predictor, tokens, branches| {
+            predictor
+                .conclude(tokens, branches, |_, probabilities| likeliest(&probabilities, 1, |_| true)[0].0)
+        })
+    }
+
+    /// As `greedy`, but the network alone chooses. Its window must hold `trunk` and `most` more tokens.
+    pub fn greedy_by_network(
+        &mut self,
+        trunk: &[Token],
+        most: usize,
+        is_allowed: impl Fn(Token) -> bool,
+    ) -> Result<Vec<Token>, ModelError> {
+        let end = self.model().network.end_of_note();
+        let choose = |probabilities: &Vec<f32>| {
+            likeliest(probabilities, 1, &is_allowed).first().map_or(end, |it| it.0)
+        };
+        self.propose_and_verify(trunk, most, |predictor, tokens, branches| {
+            Ok(predictor.ask_network(tokens, branches).iter().map(choose).collect())
+        })
+    }
+
+    /// `choose` gives the token that follows each branch.
+    fn propose_and_verify(
+        &mut self,
+        trunk: &[Token],
+        most: usize,
+        choose: impl Fn(&mut Self, &[Token], &[&[Token]]) -> Result<Vec<Token>, ModelError>,
+    ) -> Result<Vec<Token>, ModelError> {
         let (mut tokens, end) = (trunk.to_vec(), self.model().network.end_of_note());
         while tokens.len() < trunk.len() + most {
-            let proposed = self.propose(&tokens)?;
+            let mut proposed = self.propose(&tokens)?;
+            proposed.truncate(trunk.len() + most - tokens.len() - 1);
             let branches: Vec<_> = (0..=proposed.len()).map(|length| &proposed[..length]).collect();
-            let chosen = self.conclude(&tokens, &branches, |_, probabilities| {
-                likeliest(&probabilities, 1, |_| true)[0].0
-            })?;
+            let chosen = choose(self, &tokens, &branches)?;
             let agreed =
                 chosen.iter().zip(&proposed).take_while(|(chosen, proposed)| chosen == proposed).count();
             tokens.extend(chosen[..=agreed].iter().take_while(|&&token| token != end));
@@ -25,7 +53,6 @@ impl Predictor {
                 break;
             }
         }
-        tokens.truncate(trunk.len() + most);
         Ok(tokens.split_off(trunk.len()))
     }
 

@@ -115,6 +115,11 @@ impl Predictor {
         )
     }
 
+    /// As `predict`, but by the network alone. Its window must hold the trunk and each branch.
+    pub(crate) fn ask_network(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
+        self.reader.predict(trunk, branches)
+    }
+
     /// The memories' guess at the next token and a rough chance of it. It costs no pass of the network.
     pub fn guess(&self, trunk: &[Token], branch: &[Token]) -> Result<Option<(Token, f32)>, ModelError> {
         let recalled = Memories::of(self).recall(trunk, branch)?;

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::draft::{Index, RougeScores, TrainingNote};
 use crate::{Estimate, Example, Rouge};
+pub use beam::{PAPER_BEAM, Prompt};
 pub use demographics::Demographics;
 pub use reading::{Guess, Likelihood, guesses, likelihood};
 

@@ -12,6 +12,7 @@ mod encrypt;
 mod eval;
 mod examples;
 mod forget;
+mod generate;
 mod import;
 mod learn;
 mod model_options;
@@ -61,8 +62,10 @@ pub enum Command {
     Complete(complete::Complete),
     /// List what in a note differs from the chart
     Check(check::Check),
-    /// Write the rest of a note from the chart, with blanks for what it cannot tell
+    /// Write the rest of a note from the chart, with blanks for what it cannot tell, or bring one up to date
     Draft(draft::Draft),
+    /// For research: print a network's own free text, unchecked, as in the paper
+    Generate(generate::Generate),
     /// Fetch the pretrained model, unless it is here already, and print its folder
     Download(download::Download),
     /// Check the audit log, or report from it
@@ -118,6 +121,7 @@ impl Command {
             Self::Complete(command) => command.run(&location()?),
             Self::Check(command) => return command.run(&location()?),
             Self::Draft(command) => command.run(&location()?),
+            Self::Generate(command) => command.run(&location()?),
             Self::Download(command) => command.run(),
             Self::Audit(command) => command.run(&location()?),
             Self::Token(command) => command.run(&location()?),

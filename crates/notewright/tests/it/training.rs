@@ -57,6 +57,10 @@ fn a_killed_run_resumes_to_the_same_model_which_serves() {
             .contains("40")
     );
     site.check(&["eval", "--seed", "1", "--model", &killed], 1);
+    for decoding in ["--beam=1", "--beam=2", "--sample"] {
+        let written = site.json(&["generate", decoding, "--tokens=6", "--patient=1", "--model", &killed]);
+        assert!(written["tokens"].as_u64().unwrap() <= 6);
+    }
 }
 
 #[test]

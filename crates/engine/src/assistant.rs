@@ -34,6 +34,12 @@ pub trait OpenNote: Send {
 
 /// One note's state for checking and drafting, which the server may also drop at any time. Calls block.
 pub trait Reviewer: Send {
+    /// Who is writing, named as in the chart's notes.
+    fn set_author(&mut self, name: &str);
+
+    /// All of `text`, as of now. Only the `Revised` pieces differ from it.
+    fn bring_up_to_date(&mut self, text: &str) -> Vec<Piece>;
+
     /// None if `keep_going` ended it.
     fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, AssistantError>;
 

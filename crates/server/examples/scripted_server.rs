@@ -10,8 +10,8 @@ mod ward;
 use std::ops::Range;
 
 use notewright_assist::{
-    ChartRow, Checked, Extent, Finding, FindingKind, KeepGoing, Omission, Piece, Section, Stop, WordSurprise,
-    expand,
+    ChartRow, Checked, Extent, Finding, FindingKind, KeepGoing, Omission, Origin, Piece, Revision, Section,
+    Stop, WordSurprise, expand,
 };
 use notewright_chart::Chart;
 use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
@@ -83,7 +83,41 @@ const STOPPED_ORDER: &str = "Continue lisinopril 10 mg daily";
 const STOPPED_FIX: &str =
     "Lisinopril 10 mg by mouth once daily was stopped on 2 March and is no longer given";
 
+/// Old wording, what takes its place, and why.
+const REVISIONS: [(&str, &str, &str); 4] = [
+    ("4.4", "3.2", "There is a newer result."),
+    ("afebrile", "***", "The temperature has been 38.6."),
+    (" Continue heparin.", "", "Heparin was stopped."),
+    ("day 2", "day 3", "A day has passed."),
+];
+const YESTERDAY: &str = "\nK 4.4, afebrile. Continue heparin.";
+
 impl Script {
+    /// What stays has the origin `kept`.
+    fn revise(&self, mut text: &str, kept: &Origin) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        while let Some((at, (was, new, reason))) =
+            REVISIONS.iter().filter_map(|&it| Some((text.find(it.0)?, it))).min()
+        {
+            let row = (was == "4.4").then(|| self.row(Section::Labs, self.0.labs.len() - 1));
+            let origin = Origin::Revised(Revision { was: was.into(), reason: reason.into(), row });
+            pieces.push(Piece { text: text[..at].into(), origin: kept.clone() });
+            pieces.push(Piece { text: new.into(), origin });
+            text = &text[at + was.len()..];
+        }
+        pieces.push(Piece { text: text.into(), origin: kept.clone() });
+        pieces
+    }
+
+    fn follow_up(&self) -> Vec<Piece> {
+        let note = ChartRow { section: Section::Notes, index: 0, text: "Yesterday's note".into() };
+        let mut pieces = self.revise(YESTERDAY, &Origin::Carried(note.clone()));
+        pieces.push(Piece { text: "\nLungs clear.".into(), origin: Origin::Unconfirmed(note) });
+        pieces.push(Piece { text: "\nSeen with the team.".into(), origin: Origin::Usual });
+        pieces.extend(self.revise(REVISIONS[2].0, &Origin::Structure));
+        pieces
+    }
+
     fn row(&self, section: Section, index: usize) -> ChartRow {
         let text = match section {
             Section::Labs => self.0.labs[index].to_string(),
@@ -149,6 +183,12 @@ impl Script {
 }
 
 impl Reviewer for Script {
+    fn set_author(&mut self, _: &str) {}
+
+    fn bring_up_to_date(&mut self, text: &str) -> Vec<Piece> {
+        self.revise(text, &Origin::Structure)
+    }
+
     fn bytes(&self) -> usize {
         0
     }
@@ -174,13 +214,20 @@ impl Reviewer for Script {
         Ok(Some(words(text).map(surprise).collect()))
     }
 
-    /// After "slowly" it never ends by itself.
+    /// After "slowly" it never ends by itself. After "Again" it follows up a note.
     fn draft(
         &mut self,
         before: &str,
         extent: Extent,
         emit: &mut dyn FnMut(Piece) -> bool,
     ) -> Result<Stop, AssistantError> {
+        if before.ends_with("Again") {
+            return Ok(if self.follow_up().into_iter().all(emit) {
+                Stop::EndOfNote
+            } else {
+                Stop::Cancelled
+            });
+        }
         let (template, stop) = match extent {
             _ if before.ends_with("***") => ("", Stop::NothingToAdd),
             Extent::Note => ("HPI: *** K {lab:K}\nEXAM: {lastnote}\nPLAN: ***", Stop::EndOfNote),

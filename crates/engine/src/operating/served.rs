@@ -193,6 +193,14 @@ impl traits::OpenNote for OpenNote {
 }
 
 impl traits::Reviewer for Reviewer {
+    fn set_author(&mut self, name: &str) {
+        Reviewer::set_author(self, name);
+    }
+
+    fn bring_up_to_date(&mut self, text: &str) -> Vec<Piece> {
+        Reviewer::bring_up_to_date(self, text)
+    }
+
     fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, AssistantError> {
         Ok(Reviewer::check(self, text, keep_going)?)
     }

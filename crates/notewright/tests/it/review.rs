@@ -1,4 +1,4 @@
-//! `check` and `draft`, through the binary.
+//! `check`, `draft` and `generate`, through the binary.
 
 use notewright_model::tiny;
 use serde_json::{Value, json};
@@ -65,6 +65,43 @@ fn draft_continues_a_note_from_the_chart() {
     let reply: Value = check(&site, &arguments, "MEDICATIONS:", 0).parse().unwrap();
     assert_eq!(json!([reply["text"], reply["stopped"]]), json!([" Furosemide", "end_of_section"]));
     assert_eq!(reply["pieces"][1]["source"]["section"], "medications");
+}
+
+#[test]
+fn an_update_can_be_turned_back_into_its_file() {
+    let site = site();
+    let (chart, old) = (site.write("chart.json", CHART), "Café 😀\nPotassium 6.3.\n");
+    let reply: Value =
+        check(&site, &["draft", "-", "--update", "--chart", &chart, "--json"], old, 0).parse().unwrap();
+    let pieces = reply["pieces"].as_array().unwrap().iter();
+    assert_eq!(
+        pieces.map(|it| it.get("was").unwrap_or(&it["text"]).as_str().unwrap()).collect::<String>(),
+        old
+    );
+    assert_eq!(check(&site, &["draft", "-", "--update", "--chart", &chart], old, 0), reply["text"]);
+    check(&site, &["draft", "--update"], old, 2);
+}
+
+#[test]
+fn free_text_is_marked_as_unchecked_and_follows_its_seed() {
+    let site = site();
+    let generate = |options: &str, status| {
+        let arguments: Vec<_> =
+            ["generate", "-", "--tokens", "12"].into_iter().chain(options.split_whitespace()).collect();
+        check(&site, &arguments, "She is", status)
+    };
+    for options in ["", "--beam 1", "--sample"] {
+        let printed = generate(options, 0);
+        assert!(printed.starts_with("[UNCHECKED: ") && printed.contains("]\n\nShe is"), "{printed}");
+    }
+    let [one, same, other] = [1, 1, 2].map(|seed| generate(&format!("--json --sample --seed {seed}"), 0));
+    assert!(one == same && one != other);
+    let reply: Value = one.parse().unwrap();
+    assert!(reply["warning"].as_str().unwrap().starts_with("UNCHECKED"));
+    assert_eq!(json!([reply["tokens"], reply["cut"]]), json!([12, true]));
+    for wrong in ["--beam 0", "--sample --beam 2", "--seed 1", "--sample --temperature 0"] {
+        generate(wrong, 2);
+    }
 }
 
 #[test]

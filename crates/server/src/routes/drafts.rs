@@ -61,12 +61,25 @@ struct DraftBody {
 struct Mark {
     /// In code points.
     start: usize,
-    /// Exclusive.
+    /// Exclusive. Only a change may be empty: its words were struck.
     end: usize,
     kind: MarkKind,
-    /// The source of a chart or carried span, or the kind and message of a dismissed finding or omission.
+    /// The source of the span, or the kind and message of a dismissed finding or omission.
     #[serde(default)]
     label: String,
+    /// The wording that a change replaced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    was: Option<String>,
+    /// Why a change was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl Mark {
+    fn lies_within(&self, length: usize) -> bool {
+        let is_change = matches!(self.kind, MarkKind::Revised | MarkKind::Updated);
+        self.end <= length && (self.start < self.end || is_change && self.start == self.end)
+    }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -76,6 +89,14 @@ enum MarkKind {
     Drafted,
     Chart,
     Carried,
+    /// A carried examination.
+    Unconfirmed,
+    /// The site's usual wording.
+    Usual,
+    /// A change in drafted text.
+    Revised,
+    /// A change in the clinician's own text.
+    Updated,
     Dismissed,
 }
 
@@ -183,7 +204,7 @@ async fn save_draft(
     check_length("note type", &[&note_type], LABEL_CHARACTERS)?;
     check_length("note", &[&text], NOTE_CHARACTERS)?;
     let length = text.chars().count();
-    if marks.iter().any(|mark| mark.start >= mark.end || mark.end > length) {
+    if !marks.iter().all(|mark| mark.lies_within(length)) {
         return Err(Problem::bad_request("In marks: expected spans of the text."));
     }
     let edit = Edit { patient, amends, note_type, text, marks: json!(marks).to_string(), revision };

@@ -22,7 +22,11 @@ use crate::request::{Body, Id, check_length};
 use crate::wire::{Drafted, Findings, PieceBody, Surprises, or_default, stop_name};
 
 pub fn routes() -> OpenApiRouter<Shared> {
-    OpenApiRouter::new().routes(routes!(check)).routes(routes!(surprise)).routes(routes!(draft))
+    OpenApiRouter::new()
+        .routes(routes!(check))
+        .routes(routes!(surprise))
+        .routes(routes!(draft))
+        .routes(routes!(update))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -133,6 +137,22 @@ async fn draft(
         }
     }
     Ok(Json(Drafted::new(pieces, stop)).into_response())
+}
+
+/// Brings earlier text up to date. Only the `revised` pieces differ from it.
+#[utoipa::path(
+    post, path = "/v1/notes/{id}/update", params(("id" = String, Path)), request_body = NoteText,
+    responses((status = OK, body = Drafted), Refusals)
+)]
+async fn update(
+    State(app): State<Shared>,
+    Extension(caller): Extension<Caller>,
+    Id(id): Id,
+    Body(NoteText { text }): Body<NoteText>,
+) -> Result<Json<Drafted>, Problem> {
+    check_length("note", &[&text], NOTE_CHARACTERS)?;
+    let pieces = app.site.open_notes.bring_up_to_date(&caller, &id, text.into()).await?;
+    Ok(Json(Drafted::new(pieces, None)))
 }
 
 impl From<DraftEvent> for DraftLine {

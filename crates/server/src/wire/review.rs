@@ -92,19 +92,27 @@ pub struct Drafted {
     /// All the pieces' text, joined.
     text: String,
     pieces: Vec<PieceBody>,
-    /// end_of_note, end_of_section or nothing_to_add. A dot phrase has none.
+    /// end_of_note, end_of_section or nothing_to_add. A dot phrase or an update has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     stopped: Option<&'static str>,
 }
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct PieceBody {
+    /// That of a revised piece may be a blank, or empty where words were struck.
     text: String,
-    /// structure, chart, carried (from an earlier note) or blank.
+    /// structure, chart, carried (from an earlier note), unconfirmed (a carried examination), usual (the site's
+    /// wording), revised (in the place of earlier wording) or blank.
     origin: &'static str,
-    /// The row that a chart or carried piece comes from.
+    /// The row that the piece comes from, or that is the ground for a revision.
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<RowBody>,
+    /// The wording that a revised piece replaces. Empty for an addition.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    was: Option<String>,
+    /// Why it was revised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
 }
 
 impl Findings {
@@ -165,16 +173,20 @@ pub(crate) fn stop_name(stop: Stop) -> &'static str {
 
 impl From<Piece> for PieceBody {
     fn from(Piece { text, origin }: Piece) -> Self {
+        let (mut was, mut reason) = (None, None);
         let (origin, source) = match origin {
             Origin::Structure => ("structure", None),
             Origin::Chart(row) => ("chart", Some(row.into())),
             Origin::Carried(row) => ("carried", Some(row.into())),
             Origin::Unconfirmed(row) => ("unconfirmed", Some(row.into())),
             Origin::Usual => ("usual", None),
-            Origin::Revised(revision) => ("revised", revision.row.map(Into::into)),
+            Origin::Revised(revision) => {
+                (was, reason) = (Some(revision.was), Some(revision.reason));
+                ("revised", revision.row.map(Into::into))
+            }
             Origin::Blank => ("blank", None),
         };
-        Self { text, origin, source }
+        Self { text, origin, source, was, reason }
     }
 }
 

@@ -8,8 +8,8 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use notewright_assist::{
-    ChartRow, Checked, Extent, Finding, FindingKind, KeepGoing, Omission, Origin, Piece, Section, Stop,
-    WordSurprise,
+    ChartRow, Checked, Extent, Finding, FindingKind, KeepGoing, Omission, Origin, Piece, Revision, Section,
+    Stop, WordSurprise,
 };
 use notewright_chart::Chart;
 use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
@@ -173,6 +173,7 @@ impl Assistant for Echo {
         Ok(Box::new(EchoReviewer {
             model: self.0.clone(),
             allergies: chart.allergies.clone(),
+            author: String::new(),
             has_drafted: false,
             _state: self.0.states.clone(),
         }))
@@ -215,11 +216,22 @@ impl OpenNote for EchoNote {
 struct EchoReviewer {
     model: Arc<Model>,
     allergies: Vec<String>,
+    author: String,
     has_drafted: bool,
     _state: Arc<()>,
 }
 
 impl Reviewer for EchoReviewer {
+    fn set_author(&mut self, name: &str) {
+        self.author = name.into();
+    }
+
+    /// Strikes it all, in the author's name.
+    fn bring_up_to_date(&mut self, text: &str) -> Vec<Piece> {
+        let revision = Revision { was: text.into(), reason: self.author.clone(), row: Some(row()) };
+        vec![Piece { text: String::new(), origin: Origin::Revised(revision) }]
+    }
+
     fn bytes(&self) -> usize {
         STATE_BYTES
     }

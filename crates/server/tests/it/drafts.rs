@@ -111,6 +111,19 @@ fn marks_are_kept_and_must_lie_within_the_text() {
 }
 
 #[test]
+fn only_a_change_may_mark_no_text() {
+    let client = Client::start();
+    let marks = |kind| json!([{ "start": 1, "end": 1, "kind": kind, "label": "", "was": "old", "reason": "Stopped." }]);
+    let mark = |kind| {
+        let body = json!({ "patient": "1001", "note_type": "Progress", "text": "a", "revision": 0, "marks": marks(kind) });
+        client.call("PUT /v1/drafts/a", body)
+    };
+    mark("usual").error(400);
+    mark("revised").ok();
+    assert_eq!(client.call("GET /v1/drafts/a", Value::Null).ok()["marks"], marks("revised"));
+}
+
+#[test]
 fn signing_needs_the_present_revision_some_text_and_consent_to_blanks() {
     let client = Client::start();
     let sign = |body| client.call("POST /v1/drafts/a/sign", body);

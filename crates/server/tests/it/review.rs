@@ -79,6 +79,21 @@ fn a_draft_comes_whole_or_as_lines() {
 }
 
 #[test]
+fn an_update_gives_the_old_wording_and_knows_the_author() {
+    let client = Client::start();
+    let request = format!("POST {}/update", open(&client));
+    let source = json!({ "section": "labs", "index": 2, "text": "row" });
+    let piece = json!({ "text": "", "origin": "revised", "was": "é😀", "reason": "The single user", "source": source });
+    assert_eq!(
+        client.call(&request, json!({ "text": "é😀" })).ok(),
+        json!({ "text": "", "pieces": [piece] })
+    );
+    client.call(&request, json!({})).error(400);
+    client.call(&request, json!({ "text": "a".repeat(limits::NOTE_CHARACTERS + 1) })).error(413);
+    client.call("POST /v1/notes/none/update", json!({ "text": "a" })).error(404);
+}
+
+#[test]
 fn long_checks_hold_up_no_keystroke_and_end_when_overtaken_or_discarded() {
     let client = &Client::start();
     let notes = [(); limits::CHECKS].map(|()| open(client));

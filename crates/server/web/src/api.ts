@@ -83,6 +83,8 @@ export const api = {
   surprise: (id: string, text: string, signal: AbortSignal) =>
     call("post", "/v1/notes/{id}/surprise", { id, body: { text }, signal }),
   expand: (id: string, template: string) => call("post", "/v1/notes/{id}/expand", { id, body: { template } }),
+  update: (id: string, text: string, signal: AbortSignal) =>
+    call("post", "/v1/notes/{id}/update", { id, body: { text }, signal }),
   streamDraft,
   closeNote: (id: string) => call("delete", "/v1/notes/{id}", { id }),
 

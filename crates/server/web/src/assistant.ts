@@ -38,6 +38,10 @@ export class Assistant {
     return (await this.#ask((id) => api.expand(id, template))).pieces;
   }
 
+  async update(text: string, signal: AbortSignal) {
+    return (await this.#ask((id) => api.update(id, text, signal))).pieces;
+  }
+
   draft(before: string, extent: Extent, signal: AbortSignal, onPiece: (piece: Piece) => void) {
     return this.#ask((id) => api.streamDraft(id, before, extent, signal, onPiece));
   }

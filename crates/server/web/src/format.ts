@@ -14,6 +14,7 @@ const localClock = new Intl.DateTimeFormat(undefined, CLOCK);
 export const PANE_KEY = "F6";
 
 export const isMac = navigator.userAgent.includes("Mac");
+export const MOD = isMac ? "Cmd" : "Ctrl";
 
 /** A chart's times are wall-clock times. Reading them as UTC keeps the browser's zone from moving them. */
 export function wallClock(time: string): number {

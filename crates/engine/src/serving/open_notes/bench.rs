@@ -60,7 +60,12 @@ impl Bench {
         let loan = self.table().lend(&note.id, Job::Reviewing)?;
         let mut state = match loan.state {
             Some(State::Reviewing(state)) => state,
-            _ => self.assistant.reviewer(&note.note_type, &loan.chart).map_err(Error::Assistant)?,
+            _ => {
+                let mut new =
+                    self.assistant.reviewer(&note.note_type, &loan.chart).map_err(Error::Assistant)?;
+                new.set_author(&note.author);
+                new
+            }
         };
         let result = work(state.as_mut(), &|| note.is_at(loan.generation)).map_err(Error::Assistant)?;
         self.table().give_back(note, loan.generation, State::Reviewing(state));

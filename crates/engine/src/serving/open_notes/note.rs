@@ -15,6 +15,8 @@ use crate::serving::threads::Locked;
 pub struct Kept {
     pub id: String,
     pub owner: Owner,
+    /// The name that the chart would give the owner's signed note.
+    pub author: String,
     pub note_type: String,
     /// None for a chart that came with the request.
     pub followed: Option<Followed>,

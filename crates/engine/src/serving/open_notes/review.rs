@@ -110,6 +110,21 @@ impl Reviewing {
         });
         Ok(receiver)
     }
+
+    /// Takes its turn as a draft does, and begins again on a changed chart.
+    pub async fn bring_up_to_date(&self, note: Arc<Kept>, text: Arc<str>) -> Result<Vec<Piece>> {
+        loop {
+            let ticket = self.drafts.join()?.called().await;
+            let (claim, text) = (note.reviews.drafts.clone(), text.clone());
+            let updated = in_turn(self.bench.clone(), note.clone(), ticket, move |_, reviewer, _| {
+                let _claim = claim;
+                Ok(reviewer.bring_up_to_date(&text))
+            });
+            if let Some(pieces) = updated.await? {
+                return Ok(pieces);
+            }
+        }
+    }
 }
 
 async fn in_turn<T: Send + 'static>(

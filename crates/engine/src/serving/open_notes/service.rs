@@ -82,6 +82,7 @@ impl OpenNotes {
         let note = Arc::new(Kept {
             id: id.clone(),
             owner: Owner::of(caller),
+            author: caller.user.name.clone(),
             note_type,
             followed,
             ..Kept::default()
@@ -129,6 +130,13 @@ impl OpenNotes {
         let note = self.kept(caller, id)?;
         self.follow(&note, Following::catch_up).await?;
         self.reviewing.draft(note, before, extent)
+    }
+
+    /// All of `text` as of now, with what differs in pieces of its own.
+    pub async fn bring_up_to_date(&self, caller: &Caller, id: &str, text: Arc<str>) -> Result<Vec<Piece>> {
+        let note = self.kept(caller, id)?;
+        self.follow(&note, Following::catch_up).await?;
+        self.reviewing.bring_up_to_date(note, text).await
     }
 
     /// Fills in a dot phrase's template.

@@ -3,16 +3,15 @@
 import { useState } from "preact/hooks";
 import { nameOfKind } from "../editing/findings";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
+import { RESTORE_KEY, STEP_KEY } from "../editing/revisions";
 import { SHADES } from "../editing/surprise";
-import { counted, isMac, PANE_KEY } from "../format";
+import { counted, isMac, MOD, PANE_KEY } from "../format";
 import { Icon } from "./icon";
 import { PhrasesDialog } from "./phrases-dialog";
 
-const MOD = isMac ? "Cmd" : "Ctrl";
-
 export function NoteTools({ editor, isBlank }: { editor: NoteEditor; isBlank: boolean }) {
   const outstanding = editor.outstanding.value;
-  const isDrafting = editor.drafting.isRunning.value;
+  const isDrafting = editor.drafting.job.value !== undefined;
   const showsSurprise = editor.showsSurprise.value;
   const [showsList, setShowsList] = useState(false);
   const [editsPhrases, setEditsPhrases] = useState(false);
@@ -33,6 +32,13 @@ export function NoteTools({ editor, isBlank }: { editor: NoteEditor; isBlank: bo
           onClick={() => editor.draft("section")}
         >
           Draft section
+        </button>
+        <button
+          title={`Bring the selection, or the whole note, up to date with the chart (${MOD}+D)`}
+          disabled={isDrafting || isBlank}
+          onClick={() => editor.bringUpToDate()}
+        >
+          Bring up to date
         </button>
         <button title="Your own dot phrases" onClick={() => setEditsPhrases(true)}>
           Phrases
@@ -90,15 +96,31 @@ export function NoteTools({ editor, isBlank }: { editor: NoteEditor; isBlank: bo
 }
 
 export function DraftBar({ editor }: { editor: NoteEditor }) {
-  const { hasDraftedText } = editor.outstanding.value;
-  const isRunning = editor.drafting.isRunning.value;
+  const { hasDraftedText, hasUnconfirmedText, changes, hasPasted } = editor.outstanding.value;
+  const job = editor.drafting.job.value;
   const reason = editor.drafting.reason.value;
-  const request = hasDraftedText ? "Read the tinted text before you accept it." : "";
-  const message = isRunning ? "Drafting…" : `${reason} ${request}`.trim();
+  const offersUpdate = hasPasted && !job && !reason;
+  const remarks = [
+    reason,
+    offersUpdate && "Pasted from an earlier note?",
+    hasDraftedText && "Read the tinted text before you accept it.",
+    hasUnconfirmedText && "Accepting confirms the earlier examination.",
+  ];
+  const message = job?.running ?? remarks.filter(Boolean).join(" ");
   return (
     <div class={message ? "draft-bar" : "spoken"}>
       <span aria-live="polite">{message}</span>
-      {isRunning ? (
+      {offersUpdate && (
+        <button onClick={() => editor.bringUpToDate()}>
+          Bring it up to date <kbd>{MOD} D</kbd>
+        </button>
+      )}
+      {!job && changes > 0 && (
+        <button title="Go to the next change" onClick={() => editor.goToNextChange()}>
+          {counted(changes, "change")} <kbd>{STEP_KEY}</kbd>
+        </button>
+      )}
+      {job ? (
         <button
           onClick={() => {
             editor.drafting.stop();
@@ -122,7 +144,7 @@ export function DraftBar({ editor }: { editor: NoteEditor }) {
 }
 
 export function KeyHints({ editor }: { editor: NoteEditor }) {
-  const { blanks, findings } = editor.outstanding.value;
+  const { blanks, findings, changes } = editor.outstanding.value;
   const hint = (key: string, meaning: string, isForSuggestion = false) => (
     <span class={isForSuggestion ? "for-suggestion" : undefined}>
       <kbd>{key}</kbd> {meaning}
@@ -136,6 +158,7 @@ export function KeyHints({ editor }: { editor: NoteEditor }) {
       {hint(".", "phrases")}
       {hint(PANE_KEY, "chart")}
       {blanks > 0 && hint("F2", `${counted(blanks, "blank")} left`)}
+      {changes > 0 && hint(RESTORE_KEY, "old wording")}
       {findings.length > 0 && hint("F8", "next finding")}
     </>
   );

@@ -4,8 +4,28 @@ import { loadPhrases, phrases } from "../editing/dot-phrases";
 import { closeDialog, Dialog } from "./dialog";
 import { Icon } from "./icon";
 
-const FIELDS =
-  "*** {name} {age} {sex} {meds} {allergies} {problems} {labs} {vitals} {lab:K} {vital:BP} {lastnote}";
+const FIELDS = {
+  "***": "A blank to fill in",
+  "{name}": "The patient's name",
+  "{age}": "The patient's age",
+  "{sex}": "The patient's sex",
+  "{meds}": "Current medications",
+  "{homemeds}": "Home medications",
+  "{allergies}": "Allergies",
+  "{problems}": "The problem list",
+  "{labs}": "Recent lab results",
+  "{vitals}": "Recent vital signs",
+  "{cultures}": "Cultures and their results",
+  "{changes}": "What has changed since the last note",
+  "{lab:K}": "The latest result of any one test",
+  "{vital:BP}": "The latest value of any one vital sign",
+  "{trend:Cr}": "The last results of any one test, in order",
+  "{range:HR}": "The range of any one vital sign over 24 hours",
+  "{day}": "The hospital day",
+  "{pod}": "The postoperative day",
+  "{day:vancomycin}": "The day of treatment with any one drug",
+  "{lastnote}": "The last note",
+};
 const NEW = { name: "", template: "" };
 
 export function PhrasesDialog({ onClose }: { onClose: () => void }) {
@@ -105,8 +125,8 @@ export function PhrasesDialog({ onClose }: { onClose: () => void }) {
           />
         </label>
         <div class="chips" role="group" aria-label="Insert a blank or a chart field">
-          {FIELDS.split(" ").map((field) => (
-            <button type="button" onClick={() => insert(field)}>
+          {Object.entries(FIELDS).map(([field, meaning]) => (
+            <button type="button" title={meaning} onClick={() => insert(field)}>
               {field}
             </button>
           ))}

@@ -11,10 +11,18 @@ import {
 } from "@codemirror/view";
 import { render } from "preact";
 import type { WordSurprise } from "../api";
-import { marks, type Mark } from "./marks";
+import { marks, revisions, type Mark } from "./marks";
 import { popup } from "./popup";
+import { AboutRevision } from "./revisions";
 import { spanAt } from "./spans";
 import { surprises } from "./surprise";
+
+const SOURCES: Partial<Record<Mark["kind"], string>> = {
+  chart: "From the chart",
+  carried: "Carried over: is it still true?",
+  unconfirmed: "An earlier examination, unconfirmed: is it what you found today?",
+  usual: "The site's usual wording: is it true of this patient?",
+};
 
 const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
 
@@ -37,8 +45,8 @@ function describeCursor(view: EditorView): boolean {
 }
 
 function describe({ state }: EditorView, position: number, side: -1 | 1): Tooltip | null {
-  const sourced = state.field(marks).filter(({ kind }) => kind === "chart" || kind === "carried");
-  const source = spanAt(sourced, position, side);
+  const sourced = state.field(marks).filter(({ kind }) => kind in SOURCES);
+  const source = spanAt([...revisions(state), ...sourced], position, side);
   const word = spanAt(state.field(surprises, false) ?? [], position, side);
   const span = word ?? source;
   if (!span || state.field(popup)) return null;
@@ -47,17 +55,19 @@ function describe({ state }: EditorView, position: number, side: -1 | 1): Toolti
   render([source && <Source {...source} />, word && <Predictions {...word} />], dom);
   // Carried text may run over many lines, and the card belongs at the pointer.
   const { from, to } =
-    span === source && source.kind === "carried"
+    span === source && source.kind !== "chart"
       ? (state.wordAt(position) ?? { from: position, to: position })
       : span;
   return { pos: from, end: to, above: true, create: () => ({ dom, offset: { x: -12, y: 4 } }) };
 }
 
-function Source({ kind, label }: Mark) {
+function Source(mark: Mark) {
+  const title = SOURCES[mark.kind];
+  if (!title) return <AboutRevision mark={mark} title={mark.was ? "Changed" : "Added"} />;
   return (
     <>
-      <p class="label">{kind === "chart" ? "From the chart" : "Carried over: is it still true?"}</p>
-      <p>{label}</p>
+      <p class="label">{title}</p>
+      {mark.label && <p>{mark.label}</p>}
     </>
   );
 }

@@ -20,14 +20,25 @@ import { dotPhrases } from "./dot-phrases";
 import { Drafting } from "./drafting";
 import { goToFinding, openFindings, underlines } from "./findings";
 import { hover } from "./hover";
-import { acceptDrafted, addMarks, discardDrafted, drafted, insertion, marks, marksFrom } from "./marks";
+import {
+  acceptDrafted,
+  addMarks,
+  discardDrafted,
+  insertion,
+  marks,
+  marksFrom,
+  revisions,
+  unaccepted,
+} from "./marks";
 import { dismissOmission, insertOmission, omissionKeys, openOmissions } from "./omissions";
 import { pastedText } from "./pasted-text";
 import { pasting } from "./pasting";
 import { popup, popups } from "./popup";
+import { showRevisions, stepToRevision } from "./revisions";
 import { toEditor, toServer } from "./spans";
 import { suggestions, tabStays } from "./suggestion";
 import { surpriseView } from "./surprise";
+import { pasted } from "./updating";
 
 /** What still needs the clinician's attention. */
 export interface Outstanding {
@@ -37,7 +48,12 @@ export interface Outstanding {
   findings: (Finding & { quote: string })[];
   omissions: Omission[];
   blanks: number;
+  /** Unaccepted changes count as such, as do an unconfirmed examination and the site's usual wording. */
   hasDraftedText: boolean;
+  hasUnconfirmedText: boolean;
+  changes: number;
+  /** Whether the last edit was a large paste. */
+  hasPasted: boolean;
 }
 
 /** As each draft's last editor left it. */
@@ -78,6 +94,7 @@ export class NoteEditor {
             run: () => (this.draft("note"), true),
             shift: () => (this.draft("section"), true),
           },
+          { key: "Mod-d", run: () => (this.bringUpToDate(), true) },
           { key: "Alt-Enter", run: acceptDrafted },
           { key: "Escape", run: () => (this.drafting.stop(), false) },
           ...standardKeymap,
@@ -106,6 +123,7 @@ export class NoteEditor {
         marksFrom(toEditor(draft.text.replaceAll("\r\n", "\n"), draft.marks)),
         check,
         blanks,
+        showRevisions,
         hover,
         this.drafting.extension,
         EditorView.updateListener.of((update) => this.#report(update)),
@@ -182,6 +200,16 @@ export class NoteEditor {
   draft(extent: Extent): void {
     this.#view.focus();
     if (this.#assistant) void this.drafting.run(this.#view, this.#assistant, extent);
+  }
+
+  bringUpToDate(): void {
+    this.#view.focus();
+    if (this.#assistant) void this.drafting.update(this.#view, this.#assistant);
+  }
+
+  goToNextChange(): void {
+    this.#view.focus();
+    stepToRevision(this.#view, 1);
   }
 
   /** Ends a draft that is being written, and accepts or discards all drafted text. */
@@ -274,7 +302,10 @@ function outstandingIn(state: EditorState): Outstanding {
     })),
     omissions: openOmissions(state),
     blanks: blanksIn(state).length,
-    hasDraftedText: drafted(state).length > 0,
+    hasDraftedText: unaccepted(state).length > 0,
+    hasUnconfirmedText: state.field(marks).some(({ kind }) => kind === "unconfirmed"),
+    changes: revisions(state).length,
+    hasPasted: state.field(pasted) !== undefined,
   };
 }
 

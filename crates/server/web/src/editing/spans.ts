@@ -14,17 +14,19 @@ export type InEditor<T> = Omit<T, keyof CodePoints> & Span;
 export function toEditor<T extends CodePoints>(text: string, spans: readonly T[]): InEditor<T>[] {
   const locate = locator(text);
   return spans.flatMap(({ start, end, ...rest }) => {
-    const span = locate({ start, end });
+    const span = locate({ start, end }, mayBeEmpty(rest));
     return span ? [{ ...rest, ...span }] : [];
   });
 }
 
 /** Finds the server's spans in a text, if they lie within it. */
-export function locator(text: string): (span: CodePoints) => Span | undefined {
+export function locator(text: string): (span: CodePoints, mayBeEmpty?: boolean) => Span | undefined {
   const units = unitsBefore(text);
-  return ({ start, end }) => {
+  return ({ start, end }, mayBeEmpty = false) => {
     const [from, to] = [units[start], units[end]];
-    return from !== undefined && to !== undefined && from < to ? { from, to } : undefined;
+    return from !== undefined && to !== undefined && (from < to || (mayBeEmpty && from === to))
+      ? { from, to }
+      : undefined;
   };
 }
 
@@ -36,7 +38,7 @@ export function toServer<T extends Span>(
   const points = (unit: number) => unit - pairs.findLastIndex((pair) => pair < unit - 1) - 1;
   return spans
     .map(({ from, to, ...rest }) => ({ ...rest, start: points(from), end: points(to) }))
-    .filter(({ start, end }) => start < end);
+    .filter((span) => span.start < span.end || mayBeEmpty(span));
 }
 
 /** The span that holds the character before (-1) or after (1) a position. */
@@ -81,6 +83,11 @@ export function surviving<T extends Span>(span: T, changes: ChangeDesc): T[] {
 /** Where a span is now, unless its own text has changed. */
 export function intact<T extends Span>(span: T, changes: ChangeDesc): T | undefined {
   return surviving(span, changes).find(({ from, to }) => to - from === span.to - span.from);
+}
+
+/** A change has a place even where it only struck words. */
+function mayBeEmpty(span: object): boolean {
+  return "was" in span;
 }
 
 function unitsBefore(text: string): number[] {

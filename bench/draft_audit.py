@@ -1,7 +1,9 @@
 """Counts the ages, sexes, drugs and lab values in a server's drafts that the chart does not support.
 
-The patterns share nothing with the product's, and the drug names are those of Drugs@FDA. Only the
-chart's lists support a fact: an earlier note does not. Exits with 1 if a fact is unsupported.
+The patterns share nothing with the product's, and the drug names are those of Drugs@FDA. In a first
+note only the chart's lists support a fact. A follow-up note or a discharge summary builds on earlier notes:
+there, each value and dose is looked up in those too, and a summary must list each home drug and active
+scheduled order. Exits with 1 if a fact is unsupported or a drug is missing.
 """
 
 import argparse
@@ -14,10 +16,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import carried_facts
+from carried_facts import Drugs, Fact
 from client import Json, ask, data_file
 from synthea import last_notes
 
-KINDS = ["age", "sex", "drug", "lab"]
+KINDS = ["age", "sex", "drug", "lab", "value", "dose", "listed drug"]
 AGE = r"\b(\d+)[- ]?(?:(?:years?|yrs?)[- ](?:old|of age)|y/?o\b|y\.o\.)|\baged?:? (?:is )?(\d+)"
 SEX_WORDS = {
     "F": "female woman girl lady she her hers herself mrs",
@@ -41,8 +45,6 @@ ORDINARY = (
     "sterile today water"
 )
 
-Drugs = dict[str, set[str]]
-Fact = tuple[str, str, bool]
 Case = tuple[str, Json]
 
 
@@ -64,6 +66,7 @@ def main() -> None:
     arguments = parser.parse_args()
     drugs = read_drugs()
     self_test(drugs)
+    carried_facts.self_test(drugs, LABS.split(", "))
     if arguments.self_test:
         print("Every planted fact was caught, and no true one.")
         return
@@ -79,13 +82,22 @@ def main() -> None:
     ):
         text = ask(arguments.port, note_type, chart, "draft", {})["text"]
         words += len(text.split())
-        for kind, written, is_supported in facts(text, chart, drugs):
+        for kind, written, is_supported in audit(text, note_type, chart, drugs):
             counts[kind]["seen"] += 1
             if not is_supported:
                 counts[kind]["unsupported"] += 1
                 print(f"draft {drafts}: unsupported {kind}: {written}", file=sys.stderr)
     print(json.dumps({"drafts": drafts, "words": words, **counts}))
     sys.exit(not words or any(count["unsupported"] for count in counts.values()))
+
+
+def audit(text: str, note_type: str, chart: Json, drugs: Drugs) -> Iterator[Fact]:
+    if carried_facts.builds_on_notes(note_type, chart):
+        yield from carried_facts.figures(text, chart, drugs, LABS.split(", "))
+    else:
+        yield from facts(text, chart, drugs)
+    if carried_facts.is_summary(note_type, chart):
+        yield from carried_facts.accounted(text, chart, drugs)
 
 
 def facts(text: str, chart: Json, drugs: Drugs) -> Iterator[Fact]:

@@ -10,10 +10,12 @@ mod cues;
 mod identifiers;
 mod layout;
 mod mention;
+mod passages;
 mod reach;
 mod reader;
 mod sections;
 mod sentence;
+mod signs;
 mod topics;
 mod wording;
 mod words;
@@ -30,8 +32,10 @@ pub use identifiers::{Identifiers, Identifying};
 pub use mention::{
     Age, Claim, Culture, Day, Drug, Growth, Judgement, Level, Mention, NameKind, Organism, Part, Side, Since,
 };
+pub use passages::{Excerpt, Passage, is_system, passages};
 pub use reader::{Document, Line, Reader};
 pub use sections::{NoteSection, sections};
+pub use signs::{Label, Sign, subject_words, usual_results};
 pub use topics::{Topic, title_has};
 pub use wording::Wording;
 pub use words::{speaks_of_allergy, start_of_subject};

@@ -1,5 +1,6 @@
 mod check;
 mod complete;
+mod discharge;
 mod draft;
 mod scripted;
 mod stay;

@@ -81,6 +81,11 @@ impl Order {
         }
     }
 
+    /// As metoprolol tartrate is than metoprolol succinate.
+    pub fn is_other_kind_than(&self, other: &Self) -> bool {
+        self.variant.zip(other.variant).is_some_and(|(one, other)| one != other)
+    }
+
     pub fn is_active(&self) -> bool {
         self.standing == Standing::Active
     }

@@ -7,6 +7,7 @@ mod claims;
 mod compare;
 mod context;
 mod cues;
+mod excerpts;
 mod identifiers;
 mod layout;
 mod mention;
@@ -16,6 +17,7 @@ mod reader;
 mod rewording;
 mod sections;
 mod sentence;
+mod signs;
 mod topics;
 mod usage;
 mod wording;
@@ -33,6 +35,7 @@ pub use compare::{
 };
 pub use context::{Action, Context, Edge, Mood, Says, When};
 pub use cues::is_clinical_word;
+pub use excerpts::{Excerpt, Stretch, is_system, stretches};
 pub use identifiers::{Identifiers, Identifying};
 pub use mention::{
     Age, Claim, Culture, Day, Drug, Growth, Judgement, Level, Mention, NameKind, Organism, Part, Side, Since,
@@ -41,6 +44,7 @@ pub use passages::{Passage, Role, Sign, passages};
 pub use reader::{Document, Line, Reader};
 pub use rewording::{is_concern_of, once_done, worded_like};
 pub use sections::{NoteSection, sections};
+pub use signs::{Label, Tell, subject_words, usual_results};
 pub use topics::{Topic, title_has};
 pub use usage::{Usage, names_a_procedure};
 pub use wording::Wording;

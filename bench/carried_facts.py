@@ -122,6 +122,8 @@ def figures(text: str, chart: Json, drugs: Drugs, tests: list[str]) -> Iterator[
             spans.append(dose.span(2))
     text = re.sub(CALENDAR, ";", without(spans), flags=re.MULTILINE)
 
+    # "BUN/Cr 9/0.6" gives each test its own value.
+    text = re.sub(rf"\b([a-z]+)/([a-z]+) ({NUMBER})/({NUMBER})", r"\1 \3, \2 \4", text)
     further = rf"(?:(?: on admission| on ;)?(?:, (?:peak|nadir|last) | ?(?:->|<-|→) ?| \(){NUMBER})*"
     for names in tests:
         named = re.compile(rf"\b(?:{names})\b")
@@ -198,7 +200,14 @@ def self_test(drugs: Drugs, tests: list[str]) -> None:
 
     assert caught(course, listed) == [], caught(course, listed)
     planted = {
-        "value": ["Cr 4.1", "K 2.9", "Cr 2.9, peak 4.1", "Drain 80 mL", "T 101.2"],
+        "value": [
+            "Cr 4.1",
+            "K 2.9",
+            "Cr 2.9, peak 4.1",
+            "Drain 80 mL",
+            "T 101.2",
+            "K/Cr 4.1/4.1",
+        ],
         "dose": ["Vancomycin 40 mg", "vancomycin 1 mg", "Lasix 1,000 mg"],
     }
     for kind, sentences in planted.items():

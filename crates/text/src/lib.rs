@@ -24,7 +24,6 @@ mod wording;
 mod words;
 
 pub use chart_row::{ChartRow, Row, Section, ending_word, sex_word};
-pub use claims::is_count;
 pub use claims::passing::{
     Passing, clock_at, clock_like, date_like, dates_in, is_participle, ordinal_ending,
 };
@@ -42,7 +41,7 @@ pub use mention::{
 };
 pub use passages::{Passage, Role, Sign, passages};
 pub use reader::{Document, Line, Reader};
-pub use rewording::{is_concern_of, once_done, worded_like};
+pub use rewording::{is_concern_of, may_concern, once_done, share_a_concern, worded_like};
 pub use sections::{NoteSection, sections};
 pub use signs::{Label, Tell, subject_words, usual_results};
 pub use topics::{Topic, title_has};

@@ -39,6 +39,7 @@ pub enum Sign {
     /// A culture's susceptibilities are not back.
     Awaited,
     Signing,
+    Closing,
     Credential,
     Occasion,
     Opening,

@@ -8,9 +8,10 @@ use notewright_chart::lexicon::{Lexicon, entries};
 
 use crate::cased_like;
 
+const TABLE: &str = include_str!("../data/concerns.txt");
 static CONCERNS: LazyLock<Lexicon<&'static str>> = LazyLock::new(|| {
     let mut lexicon = Lexicon::default();
-    for (subjects, wordings) in entries(include_str!("../data/concerns.txt")) {
+    for (subjects, wordings) in entries(TABLE) {
         wordings.iter().for_each(|wording| lexicon.insert(wording, subjects));
     }
     lexicon
@@ -46,10 +47,34 @@ pub fn once_done(verb: &str) -> Option<&'static str> {
     row_with("done", verb).filter(|(_, at)| *at > 0).map(|(row, _)| row[0])
 }
 
-/// Whether `text` names a problem that an ingredient, a measure or a "culture" belongs under.
+/// Whether `text` names a problem that an ingredient, a measure, a procedure or a "culture" belongs under.
 pub fn is_concern_of(subject: &str, text: &str) -> bool {
+    concerns_in(text).iter().any(|subjects| !is_second_best(subjects) && is_among(subject, subjects))
+}
+
+/// The same, or one that will do for want of a better.
+pub fn may_concern(subject: &str, text: &str) -> bool {
+    concerns_in(text).iter().any(|subjects| is_among(subject, subjects))
+}
+
+/// Whether both are for one problem, as two antibiotics are.
+pub fn share_a_concern(one: &str, other: &str) -> bool {
+    let heads = TABLE.lines().filter(|it| !it.starts_with('#')).filter_map(|it| it.split(':').next());
+    heads.filter(|it| is_among(one, it)).any(|it| is_among(other, it))
+}
+
+fn concerns_in(text: &str) -> Vec<&'static str> {
     let tokens = lex(text);
-    let is_subject = |name: &str| name == subject || DrugClass::named(name).is_some_and(|it| it.has(subject));
     let found = (0..tokens.len()).filter_map(|at| CONCERNS.longest(&tokens[at..]));
-    found.flat_map(|it| it.meanings).any(|subjects| subjects.split(' ').any(is_subject))
+    found.flat_map(|it| it.meanings).copied().collect()
+}
+
+fn is_second_best(subjects: &str) -> bool {
+    subjects.starts_with("else ")
+}
+
+fn is_among(subject: &str, subjects: &str) -> bool {
+    subjects
+        .split(' ')
+        .any(|name| name == subject || DrugClass::named(name).is_some_and(|it| it.has(subject)))
 }

@@ -169,7 +169,35 @@ fn what_is_new_goes_under_its_problem_or_at_the_end() {
     chart.procedures.push(Procedure { name: "Nephrostomy".into(), time: time("03T19") });
     let text = drafted(&chart);
     assert!(text.contains("q12h\n- Linezolid 600 mg IV q12h started.\n\n# Hypertension"), "{text}");
-    assert!(text.ends_with("- Hold apixaban\n- Nephrostomy (2031-03-03)."), "{text}");
+    assert!(text.ends_with("- Hold apixaban\n- Nephrostomy (Mar 3)."), "{text}");
+}
+
+#[test]
+fn what_is_new_comes_before_the_closing_lines_in_the_notes_date_style() {
+    let updated = |text: &str| {
+        let mut chart = chart(text);
+        chart.medications.retain(|it| it.name != "Metoprolol");
+        chart.medications.push(order("Furosemide|40 mg|IV|BID", "03T18"));
+        chart.procedures.push(Procedure { name: "Incision and drainage".into(), time: time("03T19") });
+        drafted(&chart)
+    };
+    assert_eq!(
+        updated(
+            "Seen since 3/1\nExam: No drainage.\nPlan:\n1. Cellulitis.\n2. AKI.\nSeen and d/w attending."
+        ),
+        "Seen since 3/1\nExam: No drainage.\nPlan:\n1. Cellulitis. Incision and drainage (3/3).\n\
+         2. AKI. Furosemide 40 mg IV BID started.\nSeen and d/w attending."
+    );
+    assert_eq!(
+        updated("ICU\nRENAL: Dry.\nENDO: Diet.\nCode: Full"),
+        "ICU\nRENAL: Dry. Furosemide 40 mg IV BID started.\nENDO: Diet.\nIncision and drainage (Mar 3).\nCode: Full"
+    );
+}
+
+#[test]
+fn a_night_told_in_prose_and_a_single_repletion_are_blank() {
+    let old = "Ward\nShe had a restless night, with another fever to 38.9.\nPlan:\nMg 2g IV.";
+    assert_eq!(drafted(&chart(old)), "Ward\n***\nPlan:\nMg *** IV.");
 }
 
 #[test]

@@ -116,6 +116,59 @@ fn what_the_chart_cannot_renew_is_dated_or_blank() {
 }
 
 #[test]
+fn rates_baselines_and_goals_are_no_results() {
+    check(
+        WRITTEN,
+        &[
+            ("Cont potassium @ 5.4/h", "Cont potassium @ ***/h"),
+            ("Cr 1.2, baseline (1.1-1.2).", "Cr 1.9, baseline (1.1-1.2)."),
+            ("K 3.0, Cr 1.2", "K ***, Cr 1.9"),
+            ("Lighten to RASS -2.", "Lighten to RASS -2."),
+        ],
+    );
+}
+
+#[test]
+fn old_facts_are_not_passed_off_as_todays() {
+    check(
+        WRITTEN,
+        &[
+            ("HyperK. 5.4 from 4.9.", "HyperK. 4.4 from ***."),
+            ("K 5.4, would not replete.", "K 4.4, would not replete."),
+            ("Potassium, which we drew late, ran 5.", "Potassium, which we drew late, ran ***."),
+            ("BUN and creatinine were 9 and 1.", "BUN and creatinine were 31 and 2."),
+            ("P/F 156. NGT 250. LR @125.", "P/F ***. NGT ***. LR @***."),
+            ("Cr at baseline. Sugars are fair. Doing as expected.", "Cr ***. Sugars are ***. ***."),
+            ("Cr 1.2, not yet peaked. Keep K in range.", "Cr 1.9, ***. Keep K in range."),
+            ("Recheck 1400. Labs daily at 0600.", "Recheck ***. Labs daily at 0600."),
+            ("Date of service: 3/3/2031  LOS: 1 day", "Date of service: 3/4/2031  LOS: 4 days"),
+            ("AKI on CKD 1. Azithro day 2/3.\nK 5.4", "AKI on CKD 1. Azithro day 3/3.\nK 4.4"),
+            ("Monday rounds", "Tuesday rounds"),
+            ("Now on day 11 of her third cycle.", "Now on day 12 of her third cycle."),
+        ],
+    );
+    check(
+        "2031-03-03T04:00",
+        &[
+            ("Labs (3/2): K 4.9, Cr 1.1", "Labs (3/4): K 4.4, Cr 1.9"),
+            ("Labs (3/2):\nK 4.9, Cr 1.1", "Labs (3/4):\nK 4.4, Cr 1.9"),
+        ],
+    );
+}
+
+#[test]
+fn a_problems_name_is_no_claim_about_today() {
+    let problem = "Hypertensive chronic kidney disease";
+    let chart = Chart { problems: vec![problem.into()], ..chart() };
+    let cool = Chart { vitals: chart.vitals[..2].to_vec(), at: WRITTEN.parse().ok(), ..chart.clone() };
+    for (chart, text) in [(chart, problem), (cool, "Febrile neutropenia")] {
+        let mut reviewer = assistant(&[]).reviewer("Progress", &chart).unwrap();
+        let note = format!("# {text}\n");
+        assert_eq!(reviewer.check_by_rules(&note).findings, []);
+    }
+}
+
+#[test]
 fn days_advance() {
     check(
         WRITTEN,

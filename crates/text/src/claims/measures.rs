@@ -237,11 +237,3 @@ impl Term {
         })
     }
 }
-
-/// Whether `rest` makes the number before it a count, a time or a size.
-pub fn is_count(rest: &str) -> bool {
-    let tokens = notewright_chart::lexer::lex(&rest[..rest.floor_char_boundary(20)]);
-    TERMS
-        .longest(&tokens)
-        .is_some_and(|found| found.meanings.iter().any(|term| matches!(term, Term::Counted)))
-}

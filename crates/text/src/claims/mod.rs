@@ -20,7 +20,7 @@ pub use cultures::{Reported, read_reported};
 pub use dates::may_hold_a_date;
 pub use days::{ADMISSION, events_in, is_minor_procedure};
 pub use drugs::{reactions_in, variant_in};
-pub use measures::{add_charted_measure, is_count};
+pub use measures::add_charted_measure;
 pub use names::name_kind;
 pub use panels::Table;
 pub use people::{Others, YEAR, counterparts};

@@ -37,6 +37,13 @@ pub enum Passing {
     Visit,
     Stay,
     Dateline,
+    Standard,
+    Appraisal,
+    Progress,
+    Cycle,
+    Errand,
+    Noon,
+    Recurring,
 }
 
 static TERMS: LazyLock<Lexicon<Passing>> = LazyLock::new(|| {

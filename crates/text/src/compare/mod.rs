@@ -148,7 +148,7 @@ impl Facts {
             }
             Claim::NoAllergy { of_drugs_only } => vec![self.compare_denial(line, mention, *of_drugs_only)],
             Claim::Value { measure, quantity } => self.compare_value(line, mention, measure, quantity),
-            Claim::Judgement(judgement) => self.compare_words(mention, judgement).into_iter().collect(),
+            Claim::Judgement(judgement) => self.compare_words(line, mention, judgement).into_iter().collect(),
             Claim::Culture(culture) => vec![self.compare_culture(mention, culture)],
             Claim::Susceptibility { drug, result, organism } => {
                 vec![self.compare_susceptibility(mention, drug, *result, *organism)]

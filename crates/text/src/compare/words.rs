@@ -1,11 +1,12 @@
 //! Words against numbers: "afebrile", "normal", "stable", "rising". Only what is plainly wrong is contradicted.
 
 use notewright_chart::MeasureKey;
+use notewright_chart::lexer::lex;
 use notewright_chart::quantity::{Quantity, Ranges};
 
 use super::results::{Result, TREND_HOURS, is_sharply_worse, run};
 use super::{Aspect, Comparison, Facts, Verdict};
-use crate::{Context, Judgement, Level, Mention, Mood, Row, Says, Section, When};
+use crate::{Context, Judgement, Level, Mention, Mood, Row, Says, Section, When, Wording};
 
 /// A bare "afebrile" speaks of so many hours: the night and the evening before it.
 const UNSTATED_HOURS: f64 = 16.0;
@@ -15,13 +16,19 @@ const UNKNOWN: Judged = (Verdict::Unknown, Vec::new());
 
 impl Facts {
     /// None where a measure is only named.
-    pub(super) fn compare_words(&self, mention: &Mention, judgement: &Judgement) -> Option<Comparison> {
+    pub(super) fn compare_words(
+        &self,
+        line: &str,
+        mention: &Mention,
+        judgement: &Judgement,
+    ) -> Option<Comparison> {
         let context = &mention.context;
         if judgement.level.is_none() && context.says.is_none_or(|says| says == Says::Persisting) {
             return None;
         }
-        let is_stated =
-            Context { mood: Mood::Affirmed, ..context.clone() }.is_fact() && context.time != When::Remote;
+        let is_stated = Context { mood: Mood::Affirmed, ..context.clone() }.is_fact()
+            && context.time != When::Remote
+            && !(judgement.is_adjective && self.is_in_a_problems_name(line, mention));
         let each: Vec<_> = judgement
             .measures
             .iter()
@@ -42,6 +49,19 @@ impl Facts {
             if judgement.level.is_some() && both.len() <= 60 { both } else { cue.clone() }
         });
         Some(Comparison::new(mention, Aspect::Words, verdict.if_stated(is_stated)).at(&span).resting_on(rows))
+    }
+
+    /// As "hypertensive" is in "hypertensive chronic kidney disease".
+    fn is_in_a_problems_name(&self, line: &str, mention: &Mention) -> bool {
+        let Mention { span, sentence, .. } = mention;
+        let (before, after) = (line.get(sentence.start..span.start), line.get(span.end..sentence.end));
+        let (before, after) = (lex(before.unwrap_or_default()), lex(after.unwrap_or_default()));
+        let word = line.get(span.clone()).unwrap_or_default();
+        let pairs = [
+            before.last().filter(|it| it.is_word()).map(|it| format!("{} {word}", it.text)),
+            after.first().filter(|it| it.is_word()).map(|it| format!("{word} {}", it.text)),
+        ];
+        pairs.iter().flatten().any(|pair| self.chart.problems.iter().any(|it| Wording::of(it).has(pair)))
     }
 
     fn judge(

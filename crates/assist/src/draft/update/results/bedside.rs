@@ -49,6 +49,18 @@ pub fn revise(then: &Then, changes: &mut Changes) {
                 }
                 _ => false,
             });
+            // The reader knows no fluid by name, so its rate is matched with those that are running.
+            let rate = format!("{} ml/h", &text[figures.clone()]);
+            let is_rate = lex(&text[..figures.start]).last().is_some_and(|it| it.is("@") || it.is("at"));
+            let is_running = is_rate
+                && then.facts.orders.iter().any(|it| {
+                    it.is_active()
+                        && it
+                            .medication
+                            .dose
+                            .as_ref()
+                            .is_some_and(|dose| dose.to_lowercase().starts_with(&rate))
+                });
             let context = then.facts.reader.context_of(line, bytes.start..figures.end.max(bytes.end));
             let is_current =
                 context.is_present() || matches!(context.time, When::Within(_) | When::Overnight);
@@ -56,7 +68,7 @@ pub fn revise(then: &Then, changes: &mut Changes) {
             let is_stated =
                 Context { mood: Mood::Affirmed, ..context.clone() }.is_fact() && context.mood != Mood::Limit;
             let is_aim = lex(&text[..bytes.start]).iter().rev().take(2).any(|it| Passing::Aim.is(it));
-            if is_stated && !is_aim && is_current && !is_known && !context.is_home {
+            if is_stated && !is_aim && is_current && !is_known && !is_running && !context.is_home {
                 changes.blank(shifted(*start, &figures), &reason, None);
             }
         }

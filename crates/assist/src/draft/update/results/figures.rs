@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use notewright_chart::MeasureKey;
 use notewright_chart::quantity::Quantity;
-use notewright_text::{ChartedValue, Claim, Mention};
+use notewright_text::{ChartedValue, Claim, Mention, Passing};
 
 use super::place::is_fleeting;
 
@@ -32,6 +32,17 @@ impl<'a> Stated<'a> {
         all.clone()
             .find(|it| (it.quantity.number - self.quantity.number).abs() <= self.quantity.tolerance())
             .or_else(|| all.next())
+    }
+
+    /// "Cr at baseline (1.2-1.3)" gives no result.
+    pub fn is_standard(&self, line: &str) -> bool {
+        let Mention { span, statement, .. } = self.mention;
+        let before = line.get(statement.start..span.start).unwrap_or_default();
+        Passing::all_in(before).iter().any(|(term, bytes)| {
+            let between = &before[bytes.end..];
+            *term == Passing::Standard
+                && !between.contains(|it: char| it.is_alphabetic() || ",;)".contains(it))
+        })
     }
 
     pub fn is(&self, result: &ChartedValue) -> bool {

@@ -1,5 +1,6 @@
 //! Results, days and the words about them, as of now.
 
+mod appraisals;
 mod bedside;
 mod calendar;
 mod days;
@@ -20,7 +21,7 @@ use notewright_text::{ChartedValue, Document, Facts, Row, Section};
 
 use super::edit::{Edits, Old, Why};
 use crate::draft::BLANK;
-use calendar::Calendar;
+pub use calendar::Calendar;
 
 /// The old text as it read on its own day.
 struct Then<'a> {
@@ -56,6 +57,7 @@ pub fn revise(old: &Old, edits: &mut Edits) {
     days::revise(&then, &mut changes);
     bedside::revise(&then, &mut changes);
     strays::revise(&then, &mut changes);
+    appraisals::revise(&then, &mut changes);
     time_words::revise(&then, &mut changes);
     leftovers::revise(&then, &mut changes);
     for Change { bytes, text, why } in changes.list {

@@ -1,7 +1,7 @@
 //! What the values of one sentence meant when it was written.
 
 use notewright_chart::MeasureKey;
-use notewright_text::{ChartedValue, Mention, Passing, When};
+use notewright_text::{ChartedValue, Mention, Passing, Section, When};
 
 use super::calendar::{Stamp, stamps_in};
 use super::figures::Stated;
@@ -32,6 +32,30 @@ impl<'a> Place<'a> {
     /// The result that a value was.
     pub fn source(&self, stated: &Stated) -> Option<&'a ChartedValue> {
         stated.among(self.known(stated))
+    }
+
+    /// The chart has that day's results, and this is none of them. Vital signs and sugars are also taken
+    /// between the readings that are charted.
+    pub fn was_no_result(&self, stated: &Stated) -> bool {
+        let day = self.then.calendar.days_passed();
+        let reaches_back =
+            self.known(stated).last().is_some_and(|it| it.is_timed && Some(it.days_ago) == day);
+        let is_of_a_lab = self.known(stated).last().is_some_and(|it| it.row.0 == Section::Labs);
+        reaches_back && is_of_a_lab && !is_fleeting(stated.measure) && self.source(stated).is_none()
+    }
+
+    /// How many days ago the newest result of any of its measures was.
+    pub fn newest_day(&self) -> Option<i32> {
+        self.values
+            .iter()
+            .filter_map(|it| Some(self.then.facts.results_of(it.measure).last()?.days_ago))
+            .min()
+    }
+
+    /// Its values were the latest, and no longer all are.
+    pub fn has_moved_on(&self) -> bool {
+        let has_newer = |it: &Stated| self.known(it).len() < self.then.facts.results_of(it.measure).len();
+        self.values.iter().all(|it| self.was_latest(it)) && self.values.iter().any(has_newer)
     }
 
     fn was_latest(&self, stated: &Stated) -> bool {
@@ -97,7 +121,9 @@ impl<'a> Place<'a> {
                 && is_timed
                 && match it.mention.context.time {
                     When::Sometime => series.len() > 1,
-                    When::DaysAgo(_) | When::Within(_) => series.len() == 1 && is_stamped(),
+                    When::DaysAgo(_) | When::Within(_) => {
+                        series.len() == 1 && (is_stamped() || self.is_of_another_day())
+                    }
                     _ => false,
                 }
         };

@@ -26,6 +26,9 @@ pub fn revise(place: &Place, figure: &[Stated], changes: &mut Changes) -> bool {
     if !is_recent || (figure.len() == 1 && context.edge.is_none() && !is_bracketed) {
         return false;
     }
+    if figure.iter().any(|it| place.was_no_result(it)) {
+        return true;
+    }
     let hours = match (context.time, then.calendar.now) {
         (When::Within(hours), _) => f64::from(hours.max(24)),
         (When::Overnight, Some(now)) => f64::from(now.hour()) + 5.0,

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use jiff::ToSpan;
+use notewright_chart::dosing::Dose;
 use notewright_chart::lexer::lex;
-use notewright_text::{Action, Claim, Line, Passing, is_participle};
+use notewright_text::{Action, Claim, Line, Passing, clock_at, dates_in, is_participle};
 
 use super::{Changes, Then, shifted};
 
@@ -14,6 +15,9 @@ pub fn revise(then: &Then, changes: &mut Changes) {
     }
     let written = then.calendar.when_written();
     for (start, line) in &then.document.lines {
+        for bytes in planned_clocks(then, line) {
+            changes.blank(shifted(*start, &bytes), format!("This time was planned {written}."), None);
+        }
         for (term, mut bytes) in Passing::all_in(&line.text) {
             if !matches!(term, Passing::Day(..) | Passing::Night | Passing::Ago | Passing::Ahead)
                 || is_label(&line.text, &bytes)
@@ -56,6 +60,34 @@ pub fn revise(then: &Then, changes: &mut Changes) {
             }
         }
     }
+}
+
+/// "Recheck 1400" and "again at noon" name no day, so they meant the note's own.
+fn planned_clocks(then: &Then, line: &Line) -> Vec<Range<usize>> {
+    let (text, tokens) = (&line.text, lex(&line.text));
+    let clocks = tokens.windows(2).filter_map(|pair| {
+        let (lead, token) = (&pair[0], &pair[1]);
+        if !(lead.is("at") || lead.is("@") || lead.is("by") || Passing::Errand.is(lead)) {
+            return None;
+        }
+        let rest = &text[token.start..];
+        let length = if Passing::Noon.is(token) { token.text.len() } else { clock_at(rest)?.0 };
+        let is_dose = Dose::read(&lex(rest)).is_some_and(|(dose, _)| dose.unit.is_some());
+        (!is_dose).then_some(token.start..token.start + length)
+    });
+    let is_planned_for_that_day = |bytes: &Range<usize>| {
+        let clause = &text[clause(text, bytes)];
+        let has_day = Passing::all_in(clause)
+            .iter()
+            .any(|it| matches!(it.0, Passing::Day(..) | Passing::Night | Passing::Recurring))
+            || then.calendar.now.is_some_and(|now| !dates_in(clause, now.date()).is_empty());
+        let is_figure = line.mentions.iter().any(|it| {
+            it.span.start == bytes.start && matches!(it.claim, Claim::Value { .. }) && it.context.is_fact()
+        });
+        let is_errand = Passing::Errand.is_in(clause) || is_planned(line, bytes);
+        is_errand && !has_day && !is_figure && !has_happened(then, line, bytes)
+    };
+    clocks.filter(is_planned_for_that_day).collect()
 }
 
 /// "Overnight:" and "Labs today:" head what is now today's.

@@ -31,6 +31,7 @@ pub fn revise(then: &Then, changes: &mut Changes) {
         let is_open = |it: &Stated| {
             it.mention.context.is_fact()
                 && !is_goal(it)
+                && !it.is_standard(&line.text)
                 && changes.is_free(&shifted(*start, &it.mention.span))
         };
         let values: Vec<_> = line.mentions.iter().filter_map(Stated::of).filter(is_open).collect();
@@ -47,7 +48,7 @@ pub fn revise(then: &Then, changes: &mut Changes) {
 
 impl<'a> Place<'a> {
     fn revise(&self, changes: &mut Changes) {
-        if self.is_of_another_day() {
+        if self.is_of_another_day() && !self.has_moved_on() {
             return;
         }
         let mut all: Vec<Vec<Stated>> = Vec::new();
@@ -82,6 +83,9 @@ impl<'a> Place<'a> {
         if self.is_story(&head, series) {
             return self.date(&head, changes);
         }
+        if self.was_no_result(&head) {
+            return;
+        }
         let is_newer = |it: &&ChartedValue| match (calendar.written, source) {
             (Some(_), Some(source)) => it.hours_ago < source.hours_ago,
             (Some(written), None) => self.then.time_of(it).is_none_or(|time| time > written),
@@ -90,13 +94,15 @@ impl<'a> Place<'a> {
         let says_today = head.mention.context.time == When::Today
             || (calendar.written.is_some() && self.label_stamp().is_some());
         let newer = |stated: &Stated| self.then.facts.results_of(stated.measure).last();
+        let day = if self.is_of_another_day() { self.newest_day().unwrap_or(0) } else { 0 };
         let latest = newer(&head).filter(is_newer).filter(|it| {
-            (!says_today || it.days_ago == 0) && it.quantity.lower.is_some() == head.quantity.lower.is_some()
+            (!says_today || it.days_ago == day)
+                && it.quantity.lower.is_some() == head.quantity.lower.is_some()
         });
         let Some(latest) = latest else {
             // Where its neighbours move on, "today" stays and no longer covers this one.
             let is_left_behind =
-                says_today && self.values.iter().any(|it| newer(it).is_some_and(|it| it.days_ago == 0));
+                says_today && self.values.iter().any(|it| newer(it).is_some_and(|it| it.days_ago == day));
             return self.leave_behind(&head, is_left_behind, changes);
         };
         self.write(&head, latest, "The latest result.", changes);

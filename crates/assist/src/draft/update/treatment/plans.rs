@@ -2,17 +2,25 @@
 
 use jiff::civil::DateTime;
 use notewright_chart::Ending;
+use notewright_chart::dosing::Dose;
+use notewright_chart::lexer::{Token, lex};
 use notewright_text::{
-    Action, Aspect, Context, Line, Mention, Mood, Order, Standing, When, cased_like, once_done,
-    start_of_subject, worded_like,
+    Action, Aspect, Claim, Context, Line, Mention, Mood, Order, Passing, Standing, When, cased_like,
+    is_participle, once_done, start_of_subject, worded_like,
 };
 
 use super::{Edits, Old, shifted, why};
 use crate::draft::BLANK;
 
+const SINGLE_DOSE: &str = "This single dose was for the day of the earlier note.";
+
 pub fn revise(old: &Old, edits: &mut Edits) {
     for (start, line, mention) in old.document.mentions() {
         let context = &mention.context;
+        if is_repletion(line, mention) {
+            let why = super::Why { reason: SINGLE_DOSE.into(), row: None };
+            old.replace(edits, shifted(start, &mention.span), BLANK, why);
+        }
         let Some(drug) = mention.drug().filter(|_| is_plan(context)) else { continue };
         if drug.dosing.is_once() {
             // Carried forward, a single dose would be given twice.
@@ -24,10 +32,7 @@ pub fn revise(old: &Old, edits: &mut Edits) {
             if is_intended && is_single && !details.is_empty() {
                 let row =
                     old.known.facts.orders_of(drug).max_by_key(|it| it.medication.start).map(|it| it.row);
-                let why = super::Why {
-                    reason: "This single dose was for the day of the earlier note.".into(),
-                    row,
-                };
+                let why = super::Why { reason: SINGLE_DOSE.into(), row };
                 // Without an order, its bare name would read as a drug that is being given.
                 if old.known.facts.orders_of(drug).any(Order::is_active) {
                     old.replace(edits, shifted(start, &details), &format!(" {BLANK}"), why);
@@ -45,6 +50,35 @@ pub fn revise(old: &Old, edits: &mut Edits) {
             reword(old, (start, line, mention), order, edits);
         }
     }
+}
+
+/// "Mg 2g IV" names a measure, and orders one dose.
+fn is_repletion(line: &Line, mention: &Mention) -> bool {
+    let rest = lex(line.text.get(mention.span.start..mention.sentence.end).unwrap_or_default());
+    let clause = &rest[..rest.iter().position(|it| it.is(",") || it.is(";")).unwrap_or(rest.len())];
+    let is_done_or_lasting =
+        |it: &Token| is_participle(it) || Passing::Response.is(it) || Passing::Recurring.is(it);
+    let is_dose = match &mention.claim {
+        Claim::Value { measure, quantity } => {
+            mention.context.mood == Mood::Amount
+                || measure
+                    .ranges()
+                    .is_some_and(|it| quantity.unit.is_some() && it.scale_of(quantity).is_none())
+        }
+        Claim::Amount => line.mentions.iter().any(|it| {
+            it.span.end + 1 == mention.span.start
+                && matches!(&it.claim, Claim::Judgement(it) if it.level.is_none())
+        }),
+        _ => false,
+    };
+    is_dose
+        && mention.context.mood != Mood::Limit
+        && is_plan(&Context { mood: Mood::Affirmed, ..mention.context.clone() })
+        && Dose::read(clause).is_some_and(|(dose, length)| {
+            dose.unit.is_some() && clause.get(length).is_none_or(|it| !it.is("/"))
+        })
+        && !clause.iter().any(is_done_or_lasting)
+        && !Passing::Response.is_in(&line.text[mention.sentence.clone()])
 }
 
 fn is_plan(context: &Context) -> bool {

@@ -17,7 +17,7 @@ pub fn revise(old: &Old, passages: &[Passage], note: usize, edits: &mut Edits) {
             passage.sentences.iter().filter(|it| Sign::Event.is_in(&old.text[(*it).clone()])).count();
         let opens_so = passage.sentences.first().is_some_and(|it| Sign::Event.is_in(&old.text[it.clone()]))
             && !Sign::Finding.is_in(&old.text[passage.bytes.clone()])
-            && !mentions_in(old, &passage.bytes).any(|(_, it)| matches!(it.claim, Claim::Value { .. }));
+            && !has_reading(old, &passage.bytes);
         let is_story = passage.role == Some(Role::Story)
             || passage.role.is_none()
                 && number > 0
@@ -42,6 +42,17 @@ pub fn revise(old: &Old, passages: &[Passage], note: usize, edits: &mut Edits) {
     }
 }
 
+/// A value that can move on. That of "another fever to 38.9" is part of what is told.
+fn has_reading(old: &Old, bytes: &Range<usize>) -> bool {
+    let is_told = |line: usize, value: &Mention| {
+        mentions_in(old, bytes).any(|(start, it)| {
+            (start, it.span.start) == (line, value.statement.start)
+                && matches!(&it.claim, Claim::Judgement(it) if it.level.is_some())
+        })
+    };
+    mentions_in(old, bytes).any(|(start, it)| matches!(it.claim, Claim::Value { .. }) && !is_told(start, it))
+}
+
 fn is_of_that_day(old: &Old, passage: &Passage, sentence: &Range<usize>, is_story: bool) -> bool {
     let text = &old.text[sentence.clone()];
     let has = |is_it: fn(&Mention) -> bool| mentions_in(old, sentence).any(|(_, it)| is_it(it));
@@ -56,9 +67,7 @@ fn is_of_that_day(old: &Old, passage: &Passage, sentence: &Range<usize>, is_stor
         Some(Role::Addendum) => false,
         _ if is_lasting => false,
         _ if is_story || Sign::Visit.is_in(text) => true,
-        None => {
-            Sign::Event.is_in(text) && !has(|it| matches!(it.claim, Claim::Value { .. })) || has(is_given)
-        }
+        None => Sign::Event.is_in(text) && !has_reading(old, sentence) || has(is_given),
         Some(Role::Examination) => has(is_given),
         _ => false,
     }

@@ -5,9 +5,13 @@ use std::ops::Range;
 use notewright_chart::lexer::{Token, lex};
 
 use crate::words::is_listed;
-use crate::{Document, Label, Line, Mention, layout};
+use crate::{Claim, Document, Label, Line, Mention, Sign, Tell, layout};
 
 const MOST_LABEL_TOKENS: usize = 14;
+/// Of a note's title, or a signature.
+const MOST_TITLE_WORDS: usize = 8;
+/// Of a problem's name that opens a paragraph.
+const MOST_NAME_TOKENS: usize = 6;
 
 pub struct Stretch<'a> {
     pub label: Option<Label>,
@@ -31,6 +35,12 @@ impl<'a> Excerpt<'a> {
         let bytes = self.bytes.clone();
         self.line.mentions.iter().filter(move |it| bytes.contains(&it.span.start))
     }
+
+    /// It tells who saw or was told what, and nothing of the illness.
+    pub fn is_attestation(&self) -> bool {
+        let text = self.text();
+        Sign::Visit.is_in(text) || Sign::Signing.opens(text) || Tell::Attestation.is_in(text)
+    }
 }
 
 /// How a line begins. Places count tokens.
@@ -43,6 +53,8 @@ struct Start {
     is_numbered: bool,
     /// Its words are followed by a colon or a dash, and are no sentence.
     is_titled: bool,
+    /// Its first sentence is a bare name, as in "Atrial fib. Rate is fine."
+    is_named: bool,
 }
 
 impl Start {
@@ -66,6 +78,12 @@ impl Start {
             body: separator.map_or(tokens.len(), |at| at + 1),
             is_bullet: first > 0 && !is_hashed && !is_numbered,
             is_titled: !is_prose && separator.is_some_and(|at| !tokens[at].is(".")),
+            is_named: !is_prose
+                && first == 0
+                && words.len() <= MOST_NAME_TOKENS
+                && tokens[words.clone()].iter().all(|it| it.figures().is_none())
+                && separator.is_some_and(|at| tokens[at].is(".") && at + 1 < tokens.len())
+                && layout::sentences(tokens).first().is_some_and(|it| it.end <= words.end + 1),
             words,
             is_hashed,
             is_numbered,
@@ -75,12 +93,31 @@ impl Start {
 
 pub fn stretches(document: &Document) -> Vec<Stretch<'_>> {
     let lines: Vec<_> = document.lines.iter().map(|(_, line)| (&**line, lex(&line.text))).collect();
-    let has_plan = lines.iter().any(|(_, tokens)| Start::of(tokens).label == Some(Label::Plan));
+    let opens_with_name = |number: usize| {
+        let (line, tokens) = &lines[number];
+        let start = Start::of(tokens);
+        let is_action = |it: &(Tell, _)| {
+            matches!(
+                it.0,
+                Tell::Order | Tell::Event | Tell::Intent | Tell::Code | Tell::Pronoun | Tell::Attestation
+            )
+        };
+        start.is_named && !Tell::all_in(&line.text[..tokens[start.words.end].start]).iter().any(is_action)
+    };
+    let plan = lines.iter().position(|(_, tokens)| Start::of(tokens).label == Some(Label::Plan));
+    let has_plan = plan.is_some();
+    // One such paragraph may be any short sentence. Several are a way of writing.
+    let has_names =
+        plan.is_some_and(|plan| (plan..lines.len()).filter(|&it| opens_with_name(it)).count() > 1);
     let under = |label| Stretch { label, problems: Vec::new(), sentences: Vec::new() };
     let (mut all, mut current) = (Vec::new(), under(None));
     let (mut is_in_plan, mut follows_heading) = (false, false);
     for (number, (line, tokens)) in lines.iter().enumerate() {
         let start = Start::of(tokens);
+        let was_opening = current.sentences.is_empty() && current.problems.is_empty();
+        let heads_system = start.is_titled
+            && current.label != Some(Label::Examination)
+            && is_system(&line.text[..tokens[start.words.end].start]);
         let mut open = |next| all.push(std::mem::replace(&mut current, next));
         let mut body = start.body;
         let was_heading = std::mem::take(&mut follows_heading);
@@ -89,14 +126,17 @@ pub fn stretches(document: &Document) -> Vec<Stretch<'_>> {
                 all.push(std::mem::replace(&mut current, under(is_in_plan.then_some(Label::Plan))));
             }
             continue;
+        } else if start.label.is_none() && is_title_or_signature(line, number, lines.len()) {
+            continue;
         } else if start.label.is_some() && !start.is_bullet {
             is_in_plan |= start.label == Some(Label::Plan);
             open(under(start.label));
         } else if start.is_hashed
             || is_in_plan && start.is_numbered
+            || is_in_plan && has_names && was_opening && opens_with_name(number)
             || start.is_titled
                 && !start.is_bullet
-                && (is_in_plan || !has_plan && current.label.is_none() && number > 0)
+                && (is_in_plan || !has_plan && number > 0 && (current.label.is_none() || heads_system))
         {
             if !(was_heading && start.is_hashed) {
                 all.push(std::mem::replace(&mut current, under(Some(Label::Plan))));
@@ -115,6 +155,15 @@ pub fn stretches(document: &Document) -> Vec<Stretch<'_>> {
     }
     all.push(current);
     all
+}
+
+fn is_title_or_signature(line: &Line, number: usize, count: usize) -> bool {
+    let text = &line.text;
+    let is_title = number == 0 && (Tell::Title.is_in(text) || Tell::AdmissionType.is_in(text));
+    text.split_whitespace().count() <= MOST_TITLE_WORDS
+        && !line.mentions.iter().any(|it| matches!(it.claim, Claim::Age(_) | Claim::Drug(_)))
+        && !Tell::Reason.is_in(text)
+        && (is_title || number + 2 >= count && Sign::Credential.is_in(text) && !Tell::FollowUp.is_in(text))
 }
 
 /// Whether a heading names an organ system, and so no diagnosis.

@@ -7,6 +7,8 @@ use notewright_chart::lexer::{Token, lex};
 use notewright_chart::lexicon::Lexicon;
 use strum::EnumString;
 
+use crate::{Role, passages};
+
 /// Each is explained in `data/narrative.txt`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "kebab-case")]
@@ -14,6 +16,13 @@ pub enum Tell {
     SummaryType,
     OtherType,
     AdmissionType,
+    Title,
+    Attestation,
+    Code,
+    Study,
+    Destination,
+    Leaving,
+    Pronoun,
     Order,
     Intent,
     Unfinished,
@@ -45,6 +54,7 @@ pub enum Label {
     Events,
     Plan,
     Routine,
+    Code,
     Disposition,
     Allergies,
     Examination,
@@ -96,8 +106,23 @@ impl Label {
 
     /// A bracket or a date may follow its words.
     pub(crate) fn of_tokens(tokens: &[Token]) -> Option<Self> {
-        let (label, length) = LABELS.read(tokens)?;
-        tokens.get(length).is_none_or(|next| next.is("(") || next.figures().is_some()).then_some(*label)
+        let is_whole =
+            |length| tokens.get(length).is_none_or(|next: &Token| next.is("(") || next.figures().is_some());
+        let own = LABELS.read(tokens).filter(|(_, length)| is_whole(*length));
+        own.map(|(label, _)| *label).or_else(|| Self::of_role(tokens))
+    }
+
+    fn of_role(tokens: &[Token]) -> Option<Self> {
+        let words = tokens.iter().flat_map(|it| [if it.is_joined { "" } else { " " }, it.text]);
+        let heading: String = words.chain([":"]).collect();
+        let passage =
+            passages(heading.trim_start()).pop().filter(|it| it.is_heading && it.sentences.is_empty())?;
+        match passage.role? {
+            Role::Story => Some(Self::Events),
+            Role::Examination => Some(Self::Examination),
+            Role::Plan => Some(Self::Plan),
+            _ => None,
+        }
     }
 }
 

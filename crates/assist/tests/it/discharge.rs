@@ -2,7 +2,10 @@
 
 use jiff::civil::DateTime;
 use notewright_assist::{Extent, Origin, Piece};
-use notewright_chart::{Chart, Culture, Ending, Measurement, Medication, Note, PastOrder, Procedure, Sex};
+use notewright_chart::{
+    Chart, Culture, Ending, Measurement, Medication, Note, PastOrder, Procedure, Sensitivity, Sex,
+    Susceptibility,
+};
 use notewright_text::Section;
 use proptest::prelude::*;
 
@@ -144,8 +147,9 @@ fn each_sentence_and_figure_has_its_source() {
         Origin::Carried(row) | Origin::Chart(row) => (row.section, row.index),
         other => panic!("{start} has the origin {other:?}"),
     };
-    assert_eq!(source("Vancomycin stopped"), (Section::Notes, 2));
+    assert_eq!(source("Foley removed"), (Section::Notes, 2));
     assert_eq!(source("Cr 2.9"), (Section::Notes, 1));
+    assert_eq!(source("Apixaban held"), (Section::PastOrders, 1));
     assert_eq!(source("peak 3.8"), (Section::Labs, 1));
     assert_eq!(source(" (was 50 mg)"), (Section::HomeMedications, 0));
 }
@@ -156,7 +160,7 @@ fn goes_on_after_the_typed_headings() {
     assert_eq!(text(&chart(), "Allergies: sulfa\n", Extent::Section), "");
     let rest = text(&chart(), "BRIEF HOSPITAL COURSE:\nShe did well.\n", Extent::Note);
     assert!(rest.starts_with("\nDischarge vitals: HR 78\n"), "{rest}");
-    assert!(!rest.contains("Hospital course") && rest.ends_with("Allergies: Sulfa (rash)"), "{rest}");
+    assert!(!rest.contains("Hospital course") && rest.contains("Allergies: Sulfa (rash)"), "{rest}");
 }
 
 #[test]
@@ -180,7 +184,7 @@ fn calls_nothing_new_without_a_home_list() {
 fn names_a_test_as_the_team_does_but_takes_no_figures_with_the_name() {
     let notes = vec![note("Progress", "Creatinine 2.0\nPulse: [72-86] 86", "04T10")];
     let written = text(&Chart { notes, ..chart() }, "", Extent::Note);
-    assert!(written.contains("vitals: HR 78\nDischarge labs: Creatinine 1.2."), "{written}");
+    assert!(written.contains("vitals: HR 78\n") && written.contains("labs: Creatinine 1.2."), "{written}");
 }
 
 #[test]
@@ -188,6 +192,90 @@ fn a_treatment_dose_is_no_prophylaxis() {
     let written =
         text(&Chart { medications: vec![order("Enoxaparin|80 mg|SC|q12h")], ..chart() }, "", Extent::Note);
     assert!(written.contains("START:\n- Enoxaparin 80 mg SC q12h"), "{written}");
+}
+
+fn line<'a>(written: &'a str, start: &str) -> &'a str {
+    written.lines().find(|it| it.starts_with(start)).unwrap_or_else(|| panic!("no {start} in {written}"))
+}
+
+/// The summary, in which Check finds nothing.
+fn checked(chart: &Chart) -> String {
+    let written = text(chart, "", Extent::Note);
+    assert!(
+        assistant(&[]).reviewer(TYPE, chart).unwrap().check_by_rules(&written).findings.is_empty(),
+        "{written}"
+    );
+    written
+}
+
+#[test]
+fn a_later_report_ends_what_was_pending() {
+    let report = |specimen: &str, result: &str, when| Culture {
+        specimen: specimen.into(),
+        result: result.into(),
+        time: time(when),
+        susceptibilities: Vec::new(),
+    };
+    let tested = vec![Susceptibility { drug: "Ampicillin".into(), result: Sensitivity::Resistant }];
+    let microbiology = vec![
+        report("Urine", "Gram-negative rods; culture pending", "02T20"),
+        report("Urine", "Escherichia coli, susceptibilities pending", "03T20"),
+        Culture { susceptibilities: tested, ..report("Urine", "Escherichia coli", "05T08") },
+        report("Blood", "No growth to date", "03T08"),
+        report("Blood", "No growth to date", "04T08"),
+    ];
+    let plan = "Fever with uncovered ESBL.\nA/P:\n# UTI: UCx with GNRs. E. coli, sensis pending. Meropenem.";
+    let written = checked(&Chart { microbiology, notes: vec![note("Progress", plan, "04T10")], ..chart() });
+    assert_eq!(line(&written, "Pending"), "Pending: Blood Mar 3, Mar 4");
+    assert!(
+        line(&written, "# UTI").contains("Urine Mar 5: Escherichia coli (R to ampicillin)."),
+        "{written}"
+    );
+    assert!(!written.contains("GNRs") && !written.contains("Microbiology as of"), "{written}");
+}
+
+#[test]
+fn the_diagnoses_begin_with_the_reason_and_repeat_nothing() {
+    let diagnoses = |admission| {
+        let problems = ["Hypertension", "Hyperkalemia", "Rhabdomyolysis"].map(str::to_owned).into();
+        let written =
+            checked(&Chart { problems, notes: vec![note("Admission", admission, "02T15")], ..chart() });
+        line(&written, "Diagnoses").to_owned()
+    };
+    let all = "Diagnoses: Rhabdomyolysis; Hyperkalemia; Hypertension";
+    assert_eq!(diagnoses("72F with HTN.\nA/P\n1. Rhabdo.\n2. HyperK.\n3. Acid-base.\n4. Ca/Phos."), all);
+    assert_eq!(diagnoses("72F with HTN.\nA/P: Rhabdo after a fall."), all);
+}
+
+#[test]
+fn tells_prose_by_problem_without_titles_or_attestations() {
+    let admission = "RENAL SERVICE H&P\n72F with rigors.\n\nVitals: HR 132\nCXR clear.\n\nA/P: Sepsis.";
+    let rounds = "Exam: Lungs clear.\n\nA/P:\nAtrial fib. Cardioverted yesterday.\n\nKidney stone. Stent placed.\n\n\
+        Her stent stays. Walk.\nDispo: Floor. Full code. Home with VNA. Daughter updated by phone.\nSeen and d/w attending.";
+    let notes = vec![note("Admission", admission, "02T15"), note("Progress", rounds, "04T10")];
+    let chart = Chart { notes, ..chart() };
+    let written = checked(&chart);
+    assert!(
+        written.contains("course:\nMar 2: 72F with rigors.\nOn admission: HR 132. CXR clear.\n"),
+        "{written}"
+    );
+    assert!(line(&written, "# Atrial fib").contains(": Cardioverted on Mar 3."), "{written}");
+    assert_eq!(line(&written, "Diagnoses"), "Diagnoses: Atrial fib; Kidney stone");
+    assert_eq!(line(&written, "Disposition"), "Disposition: *** Planned Mar 4: Home with VNA.");
+    assert_eq!(line(&written, "Code"), "Code status: Mar 4: Full code.");
+    let is_unconfirmed =
+        |it: &Piece| it.text == "Lungs clear." && matches!(it.origin, Origin::Unconfirmed(_));
+    assert!(pieces(&chart, "", Extent::Note).iter().any(is_unconfirmed), "{written}");
+}
+
+#[test]
+fn the_orders_tell_the_days_after_the_last_note() {
+    let mut chart = chart();
+    let late = |text| Medication { start: time("05T09"), ..order(text) };
+    chart.medications.extend([late("Apixaban|5 mg|PO|BID"), late("Tamsulosin|0.4 mg|PO|daily")]);
+    let written = checked(&chart);
+    assert!(line(&written, "# AKI").contains("Apixaban held Mar 3, resumed Mar 5."), "{written}");
+    assert_eq!(line(&written, "Since"), "Since Mar 4: Tamsulosin started Mar 5. ***");
 }
 
 proptest! {

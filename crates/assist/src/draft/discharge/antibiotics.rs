@@ -41,13 +41,16 @@ pub fn write(stay: &Stay) -> Vec<Piece> {
             None => courses.push(Course { first: order, start, end }),
         }
     }
-    let item = |it: &Course| {
+    let item = |alike: &[Course]| {
+        let it = &alike[0];
         let days = match it.end {
-            None => format!("from {}", stay.date(it.start)),
-            Some(end) if end == it.start => format!("on {}", stay.date(end)),
-            Some(end) => format!("{} to {}", stay.date(it.start), stay.date(end)),
+            None => format!(" from {}", stay.date(it.start)),
+            Some(end) if end == it.start => format!(" on {}", stay.date(end)),
+            Some(end) => format!(" {} to {}", stay.date(it.start), stay.date(end)),
         };
-        vec![stay.charted(format!("{} {days}", it.first.ingredients.join("-")), it.first.row)]
+        let names = alike.iter().map(|it| vec![stay.charted(it.first.ingredients.join("-"), it.first.row)]);
+        [join(names, " + "), vec![stay.charted(days, it.first.row)]].concat()
     };
-    join(courses.iter().map(item), "; ")
+    courses.sort_by_key(|it| (it.start, it.end.is_none(), it.end));
+    join(courses.chunk_by(|one, other| (one.start, one.end) == (other.start, other.end)).map(item), "; ")
 }

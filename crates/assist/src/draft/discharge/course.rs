@@ -2,68 +2,113 @@
 
 use std::cmp::Reverse;
 
-use notewright_text::{Claim, Growth, Section};
+use notewright_text::Section;
 
-use super::antibiotics;
 use super::problems::Story;
 use super::statement::Statement;
 use super::stay::Stay;
-use super::trends;
+use super::{antibiotics, bedside, cultures, events, trends};
 use crate::draft::Piece;
 use crate::draft::fields::join;
 
-const HEADING: &str = "Hospital course:\n";
+pub const HEADING: &str = "Hospital course:\n";
 /// How many sentences the first problem gets, each further one, and what fits none.
-const MOST_FOR_FIRST: usize = 5;
+const MOST_FOR_FIRST: usize = 4;
 const MOST_FOR_FURTHER: usize = 3;
-const MOST_FOR_OTHERS: usize = 3;
+const MOST_FOR_OTHERS: usize = 2;
 /// The same for a stay whose notes name no problems.
-const MOST_FOR_PROSE: usize = 14;
+const MOST_FOR_PROSE: usize = 4;
 
 pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
-    let opening = presentation(stay, story);
-    let mut lines = vec![if opening.is_empty() { vec![Piece::blank()] } else { opening }];
-    let mut said: Vec<_> = story.reason.iter().collect();
+    let mut said: Vec<_> = story.reason.iter().chain(&story.presentation).collect();
     let mut trended = Vec::new();
+    let events: Vec<_> =
+        events::all(stay, story).into_iter().filter(|it| stay.bears_out(HEADING, &it.text)).collect();
+    let mut courses = antibiotics::write(stay);
+    // Where a note says only that a drug was held or stopped, the orders say it better.
+    let is_charted = |drug: &String| {
+        events.iter().any(|it| it.problem.is_some() && it.drug.as_ref() == Some(drug))
+            || courses.iter().any(|it| it.text == *drug)
+    };
+    let adds = |it: &&Statement| it.only_of.is_empty() || !it.only_of.iter().all(is_charted);
+    // For each problem, its parts.
+    let mut parts = Vec::new();
     for (place, problem) in story.problems.iter().enumerate() {
         let most = if place == 0 { MOST_FOR_FIRST } else { MOST_FOR_FURTHER };
-        let mut parts = vec![tell(stay, &choose(stay, &problem.statements, 1, most, &mut said))];
+        parts.push(vec![tell(
+            stay,
+            &choose(stay, problem.statements.iter().filter(adds), 1, most, &mut said),
+        )]);
+    }
+    let is_prose = story.problems.iter().all(|it| it.listed.is_some());
+    let most = if is_prose { MOST_FOR_PROSE } else { MOST_FOR_OTHERS };
+    let others = tell(stay, &choose(stay, story.others.iter().filter(adds), 2, most, &mut said));
+    let opening = presentation(stay, story);
+    let told = text_of(parts.iter().flatten().chain([&opening, &others]));
+
+    let last_day = stay.notes.last().map(|it| it.day);
+    let (document, mut since) = (stay.known.facts.reader.read(&told), Vec::new());
+    let is_named = |drug: &String| {
+        document.mentions().any(|it| it.2.drug().is_some_and(|it| it.ingredients.contains(drug)))
+    };
+    for event in events {
+        let is_late = last_day.is_some_and(|last| event.day > last);
+        let sentence = vec![stay.charted(event.text, event.row)];
+        match event.problem {
+            Some(at) if is_late || !event.drug.as_ref().is_some_and(is_named) => parts[at].push(sentence),
+            None if is_late => since.push(sentence),
+            _ => {}
+        }
+    }
+    let mut grown = join(cultures::untold(stay, &told), " ");
+    if let Some(at) = story.infection() {
+        parts[at].push(std::mem::take(&mut grown));
+        parts[at].extend(
+            labelled("Antibiotics: ", std::mem::take(&mut courses))
+                .map(|it| [it, vec![Piece::structure(".")]].concat()),
+        );
+    }
+    let mut lines = Vec::new();
+    for (problem, mut parts) in story.problems.iter().zip(parts) {
+        let from = trended.len();
         for measure in &problem.measures {
             if !trended.contains(measure) {
                 trended.push(measure.clone());
-                parts.push(trends::trend(stay, measure));
             }
         }
+        // First, so that no sentence's date is taken for theirs.
+        parts.insert(0, trends::write(stay, &trended[from..]));
         parts.retain(|it| !it.is_empty());
         if !parts.is_empty() {
-            let name = stay.carried(problem.names.join("; "), problem.last.0);
-            lines.push(
-                [vec![Piece::structure("# "), name, Piece::structure(": ")], join(parts, " ")].concat(),
-            );
+            let title = vec![Piece::structure("# "), problem.title(stay), Piece::structure(": ")];
+            lines.push([title, join(parts, " ")].concat());
         }
     }
-    let (least, most) = if story.problems.is_empty() { (0, MOST_FOR_PROSE) } else { (2, MOST_FOR_OTHERS) };
-    let others = choose(stay, &story.others, least, most, &mut said);
-    let others = if story.problems.is_empty() { dated(stay, HEADING, &others) } else { tell(stay, &others) };
-    let lead = if story.problems.is_empty() { "" } else { "Other events: " };
-    let labelled = |label: &str, pieces: Vec<Piece>| {
-        (!pieces.is_empty()).then(|| [vec![Piece::structure(label)], pieces].concat())
-    };
-    lines.extend(labelled(lead, others));
+    lines.extend(labelled("Other events: ", others));
     lines.extend(labelled("Addenda: ", dated(stay, HEADING, &story.addenda.iter().collect::<Vec<_>>())));
     lines.extend(labelled("Other results: ", trends::striking(stay, &trended)));
-    let last_day = story.negatives.last().map(|it| it.day);
+    let negative_day = story.negatives.last().map(|it| it.day);
     let negatives: Vec<_> =
-        story.negatives.iter().filter(|it| Some(it.day) == last_day).take(MOST_FOR_OTHERS).collect();
+        story.negatives.iter().filter(|it| Some(it.day) == negative_day).take(MOST_FOR_FURTHER).collect();
     lines.extend(labelled("Microbiology as of ", dated(stay, HEADING, &negatives)));
-    lines.extend(labelled("Antibiotic courses: ", antibiotics::write(stay)));
-    let told: String = lines.iter().flatten().map(|it| it.text.as_str()).collect();
-    lines.extend(labelled("Cultures: ", untold_cultures(stay, &told)));
-    // The days since the last note are the writer's to tell.
-    if let Some(last) = stay.notes.last().filter(|last| last.day < stay.today) {
-        lines.push(vec![Piece::structure(format!("Since {}: ", stay.date(last.day))), Piece::blank()]);
+    lines.extend(labelled("Antibiotics: ", courses));
+    lines.extend(labelled("Cultures: ", grown));
+    // The chart tells only part of the days since the last note.
+    if let Some(last) = last_day.filter(|last| *last < stay.today) {
+        since.push(vec![Piece::blank()]);
+        lines.extend(labelled(&format!("Since {}: ", stay.date(last)), join(since, " ")));
     }
-    join(lines, "\n")
+    let arrival = labelled("On admission: ", bedside::on_arrival(stay, HEADING, &trended, &told));
+    let opening = if opening.is_empty() { vec![Piece::blank()] } else { opening };
+    join([opening].into_iter().chain(arrival).chain(lines), "\n")
+}
+
+fn labelled(label: &str, pieces: Vec<Piece>) -> Option<Vec<Piece>> {
+    (!pieces.is_empty()).then(|| [vec![Piece::structure(label)], pieces].concat())
+}
+
+fn text_of<'a>(parts: impl Iterator<Item = &'a Vec<Piece>>) -> String {
+    parts.flat_map(|part| part.iter().map(|it| it.text.as_str()).chain(["\n"])).collect()
 }
 
 pub fn presentation(stay: &Stay, story: &Story) -> Vec<Piece> {
@@ -73,12 +118,12 @@ pub fn presentation(stay: &Stay, story: &Story) -> Vec<Piece> {
 /// The weightiest that repeat nothing, in order of time. Of two alike, the first dates the event.
 fn choose<'a>(
     stay: &Stay,
-    all: &'a [Statement],
+    all: impl Iterator<Item = &'a Statement>,
     least: usize,
     most: usize,
     said: &mut Vec<&'a Statement>,
 ) -> Vec<&'a Statement> {
-    let mut ranked: Vec<_> = all.iter().enumerate().filter(|(_, it)| it.weight >= least).collect();
+    let mut ranked: Vec<_> = all.enumerate().filter(|(_, it)| it.weight >= least).collect();
     ranked.sort_by_key(|(_, it)| Reverse(it.weight));
     let mut chosen = Vec::new();
     for (place, statement) in ranked {
@@ -131,34 +176,4 @@ pub fn dated(stay: &Stay, heading: &str, statements: &[&Statement]) -> Vec<Piece
         }
     }
     join(parts, " ")
-}
-
-/// What grew in this stay, and is not in `told`.
-fn untold_cultures(stay: &Stay, told: &str) -> Vec<Piece> {
-    let organisms = |text: &str| {
-        let document = stay.known.facts.reader.read(text);
-        let grown =
-            document.mentions().filter(|it| it.2.context.is_fact()).filter_map(|it| match &it.2.claim {
-                Claim::Culture(culture) if culture.growth != Growth::Negative => culture.organism,
-                _ => None,
-            });
-        grown.collect::<Vec<_>>()
-    };
-    let mut named = organisms(told);
-    let mut items = Vec::new();
-    for (index, culture) in stay.chart.microbiology.iter().enumerate() {
-        let Some(time) = culture.time.filter(|&time| stay.has(time)) else { continue };
-        let grown = organisms(&culture.result);
-        if grown.iter().any(|one| !one.is_target && !named.iter().any(|other| one.may_be(*other))) {
-            named.extend(grown);
-            let text = format!(
-                "{} {}: {}",
-                culture.specimen.trim(),
-                stay.date(time.date()),
-                culture.result.trim_end_matches('.')
-            );
-            items.push(vec![stay.charted(text, (Section::Microbiology, index))]);
-        }
-    }
-    join(items, "; ")
 }

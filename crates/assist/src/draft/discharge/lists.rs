@@ -3,6 +3,7 @@
 use notewright_text::{Row, Section, Tell, is_system, subject_words};
 
 use super::course::dated;
+use super::cultures::{self, is_open};
 use super::problems::{Story, shared};
 use super::stay::Stay;
 use crate::draft::Piece;
@@ -28,7 +29,7 @@ pub fn disposition(stay: &Stay, story: &Story) -> Vec<Piece> {
 /// The reason for the admission, the other problems of the last plan, and then those of the chart that it does not name.
 pub fn diagnoses(stay: &Stay, story: &Story) -> Vec<Piece> {
     let last = story.problems.first().map(|it| it.last.0);
-    let current = story.problems.iter().filter(|it| Some(it.last.0) == last);
+    let current = story.problems.iter().filter(|it| Some(it.last.0) == last && it.listed.is_none());
     let named = current.flat_map(|it| it.names.iter().map(|name| (name, it.last.0)));
     let reason = story.reason.as_ref().filter(|it| stay.bears_out("Diagnoses: ", &it.text));
     let is_in_reason = |name: &str| {
@@ -56,7 +57,16 @@ pub fn diagnoses(stay: &Stay, story: &Story) -> Vec<Piece> {
     let own = named.into_iter().enumerate().map(|(place, (name, note))| (place, stay.carried(name, note)));
     let own: Vec<_> = own.filter(|(place, _)| items.iter().all(|it| it.0 != *place)).collect();
     items.extend(own);
-    items.sort_by_key(|it| it.0);
+    // A chart's list often begins with old illnesses. The admission's assessment says which one it was for.
+    let is_old = |words: &[String]| {
+        story.presentation.first().is_some_and(|it| shared(&it.words, words) == words.len())
+    };
+    items.sort_by_cached_key(|(place, piece)| {
+        let words = subject_words(&piece.text);
+        let is_old = is_old(&words);
+        let is_reason = reason.is_none() && !is_old && 2 * shared(&story.assessed, &words) > words.len();
+        (!is_reason, *place, is_old)
+    });
     let reason = reason.map(|it| stay.carried(it.sentence().trim_end_matches('.'), it.note));
     join(reason.into_iter().chain(items.into_iter().map(|it| it.1)).map(|it| vec![it]), "; ")
 }
@@ -82,12 +92,14 @@ pub fn allergies(stay: &Stay) -> Vec<Piece> {
 
 /// The chart's unfinished results, one of each specimen and day, and what the last note was waiting for.
 pub fn pending(stay: &Stay, story: &Story) -> Vec<Piece> {
-    let cultures = stay
-        .chart
-        .microbiology
-        .iter()
-        .enumerate()
-        .map(|(at, it)| ((Section::Microbiology, at), &it.specimen, &it.result, it.time));
+    let cultures = cultures::current(stay).into_iter().map(|(at, it)| {
+        (
+            (Section::Microbiology, at),
+            &it.specimen,
+            &it.result,
+            it.time.filter(|_| !cultures::names_its_day(it)),
+        )
+    });
     let labs = stay
         .chart
         .labs
@@ -95,14 +107,15 @@ pub fn pending(stay: &Stay, story: &Story) -> Vec<Piece> {
         .enumerate()
         .map(|(at, it)| ((Section::Labs, at), &it.name, &it.value, it.time));
     let (mut items, mut names) = (Vec::<Vec<Piece>>::new(), Vec::new());
-    let is_open = |result: &str| {
-        result.contains(char::is_alphabetic)
-            && (Tell::Unfinished.is_in(result) || Tell::Provisional.is_in(result))
-    };
     let open = cultures.chain(labs).filter(|it| is_open(it.2) && it.3.is_none_or(|time| stay.has(time)));
     // A laboratory lists each bottle and plate of a specimen.
     let specimen = |row: Row, name: &str| match name.find(" (").into_iter().chain(name.find(" - ")).min() {
-        Some(end) if row.0 == Section::Microbiology => name[..end].to_owned(),
+        Some(end)
+            if row.0 == Section::Microbiology
+                && !cultures::names_its_day(&stay.chart.microbiology[row.1]) =>
+        {
+            name[..end].to_owned()
+        }
         _ => name.trim().to_owned(),
     };
     let open: Vec<_> = open.map(|it| (it.0, specimen(it.0, it.1), it.3)).collect();

@@ -160,7 +160,7 @@ fn was_meant_to_stop(known: &Known, usual: &Order) -> bool {
     })
 }
 
-fn is_same_drug(one: &Order, other: &Order) -> bool {
+pub fn is_same_drug(one: &Order, other: &Order) -> bool {
     // Some charts order "Insulin", and name its kind in the dose.
     let opens = |one: &Order, other: &Order| {
         other.medication.name.len() > one.medication.name.len()
@@ -222,7 +222,7 @@ fn is_prophylaxis(order: &Order) -> bool {
         && Tell::all_in(&order.medication.name).iter().any(is_low)
 }
 
-fn is_for_ward(order: &Order) -> bool {
+pub fn is_for_ward(order: &Order) -> bool {
     is_prophylaxis(order)
         || NonDrug::of_order(&order.medication.name).is_some() && order.ingredients.is_empty()
         || matches!(order.medication.group(), OrderGroup::Once)

@@ -1,7 +1,11 @@
 //! A discharge summary, made of the stay's chart and its notes' own sentences.
 
+mod admission;
 mod antibiotics;
+mod bedside;
 mod course;
+mod cultures;
+mod events;
 mod lists;
 mod medications;
 mod problems;
@@ -19,14 +23,16 @@ use stay::Stay;
 
 const TITLE: &str = "Discharge summary";
 /// In order: each part, the line breaks before it, and its heading.
-const PARTS: [(Label, usize, &str); 11] = [
+const PARTS: [(Label, usize, &str); 13] = [
     (Label::Dates, 2, "Admit date:"),
     (Label::Disposition, 1, "Disposition:"),
     (Label::Diagnoses, 2, "Diagnoses:"),
     (Label::Procedures, 1, "Procedures:"),
     (Label::Allergies, 1, "Allergies:"),
+    (Label::Code, 1, "Code status:"),
     (Label::Course, 2, "Hospital course:"),
     (Label::Vitals, 2, "Discharge vitals:"),
+    (Label::Examination, 1, "Last exam:"),
     (Label::Labs, 1, "Discharge labs:"),
     (Label::Medications, 2, "Discharge medications:"),
     (Label::Pending, 2, "Pending:"),
@@ -50,6 +56,8 @@ pub fn write(known: &Known, note_type: &str, before: &str, extent: Extent) -> Op
             Some(Label::Course) => course::write(&stay, &story),
             Some(Label::Story) => course::presentation(&stay, &story),
             Some(Label::Vitals) => results::vitals(&stay),
+            Some(Label::Examination) => bedside::examination(&stay),
+            Some(Label::Code) => course::dated(&stay, "", &story.code.iter().collect::<Vec<_>>()),
             Some(Label::Labs) => results::labs(&stay),
             Some(Label::Medications) => medications::write(known),
             Some(Label::Pending) => lists::pending(&stay, &story),

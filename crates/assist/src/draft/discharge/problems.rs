@@ -1,19 +1,27 @@
 //! The stay's sentences, gathered by problem although each day words its headings anew.
 
 use notewright_chart::{DrugClass, MeasureKey};
-use notewright_text::{Claim, Excerpt, Label, Stretch, Tell, stretches, subject_words};
+use notewright_text::{
+    Claim, Excerpt, Label, Section, Sign, Stretch, Tell, is_concern_of, stretches, subject_words,
+};
 
+use super::admission::{introduces, presentation, reason};
+use super::cultures;
 use super::statement::{Statement, clauses};
 use super::stay::{Stay, StayNote};
+use crate::draft::Piece;
 
-/// The presentation ends with the sentence that passes so many bytes.
-const PRESENTATION_BYTES: usize = 140;
+/// A word of so many letters may be another cut short, as "rhabdo" is. "Hyper" is too few.
+const LEAST_STEM: usize = 6;
 
 #[derive(Default)]
 pub struct Story {
     pub presentation: Vec<Statement>,
     /// Why the patient was admitted, as last written.
     pub reason: Option<Statement>,
+    /// The words that open the admission note's assessment.
+    pub assessed: Vec<String>,
+    pub code: Option<Statement>,
     pub disposition: Vec<Statement>,
     pub problems: Vec<Problem>,
     /// What was written under no problem, and fits none.
@@ -33,12 +41,24 @@ pub struct Problem {
     pub names: Vec<String>,
     /// The note that last had it, and its place there.
     pub last: (usize, usize),
+    /// Its place on the chart's list, if no note has a heading for it.
+    pub listed: Option<usize>,
+    /// The ingredients named under it, as often as they are.
+    pub drugs: Vec<String>,
     pub words: Vec<String>,
     pub measures: Vec<MeasureKey>,
-    /// The words under it, and how often they name an antibiotic.
+    /// The words under it.
     vocabulary: Vec<String>,
-    antibiotics: usize,
     pub statements: Vec<Statement>,
+}
+
+impl Problem {
+    pub fn title(&self, stay: &Stay) -> Piece {
+        match self.listed {
+            Some(index) => stay.charted(self.names.join("; "), (Section::Problems, index)),
+            None => stay.carried(self.names.join("; "), self.last.0),
+        }
+    }
 }
 
 impl Story {
@@ -47,8 +67,16 @@ impl Story {
         for &note in &stay.notes {
             let written = &stay.chart.notes[note.index];
             let mut all = stretches(note.document);
+            if !written.is_addendum {
+                all.iter_mut()
+                    .for_each(|it| it.sentences.retain(|it| !it.is_attestation() || introduces(it)));
+            }
             if story.presentation.is_empty() && Tell::AdmissionType.is_in(&written.note_type) {
                 story.presentation = presentation(stay, note, &mut all);
+                let plan = all.iter().filter(|it| it.label == Some(Label::Plan));
+                let mut opening = plan
+                    .flat_map(|it| it.problems.iter().copied().chain(it.sentences.iter().map(Excerpt::text)));
+                story.assessed = opening.next().map(subject_words).unwrap_or_default();
             }
             for (place, passage) in all.iter().enumerate() {
                 passage.sentences.iter().for_each(|it| story.add_loose_end(stay, note, passage, it));
@@ -72,8 +100,20 @@ impl Story {
         }
         // The last note's order is the team's order of weight.
         story.problems.sort_by_key(|it| (std::cmp::Reverse(it.last.0), it.last.1));
-        let negative = |it: &Statement| it.is_of_culture && it.weight == 0;
-        story.negatives = story.others.extract_if(.., |it| negative(it)).collect();
+        for (index, name) in stay.chart.problems.iter().enumerate() {
+            let words = subject_words(name);
+            if story.problems.iter().all(|it| shared(&it.words, &words) == 0) {
+                let (names, measures) = (vec![name.clone()], measures_of(stay, name));
+                story.problems.push(Problem {
+                    names,
+                    words,
+                    measures,
+                    listed: Some(index),
+                    ..Problem::default()
+                });
+            }
+        }
+        story.negatives = story.others.extract_if(.., |it| it.is_negative).collect();
         for statement in std::mem::take(&mut story.others) {
             match story.home_of(&statement) {
                 Some(problem) => story.problems[problem].statements.push(statement),
@@ -117,105 +157,117 @@ impl Story {
         problem.words.extend(words);
         problem.vocabulary.extend(passage.sentences.iter().flat_map(|it| subject_words(it.text())));
         let drugs = passage.sentences.iter().flat_map(Excerpt::mentions).filter_map(|it| it.drug());
-        let is_antibiotic =
-            |name: &&String| DrugClass::named("antibiotics").is_some_and(|class| class.has(name));
-        problem.antibiotics += drugs.flat_map(|it| &it.ingredients).filter(is_antibiotic).count();
-        let named = stay.known.facts.reader.read(&heading);
-        let tests = Tell::all_in(&heading).into_iter().filter_map(|(sign, _)| match sign {
-            Tell::Test(name) => Some(MeasureKey::of_chart_name(name)),
-            _ => None,
-        });
+        problem.drugs.extend(drugs.flat_map(|it| it.ingredients.clone()));
         let judged = passage
             .sentences
             .iter()
             .flat_map(Excerpt::mentions)
             .filter(|it| matches!(&it.claim, Claim::Judgement(it) if it.level.is_some()));
-        let mentions = named.mentions().map(|it| it.2).chain(judged);
-        problem.measures.extend(tests.chain(mentions.flat_map(|it| it.measures().to_vec())));
+        problem.measures.extend(measures_of(stay, &heading));
+        problem.measures.extend(judged.flat_map(|it| it.measures().to_vec()));
         problem
+    }
+
+    /// The one problem that scores most, if that is at least `least`.
+    fn clear_best(&self, least: usize, score: &dyn Fn(&Problem) -> usize) -> Option<usize> {
+        let scores: Vec<_> = self.problems.iter().map(score).collect();
+        let best = scores.iter().max().filter(|&&best| best >= least)?;
+        scores
+            .iter()
+            .position(|it| it == best)
+            .filter(|_| scores.iter().filter(|it| *it == best).count() == 1)
+    }
+
+    pub fn named_by(&self, words: &[String]) -> Option<usize> {
+        self.clear_best(1, &|it| shared(&it.words, words))
+    }
+
+    /// The stay's infection, unless it had several and so a culture or an antibiotic may belong to either.
+    pub fn infection(&self) -> Option<usize> {
+        let class = DrugClass::named("antibiotics")?;
+        let is_treated = |it: &Problem| usize::from(it.drugs.iter().any(|it| class.has(it)));
+        let is_named = |it: &Problem| usize::from(is_concern_of("culture", &it.names.join("; ")));
+        self.clear_best(
+            1,
+            if self.problems.iter().any(|it| is_treated(it) > 0) { &is_treated } else { &is_named },
+        )
     }
 
     /// The problem that a sentence names, or whose infection it is about, or whose words it uses.
     fn home_of(&self, statement: &Statement) -> Option<usize> {
-        let clear_best = |least: usize, score: &dyn Fn(&Problem) -> usize| {
-            let scores: Vec<_> = self.problems.iter().map(score).collect();
-            let best = scores.iter().max().filter(|&&best| best >= least)?;
-            scores
-                .iter()
-                .position(|it| it == best)
-                .filter(|_| scores.iter().filter(|it| *it == best).count() == 1)
-        };
-        let is_treated = |it: &Problem| usize::from(statement.is_of_culture && it.antibiotics > 0);
-        clear_best(1, &|it| shared(&it.words, &statement.words))
-            .or_else(|| clear_best(1, &is_treated))
-            .or_else(|| {
-                clear_best(2.max(statement.words.len().div_ceil(3)), &|it| {
-                    shared(&it.vocabulary, &statement.words)
-                })
-            })
+        let least = 2.max(statement.words.len().div_ceil(3));
+        self.named_by(&statement.words)
+            .or_else(|| self.infection().filter(|_| statement.is_of_culture))
+            .or_else(|| self.clear_best(least, &|it| shared(&it.vocabulary, &statement.words)))
     }
 
     fn add_loose_end(&mut self, stay: &Stay, note: StayNote, passage: &Stretch, sentence: &Excerpt) {
         let text = sentence.text();
         let is_last = stay.notes.last().is_some_and(|last| last.day == note.day);
         let is_plan = matches!(passage.label, Some(Label::Plan | Label::Disposition | Label::FollowUp));
-        let is_wanted = passage.label == Some(Label::FollowUp)
-            || is_plan && Tell::FollowUp.is_in(text) && !Tell::Event.is_in(text)
-            || is_last && is_plan && Tell::Restriction.is_in(text);
-        if is_last && passage.label == Some(Label::Disposition) && !is_wanted {
-            self.disposition.push(Statement::whole(stay, note, text));
+        let whole = |text| Statement::whole(stay, note, text);
+        let parts = || clauses(text).into_iter().map(|it| text[it].trim());
+        let is_code = Tell::Code.is_in(text) && !sentence.mentions().any(|it| it.context.is_anothers);
+        if is_code || passage.label == Some(Label::Code) && passage.sentences[0].text() == text {
+            let last = parts().rfind(|it| Tell::Code.is_in(it)).filter(|_| {
+                parts().filter(|it| Tell::Code.is_in(it)).count() == 1 && passage.label != Some(Label::Code)
+            });
+            self.code = Some(whole(last.unwrap_or(text)));
         }
-        if is_wanted {
-            let statement = Statement::whole(stay, note, text);
+        let is_wanted = passage.label == Some(Label::FollowUp)
+            || is_plan && Tell::FollowUp.is_in(text) && !Tell::Event.is_in(text);
+        let is_prose = passage.problems.is_empty() && matches!(passage.label, None | Some(Label::Plan));
+        let is_leaving = passage.label == Some(Label::Disposition) && Tell::Destination.is_in(text)
+            || is_prose && Tell::Leaving.is_in(text);
+        if is_last && is_leaving && !is_wanted {
+            // A labelled line outweighs a hope.
+            if !is_prose && passage.sentences[0].text() == text {
+                self.disposition.clear();
+            }
+            self.disposition.push(whole(text));
+        }
+        let wanted = match () {
+            () if is_wanted => vec![text],
+            () if !is_last || !is_plan || !Tell::Restriction.is_in(text) => Vec::new(),
+            () if Tell::Intent.is_in(text) => vec![text],
+            () => parts().filter(|it| Tell::Restriction.is_in(it)).collect(),
+        };
+        for statement in wanted.into_iter().map(whole) {
             self.follow_up.retain(|it| !it.is_repeat_of([&statement]));
             self.follow_up.push(statement);
         }
-        if is_last && passage.label != Some(Label::Disposition) {
+        if is_last && passage.label != Some(Label::Disposition) && Tell::Unfinished.is_in(text) {
+            // Once the laboratory has reported again, the chart knows better what is still out.
+            let written = stay.chart.notes[note.index].time;
+            let is_overtaken = cultures::current(stay)
+                .iter()
+                .any(|it| it.1.time > written && !cultures::is_open(&it.1.result));
+            let is_of_culture = |text: &str| {
+                let document = stay.known.facts.reader.read(text);
+                Sign::Awaited.is_in(text)
+                    || document.mentions().any(|it| matches!(it.2.claim, Claim::Culture(_)))
+            };
             let awaited =
-                clauses(text).into_iter().map(|it| text[it].trim()).filter(|it| Tell::Unfinished.is_in(it));
-            self.awaited.extend(awaited.map(|it| Statement::whole(stay, note, it)));
+                parts().filter(|it| Tell::Unfinished.is_in(it) && !(is_overtaken && is_of_culture(it)));
+            self.awaited.extend(awaited.map(whole));
         }
     }
 }
 
-fn introduces(sentence: &Excerpt) -> bool {
-    sentence.mentions().any(|it| matches!(it.claim, Claim::Age(_)) && !it.context.is_anothers)
-}
-
-fn reason(stay: &Stay, note: StayNote, sentence: &Excerpt) -> Option<Statement> {
-    let text = Some(sentence.text()).filter(|_| introduces(sentence))?;
-    let (_, lead) = Tell::all_in(text).into_iter().find(|it| it.0 == Tell::Reason)?;
-    let rest = text[lead.end..].trim_start();
-    let start = sentence.bytes.end - rest.len();
-    // A count of days would be an old one.
-    let end = sentence
-        .mentions()
-        .find(|it| matches!(it.claim, Claim::Day(_)) && it.span.start >= start)
-        .map_or(rest.len(), |it| it.span.start - start);
-    let end = clauses(rest).into_iter().take_while(|it| it.end <= end).last()?.end;
-    Some(Statement::whole(stay, note, &rest[..end])).filter(|it| !it.words.is_empty())
+/// The tests that a problem is followed by.
+fn measures_of(stay: &Stay, name: &str) -> Vec<MeasureKey> {
+    let named = stay.known.facts.reader.read(name);
+    let tests = Tell::all_in(name).into_iter().filter_map(|(sign, _)| match sign {
+        Tell::Test(name) => Some(MeasureKey::of_chart_name(name)),
+        _ => None,
+    });
+    tests.chain(named.mentions().flat_map(|it| it.2.measures().to_vec())).collect()
 }
 
 pub fn shared(one: &[String], other: &[String]) -> usize {
-    other.iter().filter(|word| one.contains(word)).count()
-}
-
-/// Takes the opening of the history: under its label, or else from where the patient is introduced.
-fn presentation(stay: &Stay, note: StayNote, all: &mut [Stretch]) -> Vec<Statement> {
-    let is_prose =
-        |it: &Stretch| it.label.is_none() && it.sentences.iter().any(|it| it.text().ends_with('.'));
-    let at = (all.iter().position(|it| it.label == Some(Label::Story)))
-        .or_else(|| all.iter().position(|it| it.sentences.iter().any(introduces)))
-        .or_else(|| all.iter().position(is_prose));
-    let Some(sentences) = at.map(|at| &mut all[at].sentences) else { return Vec::new() };
-    let mut bytes = 0;
-    let count = sentences
+    let is_stem = |short: &str, long: &str| short.len() >= LEAST_STEM && long.starts_with(short);
+    other
         .iter()
-        .take_while(|it| {
-            let has_room = bytes < PRESENTATION_BYTES;
-            bytes += it.bytes.len();
-            has_room
-        })
-        .count();
-    sentences.drain(..count).map(|it| Statement::whole(stay, note, it.text())).collect()
+        .filter(|word| one.iter().any(|it| it == *word || is_stem(it, word) || is_stem(word, it)))
+        .count()
 }

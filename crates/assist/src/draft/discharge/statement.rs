@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use notewright_chart::DrugClass;
 use notewright_text::{Claim, Excerpt, Growth, Tell, subject_words};
 
+use super::cultures;
 use super::stay::{Stay, StayNote};
 
 /// A sentence repeats others if they have this share of its words.
@@ -23,6 +24,10 @@ pub struct Statement {
     /// How much it tells of what happened. Zero for a day's state or standing treatment.
     pub weight: usize,
     pub is_of_culture: bool,
+    /// It tells of a culture or a test that found nothing.
+    pub is_negative: bool,
+    /// The ingredients that it names, if it says no more than what was done with them.
+    pub only_of: Vec<String>,
     /// It tells of something done or found, which stays true without its date.
     pub is_lasting: bool,
 }
@@ -41,6 +46,8 @@ impl Statement {
             text,
             weight: 0,
             is_of_culture: false,
+            is_negative: false,
+            only_of: Vec::new(),
             is_lasting: false,
         }
     }
@@ -51,9 +58,9 @@ impl Statement {
         let is_told = |clause: &Range<usize>| {
             Tell::all_in(text[clause.clone()].trim_start()).iter().all(|(sign, bytes)| match sign {
                 Tell::Order => bytes.start > 0 || is_past(&text[clause.clone()]),
-                Tell::Intent | Tell::Unfinished | Tell::Chatter => false,
+                Tell::Intent | Tell::Unfinished | Tell::Chatter | Tell::Attestation => false,
                 Tell::Provisional => {
-                    stay.chart.microbiology.iter().any(|it| Tell::Provisional.is_in(&it.result))
+                    cultures::current(stay).iter().any(|it| Tell::Provisional.is_in(&it.1.result))
                 }
                 _ => true,
             })
@@ -61,6 +68,10 @@ impl Statement {
         let end = clauses(text).into_iter().take_while(is_told).last()?.end;
         let told = Excerpt { line: sentence.line, bytes: sentence.bytes.start..sentence.bytes.start + end };
         if told.mentions().any(|it| it.context.is_conditional) {
+            return None;
+        }
+        let is_of_culture = told.mentions().any(|it| matches!(it.claim, Claim::Culture(_)));
+        if is_of_culture && cultures::is_outdated(stay, told.text()) {
             return None;
         }
         let signs = Tell::all_in(told.text());
@@ -87,13 +98,32 @@ impl Statement {
         } else {
             telling + detail
         };
-        let is_of_culture = claims(&|it| matches!(it, Claim::Culture(_))) > 0;
         let has_figures = claims(&|it| match it {
             Claim::Drug(drug) => !drug.dosing.is_empty() && !drug.dosing.is_once(),
             _ => matches!(it, Claim::Value { .. } | Claim::Day(_)),
         });
         let is_lasting = weight > 0 && has(Tell::Passing) + has(Tell::Provisional) + has_figures == 0;
-        Some(Self { weight, is_of_culture, is_lasting, ..Self::whole(stay, note, told.text()) })
+        let is_negative = weight == 0
+            && claims(&|it| matches!(it, Claim::Culture(it) if it.growth == Growth::Negative)) > 0;
+        let named: Vec<_> =
+            told.mentions().filter_map(|it| it.drug()).flat_map(|it| it.ingredients.clone()).collect();
+        // "Vancomycin stopped yesterday" gives no reason, and "for myalgia" is one.
+        let is_verb_or_day = |at: usize| {
+            let mut here = signs.iter().filter(|(_, bytes)| bytes.contains(&at));
+            here.any(|it| matches!(it.0, Tell::Event | Tell::Passing | Tell::SameDay | Tell::DayBefore))
+        };
+        let rest: String =
+            told.text().char_indices().map(|(at, it)| if is_verb_or_day(at) { ' ' } else { it }).collect();
+        let is_bare = !is_of_culture && subject_words(&rest).len() <= named.len();
+        let only_of = if is_bare { named } else { Vec::new() };
+        Some(Self {
+            weight,
+            is_of_culture,
+            is_negative,
+            only_of,
+            is_lasting,
+            ..Self::whole(stay, note, told.text())
+        })
     }
 
     pub fn is_repeat_of<'a>(&self, others: impl IntoIterator<Item = &'a Self> + Clone) -> bool {

@@ -52,6 +52,12 @@ impl<'a> Stay<'a> {
         };
         if stay.notes.iter().any(is_month_first) {
             stay.date_format = "%-m/%-d";
+        } else if stay
+            .notes
+            .iter()
+            .any(|it| chart.notes[it.index].text.contains(&it.day.strftime("%B %-d").to_string()))
+        {
+            stay.date_format = "%B %-d";
         }
         Some(stay)
     }

@@ -5,6 +5,7 @@ use notewright_chart::MeasureKey;
 use notewright_chart::quantity::Ranges;
 use notewright_text::{Claim, Row, Section, When, usual_results};
 
+use super::course::HEADING;
 use super::results::{name, values};
 use super::stay::Stay;
 use crate::draft::Piece;
@@ -70,7 +71,7 @@ fn points(stay: &Stay, measure: &MeasureKey) -> Vec<Point> {
 }
 
 /// Empty for a test that was never far out of range, or hardly moved.
-pub fn trend(stay: &Stay, measure: &MeasureKey) -> Vec<Piece> {
+fn trend(stay: &Stay, measure: &MeasureKey, lead: &str) -> Vec<Piece> {
     let charted = values(stay, Section::Labs, measure);
     let (Some(ranges), Some(oldest)) = (measure.ranges(), charted.first()) else { return Vec::new() };
     let all = points(stay, measure);
@@ -84,9 +85,13 @@ pub fn trend(stay: &Stay, measure: &MeasureKey) -> Vec<Piece> {
     {
         return Vec::new();
     }
-    let part = |lead: &str, at: usize| {
+    // An arrow says "from admission to now" in fewer words.
+    let is_from_admission = all[0].day == Some(stay.admitted.date()) || stay.is_admission_note(all[0].row);
+    let is_whole = dated > 1 && is_from_admission && all[dated - 1].day == Some(stay.today);
+    let part = |lead: &str, at: usize, has_arrows: bool| {
         let point = &all[at];
         let when = match point.day {
+            _ if has_arrows => String::new(),
             Some(day) if at + 1 == dated && day == stay.today => String::new(),
             Some(_) if at != 0 && at + 1 != dated => String::new(),
             Some(day) if at == 0 && (day == stay.admitted.date() || stay.is_admission_note(point.row)) => {
@@ -102,13 +107,36 @@ pub fn trend(stay: &Stay, measure: &MeasureKey) -> Vec<Piece> {
             stay.charted(text, point.row)
         }]
     };
-    let mut parts = vec![part(&format!("{} ", name(stay, measure, oldest)), 0)];
     let stands_out = |end: usize| (all[end].number - all[worst].number).abs() >= step / 2.0;
-    if stands_out(0) && stands_out(dated - 1) {
-        parts.push(part(if all[worst].number < *ranges.normal.start() { "nadir " } else { "peak " }, worst));
+    let write = |has_arrows: bool| {
+        let mut parts = vec![part(&format!("{} ", name(stay, measure, oldest)), 0, has_arrows)];
+        if stands_out(0) && stands_out(dated - 1) {
+            let lead = if all[worst].number < *ranges.normal.start() { "nadir " } else { "peak " };
+            parts.push(part(lead, worst, has_arrows));
+        }
+        parts.extend((dated > 1).then(|| part(if has_arrows { "" } else { "last " }, dated - 1, has_arrows)));
+        [join(parts, if has_arrows { " -> " } else { ", " }), vec![Piece::structure(".")]].concat()
+    };
+    // Arrows may be read as from a day that the line has named. Where that would be wrong, words say which days.
+    let is_plain = |pieces: &Vec<Piece>| stay.bears_out(lead, &text_of(pieces));
+    is_whole.then(|| write(true)).filter(is_plain).unwrap_or_else(|| write(false))
+}
+
+/// One after another, at the start of a line of the course.
+pub fn write(stay: &Stay, measures: &[MeasureKey]) -> Vec<Piece> {
+    let (mut all, mut lead) = (Vec::new(), HEADING.to_owned());
+    for measure in measures {
+        let pieces = trend(stay, measure, &lead);
+        if !pieces.is_empty() {
+            lead += &format!("{} ", text_of(&pieces));
+            all.push(pieces);
+        }
     }
-    parts.extend((dated > 1).then(|| part("last ", dated - 1)));
-    [join(parts, ", "), vec![Piece::structure(".")]].concat()
+    join(all, " ")
+}
+
+fn text_of(pieces: &[Piece]) -> String {
+    pieces.iter().map(|it| it.text.as_str()).collect()
 }
 
 /// The usual tests that no problem has claimed, and that were dangerous or are much worse than at first.
@@ -124,8 +152,7 @@ pub fn striking(stay: &Stay, claimed: &[MeasureKey]) -> Vec<Piece> {
             || all.iter().any(|it| !ranges.safe.contains(&it.number))
     };
     let measures = usual_results("labs").chain(usual_results("further")).map(MeasureKey::of_chart_name);
-    let trends = measures.filter(|it| !claimed.contains(it) && is_striking(it)).map(|it| trend(stay, &it));
-    join(trends.filter(|it| !it.is_empty()), " ")
+    write(stay, &measures.filter(|it| !claimed.contains(it) && is_striking(it)).collect::<Vec<_>>())
 }
 
 /// How far out of the normal range it is.

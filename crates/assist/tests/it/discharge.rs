@@ -278,6 +278,16 @@ fn the_orders_tell_the_days_after_the_last_note() {
     assert_eq!(line(&written, "Since"), "Since Mar 4: Tamsulosin started Mar 5. ***");
 }
 
+#[test]
+fn a_trend_is_not_read_as_from_a_day_named_above_it() {
+    let plan = "A/P:\n# Stone: Holding apixaban.\n# AKI: Improving.";
+    let mut chart = Chart { notes: vec![note("Progress", plan, "04T10")], ..chart() };
+    chart.labs[1].time = time("02T14");
+    let written = checked(&chart);
+    let trend = line(&written, "# AKI");
+    assert!(trend.contains("Cr 3.8") && trend.ends_with("1.2."), "{written}");
+}
+
 proptest! {
     #![proptest_config(crate::seeded(48))]
 

@@ -11,7 +11,7 @@ use super::{antibiotics, bedside, cultures, events, trends};
 use crate::draft::Piece;
 use crate::draft::fields::join;
 
-pub const HEADING: &str = "Hospital course:\n";
+const HEADING: &str = "Hospital course:\n";
 /// How many sentences the first problem gets, each further one, and what fits none.
 const MOST_FOR_FIRST: usize = 4;
 const MOST_FOR_FURTHER: usize = 3;
@@ -69,6 +69,7 @@ pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
         );
     }
     let mut lines = Vec::new();
+    let so_far = |lines: &[Vec<Piece>]| format!("{HEADING}{}", text_of([&opening].into_iter().chain(lines)));
     for (problem, mut parts) in story.problems.iter().zip(parts) {
         let from = trended.len();
         for measure in &problem.measures {
@@ -77,7 +78,8 @@ pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
             }
         }
         // First, so that no sentence's date is taken for theirs.
-        parts.insert(0, trends::write(stay, &trended[from..]));
+        let before = format!("{}# {}: ", so_far(&lines), problem.names.join("; "));
+        parts.insert(0, trends::write(stay, &trended[from..], &before));
         parts.retain(|it| !it.is_empty());
         if !parts.is_empty() {
             let title = vec![Piece::structure("# "), problem.title(stay), Piece::structure(": ")];
@@ -86,7 +88,8 @@ pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
     }
     lines.extend(labelled("Other events: ", others));
     lines.extend(labelled("Addenda: ", dated(stay, HEADING, &story.addenda.iter().collect::<Vec<_>>())));
-    lines.extend(labelled("Other results: ", trends::striking(stay, &trended)));
+    let striking = trends::striking(stay, &trended, &(so_far(&lines) + "Other results: "));
+    lines.extend(labelled("Other results: ", striking));
     let negative_day = story.negatives.last().map(|it| it.day);
     let negatives: Vec<_> =
         story.negatives.iter().filter(|it| Some(it.day) == negative_day).take(MOST_FOR_FURTHER).collect();

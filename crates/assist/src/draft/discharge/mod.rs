@@ -88,10 +88,15 @@ pub fn write(known: &Known, note_type: &str, before: &str, extent: Extent) -> Op
     parts.rotate_left(PARTS.iter().rposition(|it| is_typed(it.0)).map_or(0, |last| last + 1));
     let most = if extent == Extent::Note { PARTS.len() } else { usize::from(before.trim().is_empty()) };
     for (part, breaks, heading) in parts.into_iter().filter(|it| !is_typed(it.0)).take(most) {
+        let written = body(Some(part), heading);
+        // Not every summary has these, so a blank for them would only be in the way.
+        if matches!(part, Label::Code | Label::Examination) && written.last() == Some(&Piece::blank()) {
+            continue;
+        }
         let has_breaks =
             if pieces.is_empty() { before[before.trim_end().len()..].matches('\n').count() } else { 0 };
         pieces.push(Piece::structure("\n".repeat(breaks.saturating_sub(has_breaks)) + heading));
-        pieces.extend(body(Some(part), heading));
+        pieces.extend(written);
     }
     pieces.retain(|piece| !piece.text.is_empty());
     Some(pieces)

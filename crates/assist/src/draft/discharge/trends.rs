@@ -5,7 +5,6 @@ use notewright_chart::MeasureKey;
 use notewright_chart::quantity::Ranges;
 use notewright_text::{Claim, Row, Section, When, usual_results};
 
-use super::course::HEADING;
 use super::results::{name, values};
 use super::stay::Stay;
 use crate::draft::Piece;
@@ -117,14 +116,14 @@ fn trend(stay: &Stay, measure: &MeasureKey, lead: &str) -> Vec<Piece> {
         parts.extend((dated > 1).then(|| part(if has_arrows { "" } else { "last " }, dated - 1, has_arrows)));
         [join(parts, if has_arrows { " -> " } else { ", " }), vec![Piece::structure(".")]].concat()
     };
-    // Arrows may be read as from a day that the line has named. Where that would be wrong, words say which days.
+    // Arrows may be read as from a day that the course has named. Where that would be wrong, words say which days.
     let is_plain = |pieces: &Vec<Piece>| stay.bears_out(lead, &text_of(pieces));
     is_whole.then(|| write(true)).filter(is_plain).unwrap_or_else(|| write(false))
 }
 
-/// One after another, at the start of a line of the course.
-pub fn write(stay: &Stay, measures: &[MeasureKey]) -> Vec<Piece> {
-    let (mut all, mut lead) = (Vec::new(), HEADING.to_owned());
+/// One after another, to follow `before`.
+pub fn write(stay: &Stay, measures: &[MeasureKey], before: &str) -> Vec<Piece> {
+    let (mut all, mut lead) = (Vec::new(), before.to_owned());
     for measure in measures {
         let pieces = trend(stay, measure, &lead);
         if !pieces.is_empty() {
@@ -140,7 +139,7 @@ fn text_of(pieces: &[Piece]) -> String {
 }
 
 /// The usual tests that no problem has claimed, and that were dangerous or are much worse than at first.
-pub fn striking(stay: &Stay, claimed: &[MeasureKey]) -> Vec<Piece> {
+pub fn striking(stay: &Stay, claimed: &[MeasureKey], before: &str) -> Vec<Piece> {
     let is_striking = |measure: &MeasureKey| {
         let all = points(stay, measure);
         let last = all.iter().rfind(|it| it.day.is_some());
@@ -152,7 +151,7 @@ pub fn striking(stay: &Stay, claimed: &[MeasureKey]) -> Vec<Piece> {
             || all.iter().any(|it| !ranges.safe.contains(&it.number))
     };
     let measures = usual_results("labs").chain(usual_results("further")).map(MeasureKey::of_chart_name);
-    write(stay, &measures.filter(|it| !claimed.contains(it) && is_striking(it)).collect::<Vec<_>>())
+    write(stay, &measures.filter(|it| !claimed.contains(it) && is_striking(it)).collect::<Vec<_>>(), before)
 }
 
 /// How far out of the normal range it is.

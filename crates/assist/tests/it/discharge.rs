@@ -288,6 +288,12 @@ fn a_trend_is_not_read_as_from_a_day_named_above_it() {
     assert!(trend.contains("Cr 3.8") && trend.ends_with("1.2."), "{written}");
 }
 
+#[test]
+fn keeps_all_of_a_few_sentences() {
+    let written = checked(&Chart { notes: vec![note("Progress", "Walking the halls.", "04T10")], ..chart() });
+    assert_eq!(line(&written, "Other events"), "Other events: Walking the halls (Mar 4).");
+}
+
 proptest! {
     #![proptest_config(crate::seeded(48))]
 

@@ -18,6 +18,8 @@ const MOST_FOR_FURTHER: usize = 3;
 const MOST_FOR_OTHERS: usize = 2;
 /// The same for a stay whose notes name no problems.
 const MOST_FOR_PROSE: usize = 4;
+/// Where the notes have no more sentences than this, none is passed over for telling little.
+const FEW: usize = 14;
 
 pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
     let mut said: Vec<_> = story.reason.iter().chain(&story.presentation).collect();
@@ -31,18 +33,21 @@ pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
             || courses.iter().any(|it| it.text == *drug)
     };
     let adds = |it: &&Statement| it.only_of.is_empty() || !it.only_of.iter().all(is_charted);
+    let is_sparse =
+        story.others.len() + story.problems.iter().map(|it| it.statements.len()).sum::<usize>() <= FEW;
+    let is_prose = story.problems.iter().all(|it| it.listed.is_some());
+    let limits = |least, most| if is_sparse && is_prose { (0, FEW) } else { (least, most) };
     // For each problem, its parts.
     let mut parts = Vec::new();
     for (place, problem) in story.problems.iter().enumerate() {
-        let most = if place == 0 { MOST_FOR_FIRST } else { MOST_FOR_FURTHER };
+        let (least, most) = limits(1, if place == 0 { MOST_FOR_FIRST } else { MOST_FOR_FURTHER });
         parts.push(vec![tell(
             stay,
-            &choose(stay, problem.statements.iter().filter(adds), 1, most, &mut said),
+            &choose(stay, problem.statements.iter().filter(adds), least, most, &mut said),
         )]);
     }
-    let is_prose = story.problems.iter().all(|it| it.listed.is_some());
-    let most = if is_prose { MOST_FOR_PROSE } else { MOST_FOR_OTHERS };
-    let others = tell(stay, &choose(stay, story.others.iter().filter(adds), 2, most, &mut said));
+    let (least, most) = limits(2, if is_prose { MOST_FOR_PROSE } else { MOST_FOR_OTHERS });
+    let others = tell(stay, &choose(stay, story.others.iter().filter(adds), least, most, &mut said));
     let opening = presentation(stay, story);
     let told = text_of(parts.iter().flatten().chain([&opening, &others]));
 

@@ -38,6 +38,9 @@ pub enum Tell {
     DayAfter,
     Reason,
     WardOrder,
+    WardCare,
+    Culture,
+    Assay,
     Vague,
     #[strum(disabled)]
     Prophylaxis(u32),

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use notewright_chart::{Chart, DrugNames};
+use notewright_chart::{Chart, DrugNames, MeasureKey};
 use notewright_text::{
     Aspect, ChartRow, Claim, Context, Day, Facts, Mention, Section, Since, sex_word, start_of_changes,
 };
@@ -53,15 +53,22 @@ pub fn expand_within(template: &str, chart: &Chart, most_characters: usize) -> O
     Some(pieces)
 }
 
-/// Whether something is written like a field and is none. A choice such as "{yes/no}" is only text.
+/// Whether something is written like a field and is none, or is a field that is never closed. A choice such as "{yes/no}" is only text.
 pub fn has_unknown_field(template: &str) -> bool {
     let filler = Filler { chart: &Chart::default(), facts: OnceCell::new() };
-    in_braces(template).any(|(_, field)| {
-        let name = field.split(':').next().unwrap_or_default().trim();
-        name.starts_with(char::is_alphabetic)
-            && name.chars().all(|sign| sign.is_alphanumeric() || " _-".contains(sign))
-            && filler.field(field, false).is_none()
-    })
+    let is_unclosed = |rest: &str| {
+        let name = rest.split(|sign: char| !sign.is_alphanumeric()).next().unwrap_or_default();
+        let mut names = FIELDS.split(' ').filter_map(|it| it[1..].split([':', '}']).next());
+        !rest.lines().next().is_some_and(|line| line.contains('}'))
+            && names.any(|it| it.eq_ignore_ascii_case(name))
+    };
+    template.split('{').skip(1).any(is_unclosed)
+        || in_braces(template).any(|(_, field)| {
+            let name = field.split(':').next().unwrap_or_default().trim();
+            name.starts_with(char::is_alphabetic)
+                && name.chars().all(|sign| sign.is_alphanumeric() || " _-".contains(sign))
+                && filler.field(field, false).is_none()
+        })
 }
 
 /// The bytes with the braces, and the text without.
@@ -90,7 +97,9 @@ impl Filler<'_> {
         if let Some((kind, name)) = field.split_once(':') {
             let name = Some(name.trim()).filter(|name| !name.is_empty())?;
             return Some(match kind.trim() {
-                "lab" | "vital" => values::latest(chart, name),
+                "lab" | "vital" => Some(values::latest(chart, name))
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or_else(|| self.joined_pressure(name).into_iter().collect()),
                 "trend" => values::trend(chart, name),
                 "range" => values::range(chart, name),
                 "day" => self.day_of_course(name).into_iter().collect(),
@@ -124,6 +133,18 @@ impl Filler<'_> {
         self.facts.get_or_init(|| Facts::new(self.chart, &DrugNames::built_in(), ""))
     }
 
+    /// For a chart that has a row for each half.
+    fn joined_pressure(&self, name: &str) -> Option<Piece> {
+        let measure =
+            Some(MeasureKey::of_chart_name(name)).filter(|it| *it == MeasureKey::of_chart_name("bp"))?;
+        let ((section, index), text) = self.facts().latest(&measure)?;
+        let date = values::date_if_old(self.chart, section, index).map(|it| format!(" ({it})"));
+        Some(Piece::from_chart(
+            text.to_owned() + &date.unwrap_or_default(),
+            ChartRow::new(self.chart, section, index),
+        ))
+    }
+
     /// This stay's, from the day before it began. Outside a stay, all.
     fn cultures(&self) -> Vec<Piece> {
         let first_day = self.chart.admitted.and_then(|time| time.date().yesterday().ok());
@@ -143,10 +164,15 @@ impl Filler<'_> {
         let sentences = changes.filter_map(|change| {
             let &(section, index) = change.rows.first()?;
             let row = ChartRow::new(self.chart, section, index);
-            let sentence = match values::date_if_old(self.chart, section, index) {
-                Some(date) => format!("{date}: {}", change.sentence),
-                None => change.sentence,
-            };
+            let mut sentence = change.sentence;
+            // A result's sentence ends with the value that it moved from.
+            if let Some(date) = change.rows.get(1).and_then(|it| values::date_if_old(self.chart, it.0, it.1))
+            {
+                sentence = format!("{} ({date}).", sentence.trim_end_matches('.'));
+            }
+            if let Some(date) = values::date_if_old(self.chart, section, index) {
+                sentence = format!("{date}: {sentence}");
+            }
             Some(vec![Piece::from_chart(sentence, row)])
         });
         join(sentences, if starts_line { "\n" } else { " " })

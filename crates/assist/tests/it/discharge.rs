@@ -226,7 +226,7 @@ fn a_later_report_ends_what_was_pending() {
     ];
     let plan = "Fever with uncovered ESBL.\nA/P:\n# UTI: UCx with GNRs. E. coli, sensis pending. Meropenem.";
     let written = checked(&Chart { microbiology, notes: vec![note("Progress", plan, "04T10")], ..chart() });
-    assert_eq!(line(&written, "Pending"), "Pending: Blood Mar 3, Mar 4");
+    assert_eq!(line(&written, "Pending"), "Pending: Blood culture Mar 3, Mar 4");
     assert!(
         line(&written, "# UTI").contains("Urine Mar 5: Escherichia coli (R to ampicillin)."),
         "{written}"
@@ -292,6 +292,46 @@ fn a_trend_is_not_read_as_from_a_day_named_above_it() {
 fn keeps_all_of_a_few_sentences() {
     let written = checked(&Chart { notes: vec![note("Progress", "Walking the halls.", "04T10")], ..chart() });
     assert_eq!(line(&written, "Other events"), "Other events: Walking the halls (Mar 4).");
+}
+
+#[test]
+fn the_reason_for_admission_opens_the_course_and_ward_care_is_no_follow_up() {
+    let plan = "72F admitted with heart failure and a COPD exacerbation.\nA/P:\n1. AKI. Foley removed.\n\
+        2. Heart failure. Strict intake and output, daily weights, low sodium diet.\n3. COPD exacerbation. Continue nebs.";
+    let written = checked(&Chart { notes: vec![note("Progress", plan, "04T10")], ..chart() });
+    assert_eq!(line(&written, "# "), "# Heart failure: ***");
+    assert_eq!(line(&written, "# COPD"), "# COPD exacerbation: ***");
+    assert_eq!(line(&written, "Follow-up"), "Follow-up: Per Mar 4 note: Low sodium diet. ***");
+}
+
+#[test]
+fn a_course_needs_an_end_and_a_drug_by_vein_a_route() {
+    let medications = ["Prednisone|40 mg|PO|daily", "Metoprolol Tartrate|5 mg|IV|q6h"].map(order).into();
+    let written = checked(&Chart { medications, ..chart() });
+    assert_eq!(line(&written, "- Pred"), "- Prednisone 40 mg PO daily through ***");
+    assert_eq!(line(&written, "- Meto"), "- Metoprolol Tartrate 5 mg IV q6h, route *** (was 50 mg PO BID)");
+}
+
+#[test]
+fn a_pressure_in_two_rows_is_one() {
+    let half = |name: &str, value: &str, when| Measurement {
+        name: name.into(),
+        value: value.into(),
+        time: time(when),
+        ..Measurement::default()
+    };
+    let vitals = vec![
+        half("Systolic BP", "92", "04T08"),
+        half("Diastolic BP", "54", "04T08"),
+        half("Systolic BP", "118", "06T08"),
+        half("Diastolic BP", "70", "06T08"),
+    ];
+    let chart = Chart { vitals, notes: vec![note("Progress", "BP 92/54", "04T10")], ..chart() };
+    assert_eq!(line(&checked(&chart), "Discharge vitals"), "Discharge vitals: BP 118/70");
+    let updated = assistant(&[]).reviewer("Progress", &chart).unwrap().bring_up_to_date("BP 92/54");
+    for pieces in [updated, notewright_assist::expand("BP {vital:BP}", &chart)] {
+        assert_eq!(pieces.into_iter().map(|it| it.text).collect::<String>(), "BP 118/70");
+    }
 }
 
 proptest! {

@@ -209,7 +209,7 @@ fn a_phrase_gives_trends_ranges_and_days_and_dates_what_is_old() {
         ("{range:HR} {range:RR}", "88-104 ***"),
         ("{day} {pod} {day:vancomycin} {Day: Lasix} {day:cefepime}", "4 3 2 4 ***"),
         ("{homemeds}. {cultures}", "Furosemide 20 mg. Blood (2031-03-01): No growth"),
-        ("{changes}", "Creatinine 1.9 mg/dL, from 1.0.\nVancomycin 1 g started."),
+        ("{changes}", "Creatinine 1.9 mg/dL, from 1.0 (2031-03-03).\nVancomycin 1 g started."),
     ] {
         assert_eq!(marked(&expand(template, &stay())).replace(['{', '}'], ""), expected);
     }
@@ -220,6 +220,7 @@ fn every_listed_field_is_known_and_a_misspelled_one_is_not() {
     assert!(marked(&expand(FIELDS, &Chart::default())).split(' ').all(|filled| filled == "***"));
     assert!(!has_unknown_field(FIELDS) && !has_unknown_field("{yes/no} {} {1} { unclosed"));
     assert!(["{medz}", "{home meds}", "{trend}", "{lab:}", "{labs:K}"].into_iter().all(has_unknown_field));
+    assert!(["Cr {trend:Cr", "{meds and {labs}", "{lab:K\n{yes/no}"].into_iter().all(has_unknown_field));
 }
 
 #[test]

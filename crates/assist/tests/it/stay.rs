@@ -110,6 +110,7 @@ fn a_value_is_judged_at_its_time_and_fixed_in_its_unit() {
         "K 3.8 on 2031-03-03. K 5.9 on 2000-03-03. Haptoglobin <5. RPR 1:32. Haptoglobin [lab:120><5].",
         "Lab 3/4 3/3 3/2\nK 2.8* 3.8 4.6\nCr 2.3* [lab:1.9>1.5] 1.4",
         "BP 108-118/62-70. HR 96.",
+        "Apixaban held 3/2, meropenem started 3/3.\nK 4.6 -> 2.8\nVancomycin 3/2 to 3/3\nCr 1.4 -> 2.3",
     ]);
 }
 

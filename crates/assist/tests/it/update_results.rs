@@ -116,6 +116,20 @@ fn what_the_chart_cannot_renew_is_dated_or_blank() {
 }
 
 #[test]
+fn the_oxygen_device_goes_with_its_flow() {
+    check(
+        WRITTEN,
+        &[
+            ("SpO2 92% on 2 L nasal cannula. Walks.", "SpO2 ***% on ***. Walks."),
+            ("SpO2 95% on room air.", "SpO2 ***% on ***."),
+            ("Sat 95% RA, on 2L NC at times.", "Sat ***% ***, on *** at times."),
+            ("On admission SpO2 was 85% on room air.", "On admission SpO2 was 85% on room air."),
+            ("Wean to room air. No free air.", "Wean to room air. No free air."),
+        ],
+    );
+}
+
+#[test]
 fn rates_baselines_and_goals_are_no_results() {
     check(
         WRITTEN,

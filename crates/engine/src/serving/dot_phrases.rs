@@ -10,8 +10,9 @@ use super::error::{Error, Result};
 use super::limits::NOTE_CHARACTERS;
 use super::storage::Storage;
 
-static UNKNOWN_FIELD: LazyLock<String> =
-    LazyLock::new(|| format!("The phrase has an unknown field in braces. The fields are: {FIELDS}."));
+static UNKNOWN_FIELD: LazyLock<String> = LazyLock::new(|| {
+    format!("The phrase has an unknown field in braces, or an unclosed one. The fields are: {FIELDS}.")
+});
 
 pub struct DotPhrases {
     pub(super) storage: Arc<Storage>,

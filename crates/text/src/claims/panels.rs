@@ -8,6 +8,7 @@ use notewright_chart::quantity::Quantity;
 
 use super::dates;
 use super::measures::{Name, TERMS, Term};
+use super::passing::Passing;
 use super::values::{self, Figure};
 use crate::When;
 use crate::context::Effect;
@@ -265,7 +266,13 @@ fn header(sentence: &Sentence, names: &[Name], today: Option<Date>) -> Option<Ta
     }
     let has_figures =
         sentence.tokens.iter().enumerate().any(|(at, it)| it.figures().is_some() && !sentence.is_claimed(at));
-    if times.len() >= 2 && names.is_empty() && words <= 6 {
+    // "Famotidine 9/12 to 9/18" and "Held 9/15, started 9/17." head no columns.
+    let is_prose = || {
+        sentence.tokens.last().is_some_and(|it| it.is("."))
+            || sentence.found.iter().any(|it| it.kind == Kind::Drug)
+            || sentence.tokens.iter().any(|it| Passing::Preposition.is(it) && it.is_word())
+    };
+    if times.len() >= 2 && names.is_empty() && words <= 6 && !is_prose() {
         return Some(Table::Times(times));
     }
     let is_bare =

@@ -122,7 +122,7 @@ impl Facts {
             ),
             now,
             is_discharge: title_has(&note_type.to_lowercase(), "discharge transfer"),
-            results: results::index(chart, now),
+            results: results::with_pressures(results::index(chart, now)),
             allergies: allergies::index(chart, &reader),
             cultures: cultures::index(chart, &reader),
             sides: sides::index(chart, &reader, &earlier),

@@ -88,6 +88,35 @@ pub fn index(chart: &Chart, now: Option<DateTime>) -> HashMap<MeasureKey, Vec<Re
     index
 }
 
+/// Adds the pressures that a chart holds as two rows of one moment. Each rests on its systolic row.
+pub fn with_pressures(mut index: HashMap<MeasureKey, Vec<Result>>) -> HashMap<MeasureKey, Vec<Result>> {
+    let [whole, upper, lower] = ["bp", "sbp", "dbp"].map(MeasureKey::of_chart_name);
+    let moments = |measure| {
+        let all = index.get(measure).map_or(&[][..], Vec::as_slice);
+        // Of two at one moment, as from a cuff and an arterial line, nothing says which belong together.
+        all.chunk_by(|one, other| one.hours_ago == other.hours_ago)
+            .filter(|it| it.len() == 1)
+            .map(|it| &it[0])
+    };
+    let lowers: HashMap<_, _> = moments(&lower).map(|it| (it.hours_ago.to_bits(), it)).collect();
+    let join = |upper: &Result| {
+        let lower = lowers.get(&upper.hours_ago.to_bits()).filter(|it| it.row != upper.row)?;
+        Some(Result {
+            quantity: Quantity { lower: Some(lower.quantity.number), ..upper.quantity },
+            text: format!("{}/{}", upper.quantity.number, lower.quantity.number),
+            is_abnormal: upper.is_abnormal || lower.is_abnormal,
+            ..upper.clone()
+        })
+    };
+    let joined: Vec<_> = moments(&upper).filter_map(join).collect();
+    if !joined.is_empty() {
+        let all = index.entry(whole).or_default();
+        all.extend(joined);
+        all.sort_by(|one, other| other.hours_ago.total_cmp(&one.hours_ago));
+    }
+    index
+}
+
 impl Facts {
     /// Oldest first.
     pub fn results_of(&self, measure: &MeasureKey) -> &[Result] {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use notewright_text::Section;
+use notewright_text::{Section, Standing};
 
 use super::problems::Story;
 use super::statement::Statement;
@@ -15,7 +15,7 @@ const HEADING: &str = "Hospital course:\n";
 /// How many sentences the first problem gets, each further one, and what fits none.
 const MOST_FOR_FIRST: usize = 4;
 const MOST_FOR_FURTHER: usize = 3;
-const MOST_FOR_OTHERS: usize = 2;
+const MOST_FOR_OTHERS: usize = 1;
 /// The same for a stay whose notes name no problems.
 const MOST_FOR_PROSE: usize = 4;
 /// Where the notes have no more sentences than this, none is passed over for telling little.
@@ -32,7 +32,18 @@ pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
         events.iter().any(|it| it.problem.is_some() && it.drug.as_ref() == Some(drug))
             || courses.iter().any(|it| it.text == *drug)
     };
-    let adds = |it: &&Statement| it.only_of.is_empty() || !it.only_of.iter().all(is_charted);
+    // So does the list of medications, of a home drug that was being held on some day.
+    let is_usual = |drug: &String| {
+        stay.known
+            .facts
+            .orders
+            .iter()
+            .any(|it| it.standing == Standing::Home && it.ingredients.contains(drug))
+    };
+    let adds = |it: &&Statement| {
+        it.only_of.is_empty()
+            || !it.only_of.iter().all(|drug| is_charted(drug) || !it.is_lasting && is_usual(drug))
+    };
     let is_sparse =
         story.others.len() + story.problems.iter().map(|it| it.statements.len()).sum::<usize>() <= FEW;
     let is_prose = story.problems.iter().all(|it| it.listed.is_some());
@@ -86,6 +97,9 @@ pub fn write(stay: &Stay, story: &Story) -> Vec<Piece> {
         let before = format!("{}# {}: ", so_far(&lines), problem.names.join("; "));
         parts.insert(0, trends::write(stay, &trended[from..], &before));
         parts.retain(|it| !it.is_empty());
+        if parts.is_empty() && problem.is_reason {
+            parts.push(vec![Piece::blank()]);
+        }
         if !parts.is_empty() {
             let title = vec![Piece::structure("# "), problem.title(stay), Piece::structure(": ")];
             lines.push([title, join(parts, " ")].concat());
@@ -172,9 +186,18 @@ fn tell(stay: &Stay, statements: &[&Statement]) -> Vec<Piece> {
 /// Each day's sentences after its date. One that would read as today's gets the date again, and one that the
 /// chart speaks against even then is left out.
 pub fn dated(stay: &Stay, heading: &str, statements: &[&Statement]) -> Vec<Piece> {
+    dated_as(stay, heading, statements, |date| format!("{date}: "))
+}
+
+pub fn dated_as(
+    stay: &Stay,
+    heading: &str,
+    statements: &[&Statement],
+    lead: fn(&str) -> String,
+) -> Vec<Piece> {
     let (mut parts, mut day) = (Vec::new(), None);
     for statement in statements {
-        let (date, sentence) = (format!("{}: ", stay.date(statement.day)), statement.sentence());
+        let (date, sentence) = (lead(&stay.date(statement.day)), statement.sentence());
         let piece = stay.carried(&sentence, statement.note);
         if day == Some(statement.day) && stay.bears_out(heading, &sentence) {
             parts.push(vec![piece]);

@@ -8,6 +8,8 @@ use super::medications::{is_for_ward, is_same_drug};
 use super::problems::Story;
 use super::stay::Stay;
 
+const LEAST_MENTIONS: usize = 2;
+
 pub struct Event {
     /// Its place among the story's problems.
     pub problem: Option<usize>,
@@ -89,6 +91,12 @@ fn of_drug(stay: &Stay, story: &Story, orders: &[&Order]) -> Option<Event> {
     let is_concern = |at: &usize| is_concern_of(drug, &story.problems[*at].names.join("; "));
     let problem =
         places().rev().filter(|at| times(at) > 0).max_by_key(times).or_else(|| places().find(is_concern));
+    // A course that is over, and that the plans hardly spoke of, is nothing that a doctor would tell.
+    let is_over = is_new && last.standing == Standing::Ended(Ending::Stopped);
+    let was_unremarked = places().map(|at| times(&at)).sum::<usize>() < LEAST_MENTIONS;
+    if is_over && was_unremarked && stay.notes.last().is_some_and(|it| it.day >= day) {
+        return None;
+    }
     let text = format!("{} {what}.", cased_like("Name", &last.ingredients.join("-")));
     Some(Event { problem, day, text, row: last.row, drug: Some(drug.clone()) })
 }

@@ -1,8 +1,10 @@
 //! The summary's short parts: dates, diagnoses, procedures, allergies, pending results and follow-up.
 
+use std::collections::HashSet;
+
 use notewright_text::{Row, Section, Tell, is_system, subject_words};
 
-use super::course::dated;
+use super::course::{dated, dated_as};
 use super::cultures::{self, is_open};
 use super::problems::{Story, shared};
 use super::stay::Stay;
@@ -28,7 +30,7 @@ pub fn disposition(stay: &Stay, story: &Story) -> Vec<Piece> {
 
 /// The reason for the admission, the other problems of the last plan, and then those of the chart that it does not name.
 pub fn diagnoses(stay: &Stay, story: &Story) -> Vec<Piece> {
-    let last = story.problems.first().map(|it| it.last.0);
+    let last = story.problems.iter().map(|it| it.last.0).max();
     let current = story.problems.iter().filter(|it| Some(it.last.0) == last && it.listed.is_none());
     let named = current.flat_map(|it| it.names.iter().map(|name| (name, it.last.0)));
     let reason = story.reason.as_ref().filter(|it| stay.bears_out("Diagnoses: ", &it.text));
@@ -66,6 +68,11 @@ pub fn diagnoses(stay: &Stay, story: &Story) -> Vec<Piece> {
         let is_old = is_old(&words);
         let is_reason = reason.is_none() && !is_old && 2 * shared(&story.assessed, &words) > words.len();
         (!is_reason, *place, is_old)
+    });
+    let mut seen = HashSet::new();
+    items.retain(|(_, piece)| {
+        let words = subject_words(&piece.text);
+        words.is_empty() || seen.insert(words)
     });
     let reason = reason.map(|it| stay.carried(it.sentence().trim_end_matches('.'), it.note));
     join(reason.into_iter().chain(items.into_iter().map(|it| it.1)).map(|it| vec![it]), "; ")
@@ -118,7 +125,7 @@ pub fn pending(stay: &Stay, story: &Story) -> Vec<Piece> {
         }
         _ => name.trim().to_owned(),
     };
-    let open: Vec<_> = open.map(|it| (it.0, specimen(it.0, it.1), it.3)).collect();
+    let open: Vec<_> = open.map(|it| (it.0, with_test(it.0, specimen(it.0, it.1), it.2), it.3)).collect();
     for (_, name, _) in &open {
         if names.contains(&name) {
             continue;
@@ -136,8 +143,25 @@ pub fn pending(stay: &Stay, story: &Story) -> Vec<Piece> {
     join([join(items, "; "), awaited].into_iter().filter(|it| !it.is_empty()), ". ")
 }
 
-/// Appointments are seldom in a stay's notes, so it ends with a blank.
+/// A specimen alone does not say what is pending.
+fn with_test(row: Row, mut specimen: String, result: &str) -> String {
+    let is_named = Tell::Culture.is_in(&specimen) || Tell::Assay.is_in(&specimen);
+    if row.0 == Section::Microbiology
+        && !is_named
+        && (Tell::Culture.is_in(result) || !Tell::Assay.is_in(result))
+    {
+        let is_detail = |word: &&str| word.starts_with('(') || word.contains(|it: char| it.is_ascii_digit());
+        let detail =
+            specimen.split(' ').skip(1).find(is_detail).and_then(|it| specimen.find(&format!(" {it}")));
+        specimen.insert_str(detail.unwrap_or(specimen.len()), " culture");
+    }
+    specimen
+}
+
+/// Appointments are seldom in a stay's notes, so it ends with a blank. A bare date would read as one.
 pub fn follow_up(stay: &Stay, story: &Story) -> Vec<Piece> {
-    let planned = dated(stay, "Follow-up: ", &story.follow_up.iter().collect::<Vec<_>>());
+    let planned = dated_as(stay, "Follow-up: ", &story.follow_up.iter().collect::<Vec<_>>(), |date| {
+        format!("Per {date} note: ")
+    });
     join([planned, vec![Piece::blank()]].into_iter().filter(|it| !it.is_empty()), " ")
 }

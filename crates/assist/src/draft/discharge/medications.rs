@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use notewright_chart::dosing::Route;
-use notewright_chart::{Ending, NonDrug, OrderGroup};
+use notewright_chart::{DrugClass, Ending, NonDrug, OrderGroup};
 use notewright_text::{Action, Order, Standing, Tell};
 
 use crate::draft::Piece;
 use crate::draft::fields::join;
 use crate::known::Known;
 
-const REVIEW: &str = "Review: inpatient orders are not prescriptions.";
+const REVIEW: &str = "Review: not yet prescriptions.";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fate {
@@ -48,6 +48,7 @@ pub fn write(known: &Known) -> Vec<Piece> {
     let piece = |text: String, order: &Order| Piece::from_chart(text, known.row(order.row));
     let whole = |order: &Order| piece(order.medication.to_string(), order);
     let undecided = |order: &Order| vec![whole(order), Piece::structure(": "), Piece::blank()];
+    let prescribed = |order: &Order| [vec![whole(order)], decisions(order)].concat();
     let mut active: Vec<_> = standing(Standing::Active).collect();
     let mut home: Vec<_> = standing(Standing::Home).collect();
     let has_home_list = !home.is_empty();
@@ -66,14 +67,17 @@ pub fn write(known: &Known) -> Vec<Piece> {
                 Fate::Continue => (fate, vec![whole(usual)]),
                 _ if usual.medication.dose.is_none() => (
                     fate,
-                    vec![
-                        whole(order),
-                        Piece::structure(" (home dose "),
-                        Piece::blank(),
-                        Piece::structure(")"),
-                    ],
+                    [
+                        prescribed(order),
+                        vec![Piece::structure(" (home dose "), Piece::blank(), Piece::structure(")")],
+                    ]
+                    .concat(),
                 ),
-                _ => (fate, vec![whole(order), piece(format!(" (was {})", difference(usual, order)), usual)]),
+                _ => (
+                    fate,
+                    [prescribed(order), vec![piece(format!(" (was {})", difference(usual, order)), usual)]]
+                        .concat(),
+                ),
             });
             false
         });
@@ -117,8 +121,8 @@ pub fn write(known: &Known) -> Vec<Piece> {
                 (Fate::HospitalOnly, vec![whole(order)])
             }
             () if is_for_ward(order) => (Fate::HospitalOnly, name()),
-            () if has_home_list => (Fate::Start, vec![whole(order)]),
-            () => (Fate::Ordered, vec![whole(order)]),
+            () if has_home_list => (Fate::Start, prescribed(order)),
+            () => (Fate::Ordered, prescribed(order)),
         });
     }
     if items.is_empty() {
@@ -135,6 +139,17 @@ pub fn write(known: &Known) -> Vec<Piece> {
     };
     let groups = items.chunk_by(|one, other| one.0 == other.0).map(group);
     join([vec![Piece::structure(REVIEW)]].into_iter().chain(groups), "\n")
+}
+
+/// Blanks for what an inpatient order does not settle: when a course ends, and what becomes of a drug by vein.
+fn decisions(order: &Order) -> Vec<Piece> {
+    let mut classes = ["antibiotics", "steroids"].into_iter().filter_map(DrugClass::named);
+    let is_course = classes.any(|class| order.ingredients.iter().any(|it| class.has(it)));
+    // A pharmacy has routes of its own, such as "IVPCA".
+    let is_by_vein = order.dosing.route.as_ref().is_some_and(|it| it.meaning == Route::Intravenous)
+        || order.medication.route.as_ref().is_some_and(|it| it.starts_with("IV"));
+    let open = [(is_course, " through "), (is_by_vein, ", route ")];
+    open.into_iter().filter(|it| it.0).flat_map(|it| [Piece::structure(it.1), Piece::blank()]).collect()
 }
 
 /// What was otherwise at home: the dose, where that is all, or else the whole dosing.

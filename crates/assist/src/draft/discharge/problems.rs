@@ -2,7 +2,7 @@
 
 use notewright_chart::{DrugClass, MeasureKey};
 use notewright_text::{
-    Claim, Excerpt, Label, Section, Sign, Stretch, Tell, is_concern_of, stretches, subject_words,
+    Claim, Excerpt, Label, Section, Sign, Stretch, Tell, is_concern_of, is_system, stretches, subject_words,
 };
 
 use super::admission::{introduces, presentation, reason};
@@ -43,6 +43,8 @@ pub struct Problem {
     pub last: (usize, usize),
     /// Its place on the chart's list, if no note has a heading for it.
     pub listed: Option<usize>,
+    /// The patient was admitted for it, so the course has its line whatever the notes say of it.
+    pub is_reason: bool,
     /// The ingredients named under it, as often as they are.
     pub drugs: Vec<String>,
     pub words: Vec<String>,
@@ -113,6 +115,7 @@ impl Story {
                 });
             }
         }
+        story.put_reason_first();
         story.negatives = story.others.extract_if(.., |it| it.is_negative).collect();
         for statement in std::mem::take(&mut story.others) {
             match story.home_of(&statement) {
@@ -122,6 +125,29 @@ impl Story {
         }
         story.problems.iter_mut().for_each(|it| it.statements.sort_by_key(|it| it.note));
         story
+    }
+
+    /// The problem that the reason names first, or else the team's first, and any other that is new in the reason.
+    fn put_reason_first(&mut self) {
+        let stated = self.reason.as_ref().map_or(&[][..], |it| &it.words);
+        let names = |it: &Problem, word: &String| shared(&it.words, std::slice::from_ref(word)) > 0;
+        let text = self.reason.as_ref().map_or("", |it| &it.text);
+        let ends = text.match_indices(' ').map(|it| it.0).chain([text.len()]);
+        let mut in_order = ends.flat_map(|end| subject_words(&text[..end]));
+        let main = in_order.find_map(|word| self.problems.iter().position(|it| names(it, &word)));
+        // A plan by system begins with the same one, whatever the illness.
+        let is_by_system = self.problems.first().is_some_and(|it| it.names.iter().all(|it| is_system(it)));
+        let main = main.or_else(|| self.named_by(&self.assessed).filter(|_| is_by_system));
+        let history = self.presentation.first().map_or(&[][..], |it| &it.words);
+        for (at, problem) in self.problems.iter_mut().enumerate() {
+            let mut new = stated.iter().chain(&self.assessed).filter(|it| !history.contains(it));
+            let is_headed = problem.listed.is_none() && !problem.names.iter().all(|it| is_system(it));
+            problem.is_reason = main == Some(at)
+                || is_headed && (main.is_none() && at == 0 || new.any(|word| names(problem, word)));
+        }
+        if let Some(main) = main {
+            self.problems[..=main].rotate_right(1);
+        }
     }
 
     /// The problem that a passage goes on with, or a new one.
@@ -227,6 +253,10 @@ impl Story {
             self.disposition.push(whole(text));
         }
         let wanted = match () {
+            () if Tell::WardCare.is_in(text) && (is_wanted || is_last && is_plan) => {
+                let lasts = |it: &&str| Tell::FollowUp.is_in(it) || Tell::Restriction.is_in(it);
+                parts().filter(lasts).filter(|it| !Tell::WardCare.is_in(it)).collect()
+            }
             () if is_wanted => vec![text],
             () if !is_last || !is_plan || !Tell::Restriction.is_in(text) => Vec::new(),
             () if Tell::Intent.is_in(text) => vec![text],

@@ -8,12 +8,15 @@ use super::stay::Stay;
 use crate::draft::Piece;
 use crate::draft::fields::join;
 
+const OLDEST_VITAL_DAYS: i32 = 2;
+
 pub struct Value<'a> {
     pub row: Row,
     pub day: Date,
     /// In the measure's first unit.
     pub number: f64,
     charted: &'a Measurement,
+    figures: &'a str,
 }
 
 impl Value<'_> {
@@ -24,7 +27,7 @@ impl Value<'_> {
             .any(|it| MeasureKey::of_chart_name(it) == MeasureKey::of_chart_name(&self.charted.name));
         let unit = self.charted.unit.as_deref().filter(|_| !is_usual || is_spoken);
         let space = if unit.is_none_or(|it| it == "%") { "" } else { " " };
-        format!("{}{space}{}", self.charted.value.trim(), unit.unwrap_or_default())
+        format!("{}{space}{}", self.figures, unit.unwrap_or_default())
     }
 }
 
@@ -42,7 +45,13 @@ pub fn values<'a>(stay: &Stay<'a>, section: Section, measure: &MeasureKey) -> Ve
             Some(ranges) => ranges.scale_of(&quantity)?.to_first_unit(quantity.number),
             None => quantity.number,
         };
-        Some(Value { row: (section, index), day: time.date(), number, charted })
+        Some(Value {
+            row: (section, index),
+            day: time.date(),
+            number,
+            charted,
+            figures: charted.value.trim(),
+        })
     };
     list.iter().enumerate().filter_map(value).collect()
 }
@@ -67,7 +76,12 @@ pub fn name(stay: &Stay, measure: &MeasureKey, value: &Value) -> String {
 }
 
 pub fn vitals(stay: &Stay) -> Vec<Piece> {
-    by_day(stay, usual_results("vitals").filter_map(|name| latest(stay, Section::Vitals, name)).collect())
+    let mut all: Vec<_> =
+        usual_results("vitals").filter_map(|name| latest(stay, Section::Vitals, name)).collect();
+    // The weight on admission is no vital sign of the discharge.
+    let newest = all.iter().map(|it| it.1.day).max();
+    all.retain(|it| newest.is_some_and(|newest| (newest - it.1.day).get_days() <= OLDEST_VITAL_DAYS));
+    by_day(stay, all)
 }
 
 /// The usual ones, and further ones that are still out of range.
@@ -81,7 +95,15 @@ pub fn labs(stay: &Stay) -> Vec<Piece> {
 }
 
 fn latest<'a>(stay: &Stay<'a>, section: Section, name: &'static str) -> Option<(&'static str, Value<'a>)> {
-    Some((name, values(stay, section, &MeasureKey::of_chart_name(name)).pop()?))
+    let measure = MeasureKey::of_chart_name(name);
+    // A pressure may be charted as two rows.
+    let joined = || {
+        let result = stay.known.facts.results_of(&measure).last().filter(|it| it.row.0 == Section::Vitals)?;
+        let charted = &stay.chart.vitals[result.row.1];
+        let day = charted.time.filter(|&time| stay.has(time) && result.quantity.lower.is_some())?.date();
+        Some(Value { row: result.row, day, number: result.value, charted, figures: &result.text })
+    };
+    Some((name, joined().or_else(|| values(stay, section, &measure).pop())?))
 }
 
 /// Newest first. Results from before today carry their date.

@@ -18,7 +18,12 @@ pub fn revise(then: &Then, changes: &mut Changes) {
         for (term, bytes) in Passing::all_in(text) {
             let figures = match term {
                 Passing::Gauge => figures_after(text, bytes.end),
-                Passing::Reading => first_number(text, &bytes),
+                Passing::Reading => first_number(text, &bytes).map(|it| with_device(text, it)),
+                Passing::Device
+                    if lex(&text[..bytes.start]).last().is_some_and(|it| Passing::Breathing.is(it)) =>
+                {
+                    Some(bytes.start..figures_after(text, bytes.end).map_or(bytes.end, |it| it.end))
+                }
                 Passing::Score
                     if Passing::Pain.is_in(text[..bytes.start].rsplit(". ").next().unwrap_or_default())
                         || Passing::Pain
@@ -62,12 +67,17 @@ pub fn revise(then: &Then, changes: &mut Changes) {
                             .is_some_and(|dose| dose.to_lowercase().starts_with(&rate))
                 });
             let context = then.facts.reader.context_of(line, bytes.start..figures.end.max(bytes.end));
-            let is_current =
-                context.is_present() || matches!(context.time, When::Within(_) | When::Overnight);
+            // "Fell to 85% on room air" is a story, which stays whole.
+            let is_current = match term {
+                Passing::Device => context.is_present() && !context.is_past_tense,
+                _ => context.is_present() || matches!(context.time, When::Within(_) | When::Overnight),
+            };
             // The "no" of "no tremor, CIWA 3" denies no figure.
             let is_stated =
                 Context { mood: Mood::Affirmed, ..context.clone() }.is_fact() && context.mood != Mood::Limit;
-            let is_aim = lex(&text[..bytes.start]).iter().rev().take(2).any(|it| Passing::Aim.is(it));
+            let reach = if term == Passing::Device { 6 } else { 2 };
+            let before = lex(text[..bytes.start].rsplit(". ").next().unwrap_or_default());
+            let is_aim = before.iter().rev().take(reach).any(|it| Passing::Aim.is(it));
             if is_stated && !is_aim && is_current && !is_known && !is_running && !context.is_home {
                 changes.blank(shifted(*start, &figures), &reason, None);
             }
@@ -80,6 +90,20 @@ fn first_number(line: &str, bytes: &Range<usize>) -> Option<Range<usize>> {
         .iter()
         .find(|it| it.figures().is_some())
         .map(|it| shifted(bytes.start, &it.bytes()))
+}
+
+/// A flow with its unit and device, which are as much that day's as the figure is.
+fn with_device(line: &str, figures: Range<usize>) -> Range<usize> {
+    let rest = &line[figures.end..];
+    let tokens = lex(rest);
+    let between = tokens.iter().take_while(|it| Passing::Flow.is(it)).count();
+    if between == 0 {
+        return figures;
+    }
+    let next = tokens.get(between).map(|it| it.start);
+    let device =
+        Passing::all_in(rest).into_iter().find(|it| it.0 == Passing::Device && Some(it.1.start) == next);
+    figures.start..figures.end + device.map_or(tokens[0].end(), |it| it.1.end)
 }
 
 /// From the first figure to the last: "1450/2300", "-1.3", "8 to 12", "40L/60".

@@ -11,6 +11,7 @@ use notewright_text::{
 
 use super::{Edits, Old, shifted, why};
 use crate::draft::BLANK;
+use crate::draft::update::results::Calendar;
 
 const SINGLE_DOSE: &str = "This single dose was for the day of the earlier note.";
 
@@ -124,6 +125,22 @@ fn carried_out<'a>(old: &'a Old, line: &Line, mention: &'a Mention) -> Option<&'
     }
 }
 
+/// The end of its clause, or of its own details where the clause goes on to another drug.
+fn end_of_plan(line: &Line, mention: &Mention) -> usize {
+    let (from, text) = (mention.statement.end, &line.text);
+    let rest = text.get(from..mention.sentence.end).unwrap_or_default();
+    let length = [", ", "; ", " ("].iter().filter_map(|it| rest.find(it)).min().unwrap_or(rest.len());
+    let end = from + rest[..length].trim_end_matches(['.', ';', ',', ' ']).len();
+    let is_other = |it: &Mention| {
+        it.drug().zip(mention.drug()).is_some_and(|(one, own)| one.ingredients != own.ingredients)
+    };
+    if line.mentions.iter().any(|it| (from..end).contains(&it.span.start) && is_other(it)) {
+        from
+    } else {
+        end
+    }
+}
+
 fn reword(
     old: &Old,
     (start, line, mention): (usize, &Line, &Mention),
@@ -144,11 +161,23 @@ fn reword(
         if is_resumed { "It has been ordered again." } else { "The orders show that this was done." };
     let verb = cased_like(&line.text[from..line.text.ceil_char_boundary(from + 1)], done);
     old.replace(edits, shifted(start, &(from..cue.end)), &verb, why(reason, order.row));
-    if let Some(time) =
-        context.time_cue.as_ref().filter(|it| it.start > cue.end && (goes_on || context.time == When::Future))
-    {
+    let calendar = Calendar::of(&old.known.facts, old.text, old.written);
+    let time = if context.action == Some(Action::Stopping) { order.end } else { order.medication.start };
+    let day = time.filter(|_| !goes_on && !calendar.is_same_day()).map(DateTime::date);
+    let is_outdated = goes_on || day.is_some() || context.time == When::Future;
+    if let Some(time) = context.time_cue.as_ref().filter(|it| it.start > cue.end && is_outdated) {
         let bytes = line.text[..time.start].trim_end().len()..time.end;
         old.replace(edits, shifted(start, &bytes), "", why(reason, order.row));
+    }
+    // Without its date it would read as done today.
+    if let Some(day) = day {
+        let end = start + end_of_plan(line, mention);
+        old.replace(
+            edits,
+            end..end,
+            &format!(" ({})", calendar.write(day)),
+            why("The order's date.", order.row),
+        );
     }
     if goes_on {
         let context = Context { action: Some(Action::Continuing), time: When::Now, ..context.clone() };

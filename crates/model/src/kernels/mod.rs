@@ -6,6 +6,8 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 pub mod math;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
 
 /// Output channels in one panel of weights.
@@ -43,6 +45,10 @@ enum Set {
     Avx512,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "aarch64")]
+    NeonI8mm,
+    #[cfg(target_arch = "aarch64")]
+    NeonDot,
     Portable,
 }
 
@@ -58,6 +64,10 @@ impl Instructions {
             (Set::Avx512, avx512::is_available()),
             #[cfg(target_arch = "x86_64")]
             (Set::Avx2, avx2::is_available()),
+            #[cfg(target_arch = "aarch64")]
+            (Set::NeonI8mm, neon::has_i8mm()),
+            #[cfg(target_arch = "aarch64")]
+            (Set::NeonDot, neon::has_dot_product()),
             (Set::Portable, true),
         ]
         .into_iter()
@@ -70,6 +80,10 @@ impl Instructions {
             Set::Avx512 => "avx512",
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Set::NeonI8mm => "neon-i8mm",
+            #[cfg(target_arch = "aarch64")]
+            Set::NeonDot => "neon-dotprod",
             Set::Portable => "portable",
         }
     }
@@ -114,6 +128,12 @@ impl Instructions {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => unsafe { avx2::multiply_panel(panel, rows, remainders, sums) },
+            // SAFETY: `available` saw the instructions.
+            #[cfg(target_arch = "aarch64")]
+            Set::NeonI8mm => unsafe { neon::multiply_panel_in_pairs(panel, rows, remainders, sums) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "aarch64")]
+            Set::NeonDot => unsafe { neon::multiply_panel(panel, rows, sums) },
             Set::Portable => portable::multiply_panel(panel, rows, remainders, sums),
         }
     }
@@ -134,6 +154,9 @@ impl Instructions {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => unsafe { avx2::weigh_lines(lines, weights, stride, sums) },
+            // SAFETY: `available` saw extensions of NEON.
+            #[cfg(target_arch = "aarch64")]
+            Set::NeonI8mm | Set::NeonDot => unsafe { neon::weigh_lines(lines, weights, stride, sums) },
             Set::Portable => portable::weigh_lines(lines, weights, stride, sums),
         }
     }
@@ -148,13 +171,14 @@ impl Instructions {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => unsafe { avx2::vectorize(work) },
-            Set::Portable => work(),
+            // All code for ARM is compiled with NEON.
+            _ => work(),
         }
     }
 }
 
 /// Calls `$tile::<ROWS>(…)` for a row count that is known only at run time.
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! with_rows {
     ($count:expr, [$($rows:literal)*], $tile:ident $arguments:tt) => {
         match $count {
@@ -163,7 +187,7 @@ macro_rules! with_rows {
         }
     };
 }
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use with_rows;
 
 #[cfg(test)]
@@ -193,6 +217,37 @@ mod tests {
                 instructions.multiply_panel(&panel, &rows, &remainders, &mut sums);
                 assert_eq!(sums, expected, "{instructions:?}, {count} rows");
             }
+        }
+    }
+
+    /// `.ci/arm` names the set that each emulated processor should get.
+    #[test]
+    fn the_best_set_that_the_processor_has_is_chosen() {
+        assert_eq!(Instructions::available().last(), Some(Instructions(Set::Portable)));
+        if let Ok(expected) = std::env::var("NOTEWRIGHT_EXPECTED_INSTRUCTIONS") {
+            assert_eq!(Instructions::best().name(), expected);
+        }
+    }
+
+    #[test]
+    fn every_vector_set_rounds_weighed_lines_alike() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let lines: Vec<_> =
+            (0..70).map(|_| CacheLine(std::array::from_fn(|_| math::narrow(random.f32() - 0.5)))).collect();
+        let weights: Vec<f32> = (0..7 * 70).map(|_| random.f32()).collect();
+        let fused = |row: &[f32], column: usize| {
+            lines
+                .iter()
+                .zip(row)
+                .fold(0.0, |sum, (line, &weight)| math::widen(line.0[column]).mul_add(weight, sum))
+        };
+        let expected: Vec<[f32; LINE_WIDTH]> =
+            weights.chunks(70).map(|row| std::array::from_fn(|column| fused(row, column))).collect();
+        // Plain Rust rounds twice, since not every processor can fuse the two steps.
+        for instructions in Instructions::available().filter(|it| it.0 != Set::Portable) {
+            let mut sums = vec![[1.0; LINE_WIDTH]; 7];
+            instructions.weigh_lines(&lines, &weights, 70, &mut sums);
+            assert_eq!(sums, expected, "{instructions:?}");
         }
     }
 

@@ -74,11 +74,17 @@ fn every_instruction_set_is_close_to_plain_floats() {
     let mut random = fastrand::Rng::with_seed(3);
     let tokens: Vec<Token> = (0..160).map(|_| random.u32(..256)).collect();
     let exact = exact_probabilities(&tiny_decoder(Instructions::best()).1, &tokens);
+    let mut of_best = None;
     for instructions in Instructions::available() {
         let branches: Vec<_> = (1..=tokens.len()).map(|end| &tokens[1..end]).collect();
         let ours = tiny_decoder(instructions).0.reader(Priority::Keystroke).predict(&tokens[..1], &branches);
         let worst = exact.iter().zip(&ours).map(|(exact, ours)| divergence(exact, ours)).fold(0.0, f64::max);
         assert!(worst < 0.015, "{instructions:?}: {worst}");
+        let of_best = of_best.get_or_insert_with(|| ours.clone());
+        assert!(
+            instructions.name() == "portable" || ours == *of_best,
+            "{instructions:?} differs from the best"
+        );
     }
 }
 

@@ -70,7 +70,7 @@ impl Speed {
         mut self,
         hardware: Hardware,
         steps: u64,
-        build: impl Fn(&Device) -> Result<N, TrainError>,
+        build: impl Fn(&Device) -> Result<N, TrainError> + Sync,
     ) -> Result<Self, TrainError> {
         let Shape { examples, context, note } = self.shape;
         let mut random = fastrand::Rng::with_seed(0);

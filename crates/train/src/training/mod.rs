@@ -5,6 +5,7 @@ mod checkpoint;
 mod recipe;
 mod replicas;
 mod step;
+mod threads;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -58,10 +59,7 @@ impl Trainer<'_> {
         let mut state = State::default();
         if let Some(stored) = checkpoints.state()? {
             state = stored;
-            for replica in &mut replicas.0 {
-                replica.network = checkpoints.weights(replica.network.clone(), state.step)?;
-                replica.optimizer = checkpoints.optimizer(replica.optimizer.clone(), state.step)?;
-            }
+            replicas.resume(&checkpoints, state.step)?;
         }
         let (began, earlier_seconds) = (Instant::now(), state.seconds);
         let (mut batches, mut next_checkpoint) =

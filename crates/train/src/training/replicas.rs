@@ -8,14 +8,17 @@ use burn::optim::{AdamWConfig, GradientsParams, ModuleOptimizer};
 use burn::tensor::distributed::{ReduceOperation, all_reduce};
 use burn::tensor::{Device, Tensor};
 
+use super::checkpoint::Checkpoints;
 use super::step::{Share, gradients_of_share};
+use super::threads::Threads;
 use super::{Loss, Recipe};
+use crate::TrainError;
 use crate::data::Example;
 use crate::networks::Network;
 use crate::ops::is_cpu;
 
-/// Never empty.
-pub struct Replicas<N>(pub(super) Vec<Replica<N>>);
+/// Never empty. The first replica works on the thread that made it, so these stay there.
+pub struct Replicas<N>(pub(super) Vec<Replica<N>>, Threads);
 
 pub(super) struct Replica<N> {
     pub network: N,
@@ -25,10 +28,10 @@ pub(super) struct Replica<N> {
 
 impl<N: Network> Replicas<N> {
     /// `build` must give the same network on each of `devices`.
-    pub fn new<E>(
+    pub fn new<E: Send>(
         devices: &[Device],
         recipe: &Recipe,
-        build: impl Fn(&Device) -> Result<N, E>,
+        build: impl Fn(&Device) -> Result<N, E> + Sync,
     ) -> Result<Self, E> {
         let adam = AdamWConfig::new()
             .with_weight_decay(recipe.weight_decay)
@@ -38,7 +41,17 @@ impl<N: Network> Replicas<N> {
             let device = device.clone().autodiff();
             Ok(Replica { network: build(&device)?, optimizer: adam.init(), device })
         };
-        devices.iter().map(replica).collect::<Result<_, _>>().map(Self)
+        let threads = Threads::new(devices.len());
+        Ok(Self(threads.on_each(devices, replica).into_iter().collect::<Result<_, _>>()?, threads))
+    }
+
+    pub(super) fn resume(&mut self, checkpoints: &Checkpoints, step: u64) -> Result<(), TrainError> {
+        let load = |replica: &mut Replica<N>| {
+            replica.network = checkpoints.weights(replica.network.clone(), step)?;
+            replica.optimizer = checkpoints.optimizer(replica.optimizer.clone(), step)?;
+            Ok(())
+        };
+        self.1.on_each(&mut self.0, load).into_iter().collect()
     }
 
     pub fn networks(&self) -> impl Iterator<Item = &N> {
@@ -57,7 +70,7 @@ impl<N: Network> Replicas<N> {
             gradients_of_share(&replica.network, (batch, Share { own, of }), recipe, seed, &replica.device)
         };
         let (mut gradients, losses): (Vec<_>, Vec<_>) =
-            on_each(self.0.iter().enumerate().collect(), work).into_iter().unzip();
+            self.1.on_each(self.0.iter().enumerate(), work).into_iter().unzip();
         if of > 1 {
             gradients = self.summed(gradients);
         }
@@ -65,8 +78,8 @@ impl<N: Network> Replicas<N> {
             replica.network = replica.optimizer.step(rate, replica.network, gradients);
             replica
         };
-        let replicas = on_each(self.0.into_iter().zip(gradients).collect(), update);
-        (Self(replicas), losses.into_iter().fold(Loss::default(), std::ops::Add::add))
+        let replicas = self.1.on_each(self.0.into_iter().zip(gradients), update);
+        (Self(replicas, self.1), losses.into_iter().fold(Loss::default(), std::ops::Add::add))
     }
 
     /// In one collective, over each replica's gradients end to end.
@@ -76,7 +89,7 @@ impl<N: Network> Replicas<N> {
             replica.network.visit(&mut flat);
             flat.1
         };
-        let flats: Vec<_> = self.0.iter().zip(gradients).map(flatten).collect();
+        let flats = self.1.on_each(self.0.iter().zip(gradients), flatten);
         // An expert that no replica used gets no gradient, as with one replica.
         let sizes: BTreeMap<_, _> =
             flats.iter().flatten().map(|(id, values)| (*id, values.dims()[0])).collect();
@@ -94,33 +107,20 @@ impl<N: Network> Replicas<N> {
             replica.network.visit(&mut shaped);
             shaped.1
         };
-        self.0.iter().zip(sum_everywhere(self.0.iter().zip(flats).map(join).collect())).map(split).collect()
+        let joined = self.1.on_each(self.0.iter().zip(flats), join);
+        self.1.on_each(self.0.iter().zip(sum_everywhere(&self.1, joined)), split)
     }
 }
 
 /// Burn's collectives run on NCCL. Its CPU backend has none, and needs none.
-fn sum_everywhere(tensors: Vec<Tensor<1>>) -> Vec<Tensor<1>> {
+fn sum_everywhere(threads: &Threads, tensors: Vec<Tensor<1>>) -> Vec<Tensor<1>> {
     let devices: Vec<_> = tensors.iter().map(Tensor::device).collect();
     if devices.iter().all(is_cpu) {
         return std::iter::repeat_n(tensors.into_iter().reduce(Tensor::add), devices.len())
             .flatten()
             .collect();
     }
-    on_each(tensors, |tensor| all_reduce(tensor, ReduceOperation::Sum, devices.clone()).resolve())
-}
-
-/// All at once, since a collective waits for every device.
-fn on_each<Item: Send, T: Send>(items: Vec<Item>, work: impl Fn(Item) -> T + Sync) -> Vec<T> {
-    if items.len() == 1 {
-        return items.into_iter().map(work).collect();
-    }
-    std::thread::scope(|scope| {
-        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
-        threads
-            .into_iter()
-            .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
+    threads.on_each(tensors, |tensor| all_reduce(tensor, ReduceOperation::Sum, devices.clone()).resolve())
 }
 
 struct Flatten(GradientsParams, BTreeMap<ParamId, Tensor<1>>);

@@ -6,10 +6,10 @@ use std::ops::Add;
 use burn::optim::{GradientsAccumulator, GradientsParams};
 use burn::tensor::{Device, Tensor};
 use notewright_model::paper_context::SEPARATOR;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Recipe;
+use super::threads::Placement;
 use crate::data::Example;
 use crate::networks::{Network, Pass};
 use crate::ops::{cross_entropy, is_cpu, select_rows, values};
@@ -51,7 +51,7 @@ pub(super) fn gradients_of_share<N: Network>(
     let own: Vec<_> = parts.iter().enumerate().skip(share.own).step_by(share.of).collect();
     let all_targets: usize =
         batch.iter().map(|example| targets(example, recipe.learns_context).count()).sum();
-    let part_gradients = |(number, part): (usize, &Vec<&Example>)| {
+    let part_gradients = |&(number, part): &(usize, &Vec<&Example>)| {
         // Each part has a graph of its own, so that threads do not wait for one another.
         let network = network.clone().fork(device);
         let random = fastrand::Rng::with_seed(seed ^ (number as u64).rotate_right(8));
@@ -67,30 +67,16 @@ pub(super) fn gradients_of_share<N: Network>(
         sums.accumulate(network, gradients);
         total = total + loss;
     };
-    if recipe.in_parallel && is_cpu(device) {
-        own.into_par_iter().filter_map(part_gradients).collect::<Vec<_>>().into_iter().for_each(add);
-    } else {
-        own.into_iter().filter_map(|part| beside_kernels(device, || part_gradients(part))).for_each(add);
-    }
+    Placement::new(is_cpu(device), recipe.in_parallel).run(&own, part_gradients, add);
     (sums.grads(), total)
-}
-
-/// On the CPU, entering the kernels' threads once spares each of them a wake-up. A GPU's work stays on its
-/// replica's thread, since Burn gives each thread a stream.
-fn beside_kernels<T: Send>(device: &Device, work: impl FnOnce() -> T + Send) -> T {
-    if is_cpu(device) { rayon::scope(|_| work()) } else { work() }
 }
 
 /// Of the notes alone, with no dropout, noise or smoothing.
 pub fn loss(network: &impl Network, examples: &[Example], recipe: &Recipe) -> Loss {
-    let of_one =
-        |example| forward(network, &[example], false, 0.0, None).map(|(.., loss)| loss).unwrap_or_default();
-    let losses: Vec<_> = if recipe.in_parallel {
-        examples.par_iter().map(of_one).collect()
-    } else {
-        examples.iter().map(|it| rayon::scope(|_| of_one(it))).collect()
-    };
-    losses.into_iter().fold(Loss::default(), Add::add)
+    let of_one = |example: &Example| forward(network, &[example], false, 0.0, None).map(|(.., loss)| loss);
+    let (on_cpu, mut total) = (network.devices().iter().all(is_cpu), Loss::default());
+    Placement::new(on_cpu, recipe.in_parallel).run(examples, of_one, |loss| total = total + loss);
+    total
 }
 
 /// The summed loss, the experts' balance loss, and the notes' share of the first. None if no token carries loss.

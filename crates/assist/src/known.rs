@@ -27,12 +27,12 @@ impl Known {
 
     /// Whether the vocabulary has `lower` whole, as it has common words and no rare ones.
     pub fn is_common_word(&self, lower: &str) -> bool {
-        self.model.vocabulary().encode(&format!(" {lower}")).is_ok_and(|tokens| tokens.len() == 1)
+        self.model.vocabulary().encode_word(lower).is_ok_and(|tokens| tokens.len() == 1)
     }
 
     /// Whether people write `lower` in lower case, as they do not write a name.
     pub fn is_ordinary_word(&self, lower: &str) -> bool {
-        let Ok(tokens) = self.model.vocabulary().encode(&format!(" {lower}")) else { return false };
+        let Ok(tokens) = self.model.vocabulary().encode_word(lower) else { return false };
         tokens.len() == 1
             || self.model.phrases.as_ref().is_some_and(|site| site.contains(&tokens).unwrap_or(false))
     }

@@ -59,6 +59,13 @@ impl Vocabulary {
         Ok(tokens.into_iter().map(Token::from).collect())
     }
 
+    /// The tokens that `word` has after a space within a text.
+    pub fn encode_word(&self, word: &str) -> Result<Vec<Token>, ModelError> {
+        let tokens = self.encode(&format!(" {word}"))?;
+        // SentencePiece puts a space of its own before a text.
+        if self.decode(&tokens).starts_with("  ") { self.encode(word) } else { Ok(tokens) }
+    }
+
     pub fn bytes(&self, token: Token) -> &[u8] {
         &self.pieces[token as usize]
     }

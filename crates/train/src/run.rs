@@ -53,7 +53,7 @@ where
             let vocabulary = Vocabulary::new(
                 &files::read(&base.join(TOKENIZER))?,
                 config.vocab_size,
-                config.bos_token_id,
+                config.start_token(),
             )?;
             Encoder::Served { vocabulary, window: config.window(), end: config.end_token() }
         }

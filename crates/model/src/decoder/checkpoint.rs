@@ -1,8 +1,10 @@
 //! Reads tensors one at a time, so that loading never holds the whole checkpoint in memory.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use half::f16;
 use safetensors::Dtype;
@@ -10,6 +12,11 @@ use safetensors::tensor::Metadata;
 
 use crate::ModelError;
 use crate::kernels::math::widen;
+
+const HEAD: &str = "lm_head.weight";
+const EMBEDDINGS: &str = "model.embed_tokens.weight";
+/// Older `transformers` stored these, which follow from the configuration.
+const ROTARY_BUFFERS: [&str; 3] = ["rotary_emb.inv_freq", "rotary_emb.cos_cached", "rotary_emb.sin_cached"];
 
 pub struct Checkpoint {
     folder: PathBuf,
@@ -20,6 +27,7 @@ struct Shard {
     path: PathBuf,
     metadata: Metadata,
     data_start: u64,
+    unread: Mutex<BTreeSet<String>>,
 }
 
 /// A tensor's bytes as stored.
@@ -41,6 +49,7 @@ impl Checkpoint {
         if shards.is_empty() {
             return Err(ModelError::checkpoint(folder, "there is no .safetensors file"));
         }
+        shards.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(Self { folder: folder.to_owned(), shards })
     }
 
@@ -63,6 +72,7 @@ impl Checkpoint {
             file.read_exact(&mut bytes)
         };
         read().map_err(ModelError::read(&shard.path))?;
+        shard.unread().remove(name);
         Ok(Tensor { bytes, dtype: info.dtype, rows: shape.iter().rev().skip(1).product() })
     }
 
@@ -72,6 +82,40 @@ impl Checkpoint {
         let mut values = vec![0.0; shape.iter().product()];
         tensor.read_row(0, &mut values);
         Ok(values)
+    }
+
+    /// Call it once a network is loaded: one that leaves weights out is not the checkpoint's network.
+    pub fn refuse_unread(&self) -> Result<(), ModelError> {
+        for shard in &self.shards {
+            let mut unread = shard.unread().clone();
+            unread.retain(|name| !ROTARY_BUFFERS.iter().any(|buffer| name.ends_with(buffer)));
+            if let Some(head) = shard.metadata.info(HEAD)
+                && unread.contains(HEAD)
+                && self.is_head_tied(&head.shape)
+            {
+                unread.remove(HEAD);
+            }
+            if let Some(name) = unread.first() {
+                let others =
+                    if unread.len() > 1 { format!(" and {} more", unread.len() - 1) } else { String::new() };
+                let cause =
+                    format!("the tensor {name}{others} would be ignored, so this model is not supported");
+                return Err(ModelError::checkpoint(&shard.path, cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_head_tied(&self, shape: &[usize]) -> bool {
+        let (Ok(head), Ok(embeddings)) = (self.tensor(HEAD, shape), self.tensor(EMBEDDINGS, shape)) else {
+            return false;
+        };
+        let row = |tensor: &Tensor, row| {
+            let mut values = vec![0.0; shape.last().copied().unwrap_or_default()];
+            tensor.read_row(row, &mut values);
+            values
+        };
+        (0..head.rows).all(|number| row(&head, number) == row(&embeddings, number))
     }
 }
 
@@ -92,7 +136,12 @@ impl Shard {
         if file_length.saturating_sub(data_start) < metadata.data_len() as u64 {
             return Err(ModelError::checkpoint(path, "the file is cut short"));
         }
-        Ok(Self { path, metadata, data_start })
+        let unread = Mutex::new(metadata.tensors().into_keys().collect());
+        Ok(Self { path, metadata, data_start, unread })
+    }
+
+    fn unread(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.unread.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

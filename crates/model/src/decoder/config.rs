@@ -1,6 +1,8 @@
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
 
 use crate::{ModelError, Token};
 
@@ -20,10 +22,10 @@ pub struct Config {
     head_dim: Option<usize>,
     pub max_position_embeddings: usize,
     pub rms_norm_eps: f32,
-    pub bos_token_id: Token,
+    bos_token_id: Option<Token>,
     /// A token, or a list of them.
     #[serde(default)]
-    eos_token_id: serde_json::Value,
+    eos_token_id: Value,
     #[serde(default)]
     pub tie_word_embeddings: bool,
     #[serde(default)]
@@ -40,7 +42,7 @@ pub struct Config {
 #[derive(Deserialize)]
 struct Rope {
     rope_theta: Option<f32>,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "RopeScaling::by_either_name")]
     scaling: RopeScaling,
 }
 
@@ -50,6 +52,17 @@ enum RopeScaling {
     Default,
     Linear { factor: f32 },
     Llama3 { factor: f32, low_freq_factor: f32, high_freq_factor: f32, original_max_position_embeddings: f32 },
+}
+
+impl RopeScaling {
+    /// Older checkpoints say `type` for `rope_type`, and `transformers` saves those with both.
+    fn by_either_name<'de, D: Deserializer<'de>>(fields: D) -> Result<Self, D::Error> {
+        let mut fields = Map::deserialize(fields)?;
+        if let Some(kind) = fields.remove("type") {
+            fields.entry("rope_type").or_insert(kind);
+        }
+        Self::deserialize(Value::Object(fields)).map_err(D::Error::custom)
+    }
 }
 
 impl Config {
@@ -68,11 +81,18 @@ impl Config {
         self.max_position_embeddings.min(LONGEST_WINDOW)
     }
 
+    /// A model without one has learned that a text begins where another ends.
+    pub fn start_token(&self) -> Token {
+        self.bos_token_id.or(self.stated_end_token()).unwrap_or_default()
+    }
+
     pub fn end_token(&self) -> Token {
+        self.stated_end_token().unwrap_or(self.start_token())
+    }
+
+    fn stated_end_token(&self) -> Option<Token> {
         let token = self.eos_token_id.get(0).unwrap_or(&self.eos_token_id).as_u64();
-        token
-            .filter(|&token| token < self.vocab_size as u64)
-            .map_or(self.bos_token_id, |token| token as Token)
+        token.filter(|&token| token < self.vocab_size as u64).map(|token| token as Token)
     }
 
     pub fn key_value_heads(&self) -> usize {
@@ -119,9 +139,11 @@ impl Config {
             || !heads[0].is_multiple_of(heads[1])
             || !(2..=1024).contains(&self.head_size())
             || !self.head_size().is_multiple_of(2)
-            || self.bos_token_id as usize >= self.vocab_size
+            || self.start_token() as usize >= self.vocab_size
         {
             Some("the sizes do not fit together")
+        } else if self.bos_token_id.or(self.stated_end_token()).is_none() {
+            Some("neither bos_token_id nor eos_token_id names a token")
         } else if self.max_position_embeddings < 128 {
             Some("the model must read at least 128 tokens")
         } else {

@@ -39,7 +39,7 @@ impl Decoder {
         let config = Config::read(&folder.join("config.json"))?;
         let tokenizer_path = folder.join("tokenizer.json");
         let tokenizer = std::fs::read(&tokenizer_path).map_err(ModelError::read(&tokenizer_path))?;
-        let vocabulary = Vocabulary::new(&tokenizer, config.vocab_size, config.bos_token_id)?;
+        let vocabulary = Vocabulary::new(&tokenizer, config.vocab_size, config.start_token())?;
         Ok(Self {
             network: Network::load(config, &Checkpoint::open(folder)?, instructions)?,
             vocabulary,

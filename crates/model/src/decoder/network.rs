@@ -80,7 +80,7 @@ impl Network {
                 down_proj: linear(&mlp, intermediate, &[("down_proj", hidden)])?,
             })
         };
-        Ok(Self {
+        let network = Self {
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_, ModelError>>()?,
             norm: checkpoint.values("model.norm.weight", &[hidden])?,
             rotary_frequencies: config.rotary_frequencies(),
@@ -88,7 +88,9 @@ impl Network {
             instructions,
             embed_tokens,
             lm_head,
-        })
+        };
+        checkpoint.refuse_unread()?;
+        Ok(network)
     }
 
     /// One for each key-value head of each layer.

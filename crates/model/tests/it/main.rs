@@ -1,4 +1,5 @@
 mod batching;
+mod checkpoints;
 mod context;
 mod decoder;
 mod phrases;

@@ -64,7 +64,8 @@ pub fn save_weights(module: &impl Module, path: &Path) -> Result<(), TrainError>
 pub fn load_weights<M: Module>(module: M, path: &Path) -> Result<M, TrainError> {
     let mut loader = ByName { path: Vec::new(), action: Load { file: Checkpoint::file(path)?, fault: None } };
     let module = module.map(&mut loader);
-    loader.action.fault.map_or(Ok(module), |fault| Err(fault.into()))
+    loader.action.fault.map_or_else(|| loader.action.file.refuse_unread(), Err)?;
+    Ok(module)
 }
 
 pub fn write_tensors(tensors: &[Stored], dtype: Dtype, path: &Path) -> Result<(), TrainError> {

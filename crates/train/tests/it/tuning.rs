@@ -58,6 +58,20 @@ fn the_decoder_finds_the_loss_that_training_reported() {
     }
 }
 
+#[test]
+fn a_base_with_layers_that_would_be_ignored_is_refused() {
+    let base = tempfile::tempdir().unwrap();
+    tiny::write_checkpoint(base.path(), &[]).unwrap();
+    let path = base.path().join("config.json");
+    let config = std::fs::read_to_string(&path).unwrap();
+    std::fs::write(path, config.replace("layers\":2", "layers\":1")).unwrap();
+    let message = Llama::load(base.path(), Method::Full, 0, &Device::flex()).unwrap_err().to_string();
+    assert!(
+        message.contains("model.layers.1.input_layernorm.weight and 8 more would be ignored"),
+        "{message}"
+    );
+}
+
 /// Collects the gradient of each norm's gains, which both methods train.
 struct Gains(GradientsParams, Vec<Vec<f32>>);
 

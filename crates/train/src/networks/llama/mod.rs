@@ -101,7 +101,7 @@ impl Llama {
                 post_attention_layernorm: norm(name("post_attention_layernorm"), initializer)?,
             })
         };
-        Ok(Self {
+        let network = Self {
             embed_tokens: table("model.embed_tokens.weight", initializer)?,
             layers: (0..config.num_hidden_layers)
                 .map(|number| layer(number, initializer))
@@ -112,7 +112,9 @@ impl Llama {
                 .transpose()?,
             heads,
             rotary_frequencies: config.rotary_frequencies(),
-        })
+        };
+        checkpoint.refuse_unread()?;
+        Ok(network)
     }
 
     /// Writes the weights as a Hugging Face checkpoint, with the adapters added to those of `base`.

@@ -33,9 +33,11 @@ impl Preset {
         (self == Self::Small).then_some(100_000)
     }
 
+    /// In steps, so that a slower computer takes longer and learns the same.
     pub fn budget(self, architecture: Architecture) -> Budget {
         match (self, architecture) {
-            (Self::Small, _) => Budget::Minutes(10.0),
+            (Self::Small, Architecture::EncoderDecoder) => Budget::Steps(1300),
+            (Self::Small, Architecture::MemoryCompressed) => Budget::Steps(3300),
             (Self::Paper, Architecture::EncoderDecoder) => Budget::Steps(500_000),
             (Self::Paper, Architecture::MemoryCompressed) => Budget::Steps(150_000),
         }

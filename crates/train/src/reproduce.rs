@@ -15,7 +15,7 @@ use crate::Architecture::{self, EncoderDecoder, MemoryCompressed};
 use crate::data::{self, Encoder, Examples, Selection};
 use crate::record::{FORMAT_VERSION, read_versioned};
 use crate::run::Prepared;
-use crate::training::{Budget, Recipe};
+use crate::training::{BatchSize, Budget, Recipe, Status};
 use crate::{Hardware, Kind, Observer, PaperModel, Plan, Preset, TrainError, files};
 
 const ROWS: [(Architecture, &str); 9] = [
@@ -90,14 +90,21 @@ where
     let mut report =
         Reproduction { summary: String::new(), rows: Vec::new(), samples: Vec::new(), guesses: Vec::new() };
     let (mut all_attempts, mut seconds) = (Vec::<Vec<Attempt>>::new(), 0.0);
-    for (number, plan) in plans(experiment, &shared)?.into_iter().enumerate() {
+    let costs = (0..ROWS.len()).map(|row| example_cost(row, &shared)).collect::<Result<Vec<_>, _>>()?;
+    let plans = plans(experiment, &costs);
+    let work: Vec<f64> = plans.iter().zip(costs).map(|(plan, cost)| work(plan, cost)).collect();
+    for (number, plan) in plans.into_iter().enumerate() {
         let (config, context) = (preset.config(ROWS[number].0), classes(number));
         let (name, row_folder) = (
             format!("Row {} of 9, {} {context}", number + 1, config.name()),
             folder.join(format!("row-{}", number + 1)),
         );
-        let trained =
-            prepared.train(&plan, hardware, &row_folder, &mut |status| (observer.status)(&name, status))?;
+        let mut show = |status: &Status| {
+            let left = minutes_left(&work[number..], status.done, status.seconds_left)
+                .map(|minutes| format!(" (about {:.0} min left to train all rows)", minutes.ceil()));
+            (observer.status)(&format!("{name}{}", left.unwrap_or_default()), status);
+        };
+        let trained = prepared.train(&plan, hardware, &row_folder, &mut show)?;
         let model: Arc<dyn LanguageModel> = Arc::new(PaperModel::load(&row_folder, &device)?);
         let stored = shared.join(format!("drafts-{}.json", number + 1));
         if !stored.exists() {
@@ -154,21 +161,11 @@ fn classes(row: usize) -> Classes {
 }
 
 /// Minutes are shared out by what a step costs, so that the rows of one network take about as many steps.
-fn plans(
-    Experiment { preset, selection, budget, .. }: &Experiment,
-    examples: &Path,
-) -> Result<Vec<Plan>, TrainError> {
-    let cost = |row: usize| {
-        // An encoder's token passes fewer layers than a note's, and no softmax.
-        let (context_weight, steps) =
-            if ROWS[row].0 == EncoderDecoder { (0.55, 1.0) } else { (1.0, DECODER_ONLY_STEPS) };
-        let examples = Examples::open(&examples.join(data::VALIDATION), Some(classes(row)))?;
-        let cost = |it: data::Example| {
-            steps * (it.note_start as f64 * context_weight + (it.tokens.len() - it.note_start) as f64)
-        };
-        (0..examples.count()).map(|number| examples.get(number).map(cost)).sum::<Result<f64, _>>()
+fn plans(Experiment { preset, selection, budget, .. }: &Experiment, example_costs: &[f64]) -> Vec<Plan> {
+    let share = |row: usize| {
+        example_costs[row] * if ROWS[row].0 == EncoderDecoder { 1.0 } else { DECODER_ONLY_STEPS }
     };
-    let costs = (0..ROWS.len()).map(cost).collect::<Result<Vec<_>, TrainError>>()?;
+    let all_shares: f64 = (0..ROWS.len()).map(share).sum();
     let plan = |(row, &(architecture, _)): (usize, &(Architecture, &str))| Plan {
         network: Kind::Paper {
             config: preset.config(architecture),
@@ -179,13 +176,37 @@ fn plans(
         // As in the paper. The lowest validation loss can come long before the drafts stop improving.
         recipe: Recipe { keeps_last: true, ..preset.recipe(architecture) },
         budget: match *budget {
-            Some(Budget::Minutes(all)) => {
-                Budget::Minutes(all * TRAINING_SHARE * costs[row] / costs.iter().sum::<f64>())
-            }
+            Some(Budget::Minutes(all)) => Budget::Minutes(all * TRAINING_SHARE * share(row) / all_shares),
             other => other.unwrap_or(preset.budget(architecture)),
         },
     };
-    Ok(ROWS.iter().enumerate().map(plan).collect())
+    ROWS.iter().enumerate().map(plan).collect()
+}
+
+/// What one of the row's examples costs, in tokens of a note.
+fn example_cost(row: usize, examples: &Path) -> Result<f64, TrainError> {
+    // An encoder's token passes fewer layers than a note's, and no softmax.
+    let context_weight = if ROWS[row].0 == EncoderDecoder { 0.55 } else { 1.0 };
+    let examples = Examples::open(&examples.join(data::VALIDATION), Some(classes(row)))?;
+    let cost =
+        |it: data::Example| it.note_start as f64 * context_weight + (it.tokens.len() - it.note_start) as f64;
+    let all = (0..examples.count()).map(|number| examples.get(number).map(cost)).sum::<Result<f64, _>>()?;
+    Ok(all / examples.count().max(1) as f64)
+}
+
+/// In proportion to the time that the plan takes.
+fn work(plan: &Plan, example_cost: f64) -> f64 {
+    match (plan.budget, plan.recipe.batch) {
+        (Budget::Minutes(minutes), _) => minutes,
+        (Budget::Steps(steps), BatchSize::Examples(count)) => steps as f64 * count as f64 * example_cost,
+        (Budget::Steps(steps), BatchSize::Tokens(count)) => steps as f64 * count as f64,
+    }
+}
+
+/// At the pace of the row in training, whose work comes first. None until there is a pace.
+fn minutes_left(work: &[f64], done: f64, seconds_left: f64) -> Option<f64> {
+    let (left_of_row, later) = (work.first()? * (1.0 - done), work[1..].iter().sum::<f64>());
+    (done > 0.0 && left_of_row > 0.0).then(|| seconds_left * (1.0 + later / left_of_row) / 60.0)
 }
 
 fn show_samples(
@@ -209,4 +230,24 @@ fn show_samples(
         report.samples.push(Sample { context, texts: std::iter::once(truth).chain(drafts).collect() });
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_default_budget_depends_on_the_computer() {
+        for preset in [Preset::Small, Preset::Paper] {
+            let selection = Selection { seed: 0, window: "24h".into(), most_notes: None, is_guarded: false };
+            let plans = plans(&Experiment { preset, selection, budget: None, test_notes: 1 }, &[1.0; 9]);
+            assert!(plans.iter().all(|plan| matches!(plan.budget, Budget::Steps(_))));
+        }
+    }
+
+    #[test]
+    fn the_time_left_includes_the_later_rows() {
+        assert_eq!(minutes_left(&[2.0, 3.0, 6.0], 0.5, 60.0), Some(10.0));
+        assert_eq!([0.0, 1.0].map(|done| minutes_left(&[2.0, 3.0], done, 0.0)), [None; 2]);
+    }
 }

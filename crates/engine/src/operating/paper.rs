@@ -13,7 +13,6 @@ use super::observer::{Observer, while_training};
 use super::opening;
 use super::task::{PAPER_WINDOW, Task};
 
-const SMALL_MINUTES: f64 = 90.0;
 const PAPER_TEST_NOTES: usize = 4096;
 /// What two cores can draft with all nine networks in the share of a minute that training leaves.
 const TEST_NOTES_PER_MINUTE: f64 = 6.0;
@@ -39,7 +38,7 @@ impl Reproduction {
     ) -> Result<notewright_eval::reproduction::Reproduction> {
         let (workspace, preset) = (opening::open_for(location, "reproduce", observer)?, self.preset);
         let corpus = self.task.corpus(&workspace, PAPER_WINDOW)?;
-        let budget = self.budget.or((preset == Preset::Small).then_some(Budget::Minutes(SMALL_MINUTES)));
+        let budget = self.budget;
         let usual_notes = match (preset, budget) {
             (Preset::Paper, _) => PAPER_TEST_NOTES,
             (_, Some(Budget::Minutes(minutes))) => {

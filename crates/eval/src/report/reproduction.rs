@@ -8,6 +8,10 @@ use crate::Estimate;
 use crate::network::{Guess, NetworkScores};
 
 const PLOT: [f64; 2] = [180.0, 110.0];
+/// The share by which the loss must fall in a run's last quarter for its row to be marked.
+const NOTABLE_GAIN: f64 = 0.02;
+const STILL_IMPROVING: &str = "* Still improving: the validation loss fell by over 2% in the last quarter of the \
+    row's steps, so its figures understate the network. Train for longer.";
 
 pub struct Reproduction {
     /// Sentences on the data and the settings.
@@ -52,12 +56,20 @@ pub struct PaperRow<'a> {
     boilerplate_free_rouge1: Option<f64>,
     sex: Option<f64>,
     age: Option<f64>,
+    steps: u64,
+    still_improving: bool,
+}
+
+fn was_still_improving(curve: &[CurvePoint]) -> bool {
+    let Some(last) = curve.last() else { return false };
+    let earlier = curve.iter().filter(|point| point.step * 4 <= last.step * 3).map(|point| point.validation);
+    last.validation < earlier.fold(f64::INFINITY, f64::min) * (1.0 - NOTABLE_GAIN)
 }
 
 impl Reproduction {
     pub fn paper_rows(&self) -> Vec<PaperRow<'_>> {
         let percent = |estimate: Option<Estimate>| estimate.map(|it| it.value * 100.0);
-        let rows = self.rows.iter().map(|TableRow { model, context, scores, .. }| PaperRow {
+        let rows = self.rows.iter().map(|TableRow { model, context, scores, curve }| PaperRow {
             model,
             context,
             log_perplexity: scores.all.log_perplexity.map(|it| it.value),
@@ -67,6 +79,8 @@ impl Reproduction {
             boilerplate_free_rouge1: percent(scores.boilerplate_free_rouge1),
             sex: percent(scores.drafts.sex),
             age: percent(scores.drafts.age),
+            steps: curve.last().map_or(0, |point| point.step),
+            still_improving: was_still_improving(curve),
         });
         rows.collect()
     }
@@ -74,16 +88,22 @@ impl Reproduction {
     /// Table 1 without its intervals, for a terminal.
     pub fn text(&self) -> String {
         let bare = |cell: String| cell.split(" (").next().unwrap_or_default().to_owned();
-        super::aligned(
+        let table = super::aligned(
             &self.table_one().into_iter().map(|row| row.into_iter().map(bare).collect()).collect::<Vec<_>>(),
-        )
+        );
+        table + &self.footnote().map(|note| format!("{note}\n")).unwrap_or_default()
+    }
+
+    fn footnote(&self) -> Option<&'static str> {
+        self.rows.iter().any(|row| was_still_improving(&row.curve)).then_some(STILL_IMPROVING)
     }
 
     pub fn html(&self) -> String {
         let last = self.rows.last().map(|row| &row.scores);
         let boilerplate = tables::percent(last.and_then(|scores| scores.boilerplate_share));
         let by_type = last.map(|scores| table(&tables::by_note_type(scores))).unwrap_or_default();
-        let (table_one, curves) = (table(&self.table_one()), self.curves());
+        let footnote = self.footnote().map(|note| format!("<p><b>{}</b></p>\n", escaped(note)));
+        let (table_one, curves) = (table(&self.table_one()) + &footnote.unwrap_or_default(), self.curves());
         let samples: String = self.samples.iter().map(sample).collect();
         let guesses: String = self.guesses.iter().map(guess).collect();
         let sections = format!(
@@ -102,7 +122,7 @@ impl Reproduction {
         let percent = |estimate| scaled(estimate, 100.0, 1, "");
         let header = ["Model", "Context", "PPL", "ACC", "R1", "R2", "B-R1", "Sex", "Age", "Bits per byte"];
         let mut rows = vec![header.map(str::to_owned).to_vec()];
-        for (TableRow { model, context, scores, .. }, place) in self.rows.iter().zip(1..) {
+        for (TableRow { model, context, scores, curve }, place) in self.rows.iter().zip(1..) {
             let NetworkScores { all, drafts, .. } = scores;
             let shares = [
                 all.accuracy,
@@ -112,7 +132,8 @@ impl Reproduction {
                 drafts.sex,
                 drafts.age,
             ];
-            let names = [format!("{place} {model}"), context.clone(), number(all.log_perplexity, 2)];
+            let mark = if was_still_improving(curve) { " *" } else { "" };
+            let names = [format!("{place} {model}{mark}"), context.clone(), number(all.log_perplexity, 2)];
             rows.push(
                 names.into_iter().chain(shares.map(percent)).chain([number(all.bits_per_byte, 2)]).collect(),
             );
@@ -187,4 +208,24 @@ fn guess(Guess { truth, likeliest }: &Guess) -> String {
     let guesses: String =
         likeliest.iter().map(|it| cell(it, if it.0 == truth.0 { "mark" } else { "span" })).collect();
     format!("<tr>{}{guesses}</tr>\n", cell(truth, "b"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_loss_that_still_falls_marks_a_row() {
+        for (losses, is_marked) in [
+            (&[7.0, 2.0, 1.5, 1.2, 1.1][..], true),
+            (&[7.0, 6.0], true),
+            (&[7.0, 1.0, 0.7, 0.68, 0.675], false),
+            (&[7.0, 0.7, 0.6, 0.75, 0.7], false),
+            (&[], false),
+        ] {
+            let point = |(&validation, step)| CurvePoint { step, training: None, validation };
+            let curve: Vec<_> = losses.iter().zip(0..).map(point).collect();
+            assert_eq!(was_still_improving(&curve), is_marked, "{losses:?}");
+        }
+    }
 }

@@ -11,14 +11,14 @@ use crate::output;
 use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
-#[command(mut_arg("minutes", |option| option.help("Take about so many minutes in all [default: 90 for small; the paper's steps for paper]")))]
+#[command(mut_arg("minutes", |option| option.help("Take about so many minutes in all [default: the preset's steps, however long they take]")))]
 pub struct Reproduce {
     #[arg(long, default_value = "small")]
     preset: PresetName,
     /// Gets report.html, table.json and each row's model. The same command resumes a stopped run
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The most test notes to score [default: 4096 for paper; for small, 6 per minute]
+    /// The most test notes to score [default: 4096 for paper; for small 512, or 6 for each of --minutes]
     #[arg(long, value_name = "N")]
     notes: Option<NonZeroUsize>,
     #[command(flatten)]

@@ -1,5 +1,6 @@
 //! A served assistant follows `learn`, `train` and `forget` without a restart.
 
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -59,7 +60,7 @@ impl Site {
     }
 
     fn learn(&self) {
-        operating::learn(&self.location, &ModelChoice(Some(self.base())), self).unwrap();
+        operating::learn(&self.location, &ModelChoice(Some(self.base())), NonZeroU16::MIN, self).unwrap();
     }
 
     fn train(&self) -> PathBuf {
@@ -147,6 +148,20 @@ fn a_forgotten_model_is_not_served_even_if_its_base_cannot_be_loaded() {
     let error = assistant.open("Clinic", &Chart::default()).err().unwrap();
     assert!(error.to_string().contains("model.safetensors"), "{error}");
     assert!(assistant.reviewer("Clinic", &Chart::default()).is_err());
+}
+
+#[test]
+fn learning_keeps_a_tuned_model_and_its_gate_serves_no_other_in_silence() {
+    let site = Site::new();
+    let warns = |model| {
+        site.serve(model);
+        site.notices.lock().unwrap().drain(..).any(|it| matches!(it, Notice::GateOfOtherModel(_)))
+    };
+    site.learn();
+    assert!(!warns(Some(site.base())));
+    site.train();
+    operating::learn(&site.location, &ModelChoice(None), NonZeroU16::MIN, &site).unwrap();
+    assert!(!warns(None) && warns(Some(site.base())));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Adapts the assistant to a site's notes without training the network. Knows nothing of storage.
 
 mod anonymous;
+mod pace;
 mod phrases;
 mod threshold;
 mod typist;
@@ -14,6 +15,7 @@ use notewright_model::memory::{Gate, Phrases, fit_gate, mean_loss};
 use notewright_model::{ModelError, Priority};
 use serde::{Deserialize, Serialize};
 
+pub use pace::Pace;
 pub use phrases::{Counts, count_site};
 pub use typist::{Retyped, Shown, retype};
 

@@ -1,6 +1,7 @@
 //! A simulated clinician who retypes a note and takes every suggestion that is right.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use notewright_assist::{OpenNote, first_word};
 use notewright_model::ModelError;
@@ -10,6 +11,8 @@ pub struct Retyped {
     pub characters: usize,
     pub keystrokes: usize,
     pub shown: Vec<Shown>,
+    /// For each keystroke's suggestion.
+    pub waits: Vec<Duration>,
 }
 
 pub struct Shown {
@@ -24,7 +27,10 @@ pub fn retype(note: &mut OpenNote, text: &str, bytes: Range<usize>) -> Result<Re
     while cursor < bytes.end.min(text.len()) {
         let (before, rest) = text.split_at(cursor);
         let mut taken = None;
-        if let Some(suggestion) = note.complete(before, "")? {
+        let asked = Instant::now();
+        let suggestion = note.complete(before, "")?;
+        retyped.waits.push(asked.elapsed());
+        if let Some(suggestion) = suggestion {
             taken = [&suggestion.text, first_word(&suggestion.text)]
                 .into_iter()
                 .find(|part| is_right(part, rest))

@@ -1,5 +1,6 @@
 //! Puts the assistant together from a network and a workspace.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use notewright_assist::Assistant;
@@ -12,6 +13,7 @@ use notewright_store::{Error as StoreError, Learned, LessonState, Workspace};
 use super::error::Result;
 use super::model_choice::ModelChoice;
 use super::observer::{Notice, Observer};
+use super::provenance::Provenance;
 use super::{counting, forgetting, network};
 
 struct StoredPhrases {
@@ -29,7 +31,8 @@ pub fn load_assistant(
         return unlearned(None, network::load(&model.pretrained(observer)?)?);
     };
     catch_up(workspace, observer)?;
-    assemble(workspace, network::load(&model.folder(Some(workspace), observer)?)?, observer)
+    let folder = model.folder(workspace, observer)?;
+    assemble(workspace, network::load(&folder)?, &folder, observer)
 }
 
 /// Does what an interrupted `forget`, or an upgrade, has left to whoever next needs the assistant.
@@ -46,10 +49,11 @@ pub fn catch_up(workspace: &Workspace, observer: &dyn Observer) -> Result<()> {
 pub fn assemble(
     workspace: &Workspace,
     network: Arc<dyn LanguageModel>,
+    model_folder: &Path,
     observer: &dyn Observer,
 ) -> Result<Assistant> {
     let assistant = unlearned(Some(workspace), network)?;
-    match taught(assistant.clone(), workspace, observer) {
+    match taught(assistant.clone(), workspace, model_folder, observer) {
         Err(damage @ StoreError::Damaged { .. }) => {
             observer.notice(Notice::LessonUnused(damage));
             Ok(assistant)
@@ -75,6 +79,7 @@ pub fn unlearned(workspace: Option<&Workspace>, network: Arc<dyn LanguageModel>)
 fn taught(
     mut assistant: Assistant,
     workspace: &Workspace,
+    model_folder: &Path,
     observer: &dyn Observer,
 ) -> Result<Assistant, StoreError> {
     if workspace.lesson_state()? == LessonState::Absent {
@@ -89,13 +94,17 @@ fn taught(
     }
     let damage = learned.damaged();
     let phrases = StoredPhrases { learned: Mutex::new(learned), vocabulary_fingerprint };
-    let (Ok(fit), Ok(outlines), Ok(phrases)) = (
+    let (Ok(fit), Ok(provenance), Ok(outlines), Ok(phrases)) = (
         serde_json::from_str::<Fit>(&lesson.fit),
+        serde_json::from_str::<Provenance>(&lesson.fit),
         serde_json::from_str(&lesson.outlines),
         Phrases::new(phrases, vocabulary.size()),
     ) else {
         return Err(damage);
     };
+    if let Some(objection) = provenance.objection(workspace, model_folder) {
+        observer.notice(objection);
+    }
     assistant.outlines = Arc::new(outlines);
     assistant.model.phrases = Some(Arc::new(phrases));
     assistant.model.gate = Arc::new(fit.gate);

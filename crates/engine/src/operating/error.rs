@@ -22,7 +22,7 @@ pub enum Error {
     File { path: PathBuf, cause: io::Error },
     #[error("the patient is deleted, but traces may remain; run this command again. The cause")]
     PartlyForgotten(#[source] Box<Error>),
-    #[error("--model {} is neither a folder nor SmolLM2-135M or SmolLM2-360M", .0.display())]
+    #[error("--model {} is neither a folder nor SmolLM2-135M, SmolLM2-360M or SmolLM2-1.7B", .0.display())]
     UnknownModel(PathBuf),
     #[error(
         "could not download the model {model}. Without a network, run `notewright download` on another \

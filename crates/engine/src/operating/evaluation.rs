@@ -35,8 +35,7 @@ impl Evaluation {
         let workspace = opening::open_for(location, "eval", observer)?;
         let mut corpus = self.task.corpus(&workspace, SERVED_WINDOW)?;
         prepare_folder(self.out.as_deref())?;
-        let (folder, mut seed) =
-            (self.model.folder(Some(&workspace), observer)?, self.task.seed.unwrap_or(0));
+        let (folder, mut seed) = (self.model.folder(&workspace, observer)?, self.task.seed.unwrap_or(0));
         if let Some(Record { plan: Plan { selection, .. }, .. }) = network::record(&folder)? {
             if self.task.seed.is_some_and(|seed| seed != selection.seed) {
                 return Err(Error::OtherSeed(selection.seed));

@@ -1,5 +1,6 @@
 //! The site's phrase memory, and the gate and threshold that go with it.
 
+use std::num::NonZeroU16;
 use std::path::Path;
 
 use notewright_eval::Split;
@@ -10,20 +11,37 @@ use notewright_store::{Lesson, Location, Workspace};
 use super::corpus::StoredCorpus;
 use super::error::{Error, Result};
 use super::model_choice::ModelChoice;
-use super::observer::Observer;
-use super::{assembly, counting, network, opening};
+use super::observer::{Notice, Observer};
+use super::pretrained::Pretrained;
+use super::provenance::Provenance;
+use super::{assembly, counting, network, opening, trials};
 
 pub struct LessonSummary {
     pub phrases: usize,
     pub fit: Fit,
 }
 
-pub fn learn(location: &Location, model: &ModelChoice, observer: &dyn Observer) -> Result<LessonSummary> {
+/// With no model named or tuned, it chooses one for so many clinicians typing at once.
+pub fn learn(
+    location: &Location,
+    model: &ModelChoice,
+    clinicians: NonZeroU16,
+    observer: &dyn Observer,
+) -> Result<LessonSummary> {
     let workspace = opening::open_for(location, "learn", observer)?;
     // Before the model is downloaded.
     StoredCorpus::with_notes(&workspace)?;
     let _learning = workspace.lock_learning()?;
-    learn_with(&workspace, &model.folder(Some(&workspace), observer)?, observer)
+    let mut model = model.clone();
+    if let Some(tuned) = model.tuned(&workspace) {
+        observer.notice(Notice::KeptTunedModel(tuned));
+    } else if model.0.is_none()
+        && let Some(sizing) = trials::size(&workspace, clinicians, observer)?
+    {
+        model.0 = Pretrained::named(sizing.model.as_ref()).map(Pretrained::folder).transpose()?;
+        observer.notice(Notice::ChoseModel(sizing));
+    }
+    learn_with(&workspace, &model.folder(&workspace, observer)?, observer)
 }
 
 /// Hold the learning lock.
@@ -46,7 +64,7 @@ pub fn learn_with(
     let lesson = Lesson {
         vocabulary_fingerprint: vocabulary.fingerprint(),
         vocabulary_size: vocabulary.size() as u32,
-        fit: serde_json::to_string(&fit)?,
+        fit: Provenance::new(workspace, model_folder)?.stored_with(&fit)?,
         outlines: String::new(),
         tokenizer: std::fs::read(&tokenizer).map_err(Error::of_file(&tokenizer))?,
     };

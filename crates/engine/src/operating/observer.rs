@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use notewright_train::training::Status;
 
+use super::sizing::Sizing;
+
 /// Gets a stage's name, and how many of how many steps are done.
 pub type StageProgress = Box<dyn FnMut(&'static str, usize, usize)>;
 /// Also gets the run's name.
@@ -41,6 +43,11 @@ pub enum Notice {
     NewAuditLog,
     TracesRemain,
     OtherVocabulary,
+    ChoseModel(Sizing),
+    KeptTunedModel(PathBuf),
+    ChosenModelMissing { model: &'static str, used: PathBuf },
+    GateOfOtherModel(String),
+    GateOfUnknownModel,
     LessonUnused(notewright_store::Error),
     LessonRemoved,
     LessonLeftOut(notewright_store::Error),
@@ -54,7 +61,13 @@ impl Notice {
         use Notice::*;
         !matches!(
             self,
-            NewWorkspace(_) | Downloading { .. } | WaitingForDownload | FinishingForget | RemovedModel(_)
+            NewWorkspace(_)
+                | Downloading { .. }
+                | WaitingForDownload
+                | FinishingForget
+                | RemovedModel(_)
+                | ChoseModel(_)
+                | KeptTunedModel(_)
         )
     }
 }
@@ -86,6 +99,22 @@ impl fmt::Display for Notice {
             Self::OtherVocabulary => write!(
                 out,
                 "what was learned is for another model's tokens and is not used; run `notewright learn`"
+            ),
+            Self::ChoseModel(sizing) => write!(out, "{sizing}"),
+            Self::KeptTunedModel(folder) => write!(out, "Keeping the tuned model in {}", folder.display()),
+            Self::ChosenModelMissing { model, used } => write!(
+                out,
+                "`learn` chose {model}, which is not here and could not be downloaded, so {} is used",
+                used.display()
+            ),
+            Self::GateOfOtherModel(name) => write!(
+                out,
+                "the gate and threshold were fitted for another model ({name}), so more suggestions may be wrong; \
+                 run `notewright learn` with this one"
+            ),
+            Self::GateOfUnknownModel => write!(
+                out,
+                "the gate and threshold may have been fitted for another model; run `notewright learn` with this one"
             ),
             Self::LessonUnused(damage) => write!(out, "what was learned is not used: {damage}"),
             Self::LessonRemoved => {

@@ -33,7 +33,7 @@ impl PrivacyRun {
             None if workspace.is_encrypted() => return Err(Error::ModelNotEncrypted),
             None => trained_models::unfinished(&workspace, "privacy"),
         };
-        let base = self.model.pretrained(observer)?;
+        let base = self.model.untuned(&workspace, observer)?;
         let mut plan = training::tuning_plan(&base, Method::USUAL, &self.task)?;
         plan.budget = self.budget.unwrap_or(plan.budget);
 

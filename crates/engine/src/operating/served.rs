@@ -16,6 +16,8 @@ use notewright_train::Kind;
 use super::error::{Error, Result};
 use super::model_choice::ModelChoice;
 use super::observer::{Notice, Observer};
+use super::pretrained::{Pretrained, SMALLEST};
+use super::provenance::Provenance;
 use super::{assembly, network, trained_models};
 use crate::assistant::{self as traits, AssistantError};
 
@@ -34,6 +36,10 @@ struct Watch {
     trained: Option<PathBuf>,
     /// What is served otherwise.
     base: PathBuf,
+    /// Whether `base` is whatever `learn` last chose.
+    follows_choice: bool,
+    /// The folder of the network that was last loaded.
+    loaded: PathBuf,
     seen: Stamp,
     loaded_at: Instant,
     catching_up: Option<(JoinHandle<()>, Instant)>,
@@ -54,17 +60,22 @@ impl ServedAssistant {
     pub fn load(location: &Location, model: &ModelChoice, observer: &dyn Observer) -> Result<Self> {
         let workspace = Workspace::open_existing(location)?;
         assembly::catch_up(&workspace, observer)?;
-        let folder = model.folder(Some(&workspace), observer)?;
+        let folder = model.folder(&workspace, observer)?;
         let is_trained = is_inside(&folder, &location.models_folder());
         let tuned = model.0.is_none().then(|| trained_models::finished(&workspace, trained_models::TUNED));
-        let (trained, base) = if is_trained {
-            (Some(folder), ModelChoice::default_folder().unwrap_or_default())
-        } else {
-            (tuned, folder)
-        };
+        let (trained, base) =
+            if is_trained { (Some(folder), SMALLEST.folder().unwrap_or_default()) } else { (tuned, folder) };
         let seen = Stamp::of(&workspace, trained.as_deref());
-        let mut watch =
-            Watch { workspace, trained, base, seen, loaded_at: Instant::now(), catching_up: None };
+        let mut watch = Watch {
+            workspace,
+            trained,
+            base,
+            follows_choice: model.0.is_none(),
+            loaded: PathBuf::new(),
+            seen,
+            loaded_at: Instant::now(),
+            catching_up: None,
+        };
         let assistant = watch.load(None, observer)?;
         Ok(Self { current: RwLock::new(Ok(assistant)), watch: Mutex::new(watch) })
     }
@@ -112,17 +123,24 @@ impl Watch {
         observer: &dyn Observer,
     ) -> Result<Assistant> {
         self.loaded_at = Instant::now();
+        let chosen = self.follows_choice.then(|| Provenance::chosen(&self.workspace)).flatten();
+        let is_base_loaded = self.loaded == self.base;
+        if let Some(folder) = chosen.and_then(Pretrained::folder_if_here) {
+            self.base = folder;
+        }
+        let network = network.filter(|_| !is_base_loaded || self.loaded == self.base);
         let network = network.map_or_else(|| self.load_network(), Ok)?;
         // Damage in a later page would otherwise fail one keystroke after another.
         if let Err(damage @ StoreError::Damaged { .. }) = self.workspace.check_learned() {
             observer.notice(Notice::LessonUnused(damage));
             return assembly::unlearned(Some(&self.workspace), network);
         }
-        assembly::assemble(&self.workspace, network, observer)
+        assembly::assemble(&self.workspace, network, &self.loaded, observer)
     }
 
     fn load_network(&mut self) -> Result<Arc<dyn LanguageModel>> {
         let Some(trained) = self.trained.as_ref().filter(|it| it.is_dir()) else {
+            self.loaded = self.base.clone();
             return network::load(&self.base);
         };
         if let Some(Kind::Tuned { base, .. }) = network::record(trained)?.map(|record| record.plan.network)
@@ -131,6 +149,7 @@ impl Watch {
         {
             self.base = base;
         }
+        self.loaded = trained.clone();
         network::load(trained)
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use notewright_model::paper_context::Classes;
-use notewright_store::Location;
+use notewright_store::{Location, Workspace};
 use notewright_train::networks::Method;
 use notewright_train::training::Budget;
 use notewright_train::{Architecture, Hardware, Kind, Plan, Preset, Scores};
@@ -57,7 +57,7 @@ impl Training {
             Network::Paper { architecture: Architecture::EncoderDecoder, .. } => ("t-ed", PAPER_WINDOW),
             Network::Paper { architecture: Architecture::MemoryCompressed, .. } => ("t-dmca", PAPER_WINDOW),
         };
-        let (corpus, plan) = (self.task.corpus(&workspace, window)?, self.plan(observer)?);
+        let (corpus, plan) = (self.task.corpus(&workspace, window)?, self.plan(&workspace, observer)?);
         let folder = self.out.clone().unwrap_or_else(|| trained_models::unfinished(&workspace, name));
         let scores = while_training(observer, |it| {
             notewright_train::train(&corpus, &plan, self.hardware, &folder, it)
@@ -77,10 +77,10 @@ impl Training {
         Ok(Trained { scores, folder, lesson: lesson.transpose()? })
     }
 
-    fn plan(&self, observer: &dyn Observer) -> Result<Plan> {
+    fn plan(&self, workspace: &Workspace, observer: &dyn Observer) -> Result<Plan> {
         let mut plan = match &self.network {
             Network::Pretrained { model, method } => {
-                tuning_plan(&model.pretrained(observer)?, *method, &self.task)?
+                tuning_plan(&model.untuned(workspace, observer)?, *method, &self.task)?
             }
             &Network::Paper { architecture, preset, context } => Plan {
                 network: preset.network(architecture, context),

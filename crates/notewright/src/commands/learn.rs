@@ -1,5 +1,7 @@
 //! `notewright learn`: the site's phrase memory, and the gate and threshold that go with it.
 
+use std::num::NonZeroU16;
+
 use notewright_engine::operating::{self, LessonSummary};
 use notewright_store::Location;
 
@@ -9,13 +11,17 @@ use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Learn {
+    /// How many type at once. Unless a model is named or tuned, `learn` takes the largest that keeps up with
+    /// them on this computer, and the other commands then use it
+    #[arg(long, env = "NOTEWRIGHT_CLINICIANS", value_name = "N", default_value = "1")]
+    clinicians: NonZeroU16,
     #[command(flatten)]
     model: ModelOptions,
 }
 
 impl Learn {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        print(&operating::learn(location, &self.model.choice(), &Terminal)?)
+        print(&operating::learn(location, &self.model.choice(), self.clinicians, &Terminal)?)
     }
 }
 

@@ -4,8 +4,9 @@ use notewright_engine::operating::ModelChoice;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct ModelOptions {
-    /// A folder with config.json, tokenizer.json and model.safetensors, or SmolLM2-135M or SmolLM2-360M,
-    /// which are downloaded once [default: the workspace's tuned model, else SmolLM2-135M]
+    /// A folder with config.json, tokenizer.json and model.safetensors, or SmolLM2-135M, SmolLM2-360M or
+    /// SmolLM2-1.7B, which are downloaded once [default: the workspace's tuned model, else the one that
+    /// `learn` chose, else SmolLM2-135M]
     #[arg(long, env = "NOTEWRIGHT_MODEL", value_name = "DIR")]
     model: Option<PathBuf>,
 }

@@ -1,41 +1,92 @@
 """A client for a Notewright server on this computer. The token comes from NOTEWRIGHT_TOKEN."""
 
+import argparse
 import asyncio
 import json
 import os
 import re
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 Json = dict[str, Any]
 
 
-def ask(port: int, note_type: str, chart: Json, action: str, body: Json) -> Json:
-    """Opens a note on the chart, posts to one of its actions, and discards the note."""
-    opened = send(port, "POST", "/v1/notes", {"note_type": note_type, "chart": chart})
-    try:
-        return send(port, "POST", f"/v1/notes/{opened['id']}/{action}", body)
-    finally:
-        send(port, "DELETE", f"/v1/notes/{opened['id']}", None)
+class Action(Protocol):
+    def __call__(self, action: str, /, **body: object) -> Json: ...
 
 
-def send(port: int, method: str, path: str, body: Json | None) -> Json:
-    token = os.environ.get("NOTEWRIGHT_TOKEN", "")
-    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-    with closing(HTTPConnection("127.0.0.1", port, timeout=600)) as server:
+class Server:
+    """One connection that stays open, so that a wait is the server's alone."""
+
+    def __init__(self, port: int) -> None:
+        self.link = HTTPConnection("127.0.0.1", port, timeout=600)
+
+    def call(self, method: str, path: str, body: Json | None = None) -> Json:
+        token = os.environ.get("NOTEWRIGHT_TOKEN", "")
+        headers = {
+            "Authorization": f"Bearer {token}",
+            "Content-Type": "application/json",
+        }
         try:
-            server.request(
-                method, path, None if body is None else json.dumps(body), headers
+            self.link.request(
+                method,
+                path,
+                None if body is None else json.dumps(body).encode(),
+                headers,
             )
         except ConnectionError as error:
-            raise SystemExit(f"no server answers on port {port}: {error}") from error
-        response = server.getresponse()
+            raise SystemExit(
+                f"no server answers on port {self.link.port}: {error}"
+            ) from error
+        response = self.link.getresponse()
         reply = response.read().decode()
-    if response.status >= 300:
-        raise SystemExit(f"{method} {path} gave {response.status}: {reply}")
-    return dict(json.loads(reply or "{}"))
+        if response.status >= 300:
+            raise SystemExit(f"{method} {path} gave {response.status}: {reply}")
+        return dict(json.loads(reply or "{}"))
+
+    @contextmanager
+    def note(self, case: Json) -> Iterator[Action]:
+        """Opens a note on the case's chart, and gives a function that posts to one of its actions."""
+        opened = self.call(
+            "POST",
+            "/v1/notes",
+            {"chart": case["chart"], "note_type": case["note_type"]},
+        )
+        path = f"/v1/notes/{opened['id']}"
+        try:
+            yield lambda action, /, **body: self.call("POST", f"{path}/{action}", body)
+        finally:
+            self.call("DELETE", path)
+
+
+def ask(port: int, note_type: str, chart: Json, action: str, body: Json) -> Json:
+    """Opens a note on the chart, posts to one of its actions, and discards the note."""
+    server = Server(port)
+    with (
+        closing(server.link),
+        server.note({"note_type": note_type, "chart": chart}) as post,
+    ):
+        return post(action, **body)
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("cases", help="a JSON Lines file of cases")
+    parser.add_argument(
+        "--port", type=int, required=True, help="of the server on 127.0.0.1"
+    )
+    parser.add_argument("--notes", type=int, help="use only the first so many cases")
+    return parser
+
+
+def read_cases(path: str | Path, limit: int | None = None) -> list[Json]:
+    with open(path, encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines][:limit]
 
 
 def data_file(name: str) -> Path:

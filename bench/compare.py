@@ -1,7 +1,6 @@
 """Runs each comparison beside its peer, and prints a line of JSON with its figures and ratios. Linux only.
 
-`cargo xtask bench` builds the program and runs this. The measuring scripts, the peer and the data are not in
-this repository.
+`cargo xtask bench` builds the program and runs this. docs/benchmarks.md says where the data come from.
 """
 
 import argparse
@@ -14,12 +13,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from servers import Setup
+from servers import MODEL, Setup
 
 SHARED = Path(__file__).resolve().parent.parent.parent / "shared"
 # Each part's module and function. A module is loaded on need, since some need PyTorch or llama.cpp.
 USUAL = {
     "typing": "suggestions.typing",
+    "jumping": "suggestions.jumping",
+    "ward": "suggestions.ward",
+    "follow-ups": "suggestions.follow_ups",
+    "revising": "suggestions.revising",
     "other-site": "suggestions.other_site",
     "history": "suggestions.history",
     "checking": "suggestions.checking",
@@ -45,10 +48,7 @@ def main() -> None:
     )
     parser.add_argument("--binary", required=True, help=argparse.SUPPRESS)
     parser.add_argument(
-        "--tools",
-        type=Path,
-        default=SHARED / "tools",
-        help="holds typist.py, proofread.py and llama_peer.py",
+        "--model", default=MODEL, help=f"ours; the peer always has {MODEL}"
     )
     parser.add_argument(
         "--data", type=Path, default=os.environ.get("NOTEWRIGHT_DATA", SHARED / "data")
@@ -61,7 +61,8 @@ def main() -> None:
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
     with tempfile.TemporaryDirectory() as scratch:
-        setup = Setup(arguments.binary, arguments.tools, arguments.data, Path(scratch))
+        setup = Setup(arguments.binary, arguments.data, Path(scratch))
+        os.environ["NOTEWRIGHT_MODEL"] = arguments.model
         os.environ["NOTEWRIGHT_TOKEN"] = secrets.token_hex(16)
         os.environ["NOTEWRIGHT_WORKSPACE"] = (
             arguments.workspace or f"{scratch}/workspace"

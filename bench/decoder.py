@@ -4,14 +4,12 @@ import importlib
 import json
 import os
 import statistics
-import sys
 import time
 from typing import Any
 
 from client import Json
-from servers import Setup
+from servers import MODEL, Setup
 
-MODEL = "SmolLM2-135M"
 CHART = list(range(1000, 1512))
 ROUNDS = 3
 DRAFTS = 12
@@ -20,7 +18,7 @@ OPENING_CHARACTERS = 200
 
 def passes(setup: Setup) -> Json:
     """Milliseconds. The two take turns, since a shared computer's speed drifts."""
-    peer, rounds = Peer(setup), []
+    peer, rounds = Peer(), []
     for _ in range(ROUNDS):
         theirs = {
             "read_512": peer.time([], CHART, 3),
@@ -54,7 +52,7 @@ def passes(setup: Setup) -> Json:
 
 def draft(setup: Setup) -> Json:
     """Tokens per second of greedy continuations of notes' openings. Neither side's prompt is timed."""
-    peer, chart_file = Peer(setup), setup.scratch / "chart.json"
+    peer, chart_file = Peer(), setup.scratch / "chart.json"
     tokens, ours, theirs = 0, 0.0, 0.0
     for case in setup.cases()[:DRAFTS]:
         chart_file.write_text(json.dumps(case["chart"]))
@@ -73,8 +71,7 @@ def draft(setup: Setup) -> Json:
 
 
 class Peer:
-    def __init__(self, setup: Setup) -> None:
-        sys.path.append(str(setup.tools))
+    def __init__(self) -> None:
         self.weights = str(
             importlib.import_module("llama_peer").convert(f"HuggingFaceTB/{MODEL}")
         )

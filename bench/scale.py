@@ -24,6 +24,7 @@ from pathlib import Path
 
 from scale_export import HEADERS, Files, mimic, rows_at, write_files
 from scale_formats import FORMATS
+from servers import MODEL
 
 FRACTIONS = {"tenth": 0.1, "full": 1.0}
 TIME_COLUMNS = {
@@ -261,7 +262,7 @@ def measure_charts(sites: list[Site]) -> dict[str, list[float]]:
 
 
 def measure_learning(site: Site) -> Figures:
-    seconds, megabytes = run(site.command("learn"))
+    seconds, megabytes = run(site.command("learn", "--model", MODEL))
     learned = (site.workspace / "learned.sqlite").stat().st_size / 1e6
     return {"learn_s": seconds, "learn_peak_mb": megabytes, "phrase_memory_mb": learned}
 

@@ -12,7 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from client import Json
+from client import Json, read_cases
+
+# The peer's weights. Left to itself, `learn` would take the largest model that keeps up.
+MODEL = "SmolLM2-135M"
 
 
 @dataclass
@@ -29,8 +32,6 @@ class Running:
 @dataclass
 class Setup:
     binary: str
-    tools: Path
-    """Holds the measuring scripts and the peer."""
     data: Path
     scratch: Path
 
@@ -38,10 +39,10 @@ class Setup:
         return [self.binary, "serve", "--listen", f"127.0.0.1:{port}"]
 
     def peer(self, port: int) -> list[str]:
-        return self.tool("llama_peer.py", str(port))
+        return self.tool("llama_peer.py", str(port), f"HuggingFaceTB/{MODEL}")
 
     def tool(self, name: str, *arguments: str) -> list[str]:
-        return [sys.executable, str(self.tools / name), *arguments]
+        return [sys.executable, str(Path(__file__).with_name(name)), *arguments]
 
     def ask(self, *arguments: str, text: str = "") -> Json:
         """What one of our commands prints."""
@@ -52,8 +53,7 @@ class Setup:
         )
 
     def cases(self, name: str = "mtsamples/valid.jsonl") -> list[Json]:
-        with (self.data / name).open(encoding="utf-8") as lines:
-            return [json.loads(line) for line in lines]
+        return read_cases(self.data / name)
 
 
 @contextmanager

@@ -11,24 +11,26 @@ from servers import Setup, serving
 from synthea import is_test_patient, last_notes
 
 TYPISTS = 16
+WARD = "ward/notes.jsonl"
+FOLLOW_UPS = "deepphe/follow-ups.jsonl"
 
 
 def typing(setup: Setup, notes: int = 24) -> Json:
     return beside_peer(
-        setup, "p95_ms", "typist.py", "mtsamples/valid.jsonl", "--notes", str(notes)
+        setup, ["p95_ms"], "typist.py", "mtsamples/valid.jsonl", "--notes", str(notes)
     )
 
 
 def other_site(setup: Setup, notes: int = 10) -> Json:
     return beside_peer(
-        setup, "p95_ms", "typist.py", "aci-bench/cases.jsonl", "--notes", str(notes)
+        setup, ["p95_ms"], "typist.py", "aci-bench/cases.jsonl", "--notes", str(notes)
     )
 
 
 def checking(setup: Setup, notes: int = 24) -> Json:
     return beside_peer(
         setup,
-        "words_per_s",
+        ["words_per_s"],
         "proofread.py",
         "mtsamples/valid.jsonl",
         os.devnull,
@@ -37,12 +39,28 @@ def checking(setup: Setup, notes: int = 24) -> Json:
     )
 
 
+def jumping(setup: Setup, notes: int = 4) -> Json:
+    figures = ["open_ms", "p99_ms", "longest_ms"]
+    return beside_peer(setup, figures, "jumper.py", WARD, "--notes", str(notes))
+
+
+def ward(setup: Setup, notes: int = 12) -> Json:
+    return measure(setup, setup.ours, "typist.py", WARD, "--notes", str(notes))
+
+
+def follow_ups(setup: Setup) -> Json:
+    return measure(setup, setup.ours, "typist.py", FOLLOW_UPS)
+
+
+def revising(setup: Setup) -> Json:
+    return {
+        cases: measure(setup, setup.ours, "reviser.py", cases)
+        for cases in [WARD, FOLLOW_UPS]
+    }
+
+
 def rounds(setup: Setup) -> Json:
-    with serving(setup.ours) as server:
-        tool = setup.tool(
-            "rounds.py", str(setup.data / "ward"), "--port", str(server.port)
-        )
-        return dict(json.loads(subprocess.check_output(tool)))
+    return measure(setup, setup.ours, "rounds.py", "ward")
 
 
 def all_notes(setup: Setup) -> Json:
@@ -68,24 +86,33 @@ def history(setup: Setup) -> Json:
     }
 
 
-def beside_peer(
-    setup: Setup, figure: str, script: str, cases: str, *options: str
+def measure(
+    setup: Setup,
+    command: Callable[[int], list[str]],
+    script: str,
+    cases: str,
+    *options: str,
 ) -> Json:
-    def measure(command: Callable[[int], list[str]]) -> Json:
-        with serving(command) as server:
-            tool = setup.tool(
-                script, str(setup.data / cases), *options, "--port", str(server.port)
-            )
-            return dict(json.loads(subprocess.check_output(tool))) | {
-                "peak_mb": server.megabytes()
-            }
+    with serving(command) as server:
+        tool = setup.tool(
+            script, str(setup.data / cases), *options, "--port", str(server.port)
+        )
+        return dict(json.loads(subprocess.check_output(tool))) | {
+            "peak_mb": server.megabytes()
+        }
 
-    ours, peer = measure(setup.ours), measure(setup.peer)
-    return {
-        "ours": ours,
-        "peer": peer,
-        f"{figure}_ratio": round(ours[figure] / peer[figure], 2),
+
+def beside_peer(
+    setup: Setup, figures: list[str], script: str, cases: str, *options: str
+) -> Json:
+    ours, peer = (
+        measure(setup, command, script, cases, *options)
+        for command in [setup.ours, setup.peer]
+    )
+    ratios = {
+        f"{figure}_ratio": round(ours[figure] / peer[figure], 2) for figure in figures
     }
+    return {"ours": ours, "peer": peer} | ratios
 
 
 def retype_together(setup: Setup, cases: list[Json]) -> Json:

@@ -94,9 +94,9 @@ impl fmt::Display for Sizing {
         write!(
             out,
             "Chose {model} for {clinicians} clinician{plural} typing at once. The aim is that 95% of keystrokes take \
-             {LIMIT_MS} ms or less:"
+             {LIMIT_MS} ms or less."
         )?;
-        self.verdicts.iter().try_for_each(|(name, verdict)| write!(out, "\n  {name}: {verdict}"))
+        self.verdicts.iter().try_for_each(|(name, verdict)| write!(out, " {name}: {verdict}."))
     }
 }
 
@@ -155,8 +155,8 @@ mod tests {
     #[test]
     fn it_says_why() {
         let said = decide(1, 16.0, [Some(24.0), None, None]).0.unwrap().to_string();
-        let reasons = "\n  SmolLM2-1.7B: too slow at about 224 ms, from timing a smaller one\n  \
-                       SmolLM2-360M: could not be downloaded: no network\n  SmolLM2-135M: 24 ms, from timing it";
+        let reasons = " SmolLM2-1.7B: too slow at about 224 ms, from timing a smaller one. \
+                       SmolLM2-360M: could not be downloaded: no network. SmolLM2-135M: 24 ms, from timing it.";
         assert!(said.starts_with("Chose SmolLM2-135M for 1 clinician ") && said.ends_with(reasons), "{said}");
     }
 }

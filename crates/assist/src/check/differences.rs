@@ -108,11 +108,8 @@ fn other_allergen(review: &Review, statement: &Statement) -> Option<Finding> {
     {
         return None;
     }
-    let in_sentence = review
-        .statements
-        .iter()
-        .filter(|it| it.start == statement.start && it.mention.sentence == statement.mention.sentence);
-    let named: Vec<_> = in_sentence
+    let named: Vec<_> = review
+        .statements_in_sentence(statement)
         .flat_map(|it| &it.comparisons)
         .filter(|it| it.verdict == Verdict::Supported)
         .flat_map(|it| &it.rows)

@@ -127,10 +127,12 @@ impl<'a> Review<'a> {
     ) -> Result<Option<Checked>, ModelError> {
         let mut checked = self.by_rules();
         let is_marked = |bytes: &Range<usize>| {
-            checked.findings.iter().any(|it| it.bytes.start < bytes.end && bytes.start < it.bytes.end)
+            let at = checked.findings.partition_point(|it| it.bytes.end <= bytes.start);
+            checked.findings.get(at).is_some_and(|it| it.bytes.start < bytes.end)
         };
-        let drugs: Vec<_> = wrong_drug::suspects(self).filter(|it| !is_marked(&it.span())).collect();
-        let unlisted = wrong_drug::count_unlisted(self);
+        let drugs: Vec<_> =
+            wrong_drug::suspects(self).into_iter().filter(|it| !is_marked(&it.span())).collect();
+        let census = wrong_drug::Census::of(self);
         let words = unlikely::suspects(self);
         let mut add = |finding: Option<Finding>| {
             if let Some(finding) = finding.filter(|it| it.margin.is_none_or(|margin| margin >= least_margin))
@@ -145,7 +147,7 @@ impl<'a> Review<'a> {
             let before_drug =
                 words.partition_point(|word| drug.is_none_or(|drug| word.start < drug.span().start));
             while judged < before_drug {
-                if !keep_going() {
+                if !reading.approach(words[judged].start, keep_going)? {
                     return Ok(None);
                 }
                 let scored = reading.score(&words[judged..before_drug])?;
@@ -154,14 +156,28 @@ impl<'a> Review<'a> {
                 }
                 judged += scored;
             }
-            if !keep_going() {
-                return Ok(None);
-            }
             if let Some(drug) = drug {
-                add(wrong_drug::by_likelihood(self, reading, drug, unlisted)?);
+                if !reading.approach(drug.span().start, keep_going)? {
+                    return Ok(None);
+                }
+                add(wrong_drug::by_likelihood(self, reading, drug, &census)?);
             }
         }
-        Ok(Some(checked))
+        Ok(keep_going().then_some(checked))
+    }
+
+    /// Those whose words start within `bytes` of where this one's do.
+    fn statements_near(&self, statement: &Statement, bytes: usize) -> &[Statement<'a>] {
+        let at = statement.span().start;
+        let from = self.statements.partition_point(|it| it.span().start + bytes < at);
+        let count = self.statements[from..].partition_point(|it| it.span().start <= at + bytes);
+        &self.statements[from..from + count]
+    }
+
+    fn statements_in_sentence(&self, statement: &Statement) -> impl Iterator<Item = &Statement<'a>> {
+        let from = self.statements.partition_point(|it| it.start < statement.start);
+        let in_line = self.statements[from..].iter().take_while(|it| it.start == statement.start);
+        in_line.filter(|it| it.mention.sentence == statement.mention.sentence)
     }
 
     fn rows(&self, rows: impl IntoIterator<Item = Row>) -> Vec<ChartRow> {

@@ -1,6 +1,8 @@
 //! The model's reading of a note: how surprising each token was, and how other words would have fared.
 
-use std::collections::{BTreeMap, HashMap};
+mod replacements;
+
+use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
 use notewright_chart::lexer::lex;
@@ -11,8 +13,10 @@ use super::KeepGoing;
 /// Tokens read in one pass.
 const STRIDE: usize = 128;
 const PREDICTIONS: usize = 5;
-/// Bounds what is remembered of replacements from one check to the next.
+/// Bounds what is remembered of replacements from one check to the next. A long note needs more, or
+/// each check would try them all again.
 const MOST_REMEMBERED: usize = 20_000;
+const REMEMBERED_PER_TOKEN: usize = 64;
 
 /// Keeps its results, so that checking again costs only what follows the first change.
 pub struct Reading {
@@ -21,6 +25,8 @@ pub struct Reading {
     tokens: Vec<Token>,
     /// The first of `tokens` that belongs to the note.
     first: usize,
+    /// How many of `tokens` the network has read.
+    reached: usize,
     /// Where in the text each of the note's tokens ends.
     ends: Vec<usize>,
     /// One place for each of the note's tokens.
@@ -49,6 +55,7 @@ impl Reading {
             text: String::new(),
             tokens: Vec::new(),
             first: 0,
+            reached: 0,
             ends: Vec::new(),
             scores: Vec::new(),
             tried: HashMap::new(),
@@ -69,7 +76,7 @@ impl Reading {
         let words: Vec<_> = lex(text).iter().filter(|it| !it.is_sign()).map(|word| word.bytes()).collect();
         let mut scored = 0;
         while scored < words.len() {
-            if !keep_going() {
+            if !self.approach(words[scored].start, keep_going)? {
                 return Ok(None);
             }
             scored += self.score(&words[scored..])?;
@@ -78,6 +85,9 @@ impl Reading {
     }
 
     pub(crate) fn start(&mut self, text: &str) -> Result<(), ModelError> {
+        if text == self.text && !self.tokens.is_empty() {
+            return Ok(());
+        }
         let tokens = self.predictor.encode(text)?;
         let vocabulary = self.predictor.model().vocabulary();
         let (mut ends, mut rest) = (Vec::new(), text.as_bytes());
@@ -97,10 +107,25 @@ impl Reading {
         let unchanged = tokens.iter().zip(&self.tokens).take_while(|(new, old)| new == old).count();
         self.scores.truncate(if first == self.first { unchanged.saturating_sub(first) } else { 0 });
         self.scores.resize_with(ends.len(), || None);
-        let has_room = self.tried.len() < MOST_REMEMBERED;
+        self.reached = self.reached.min(unchanged);
+        let has_room = self.tried.len() < MOST_REMEMBERED + REMEMBERED_PER_TOKEN * ends.len();
         self.tried.retain(|(trunk, _), _| has_room && *trunk <= unchanged);
         (self.text, self.tokens, self.first, self.ends) = (text.to_owned(), tokens, first, ends);
         Ok(())
+    }
+
+    /// Reads up to near `byte` a stride at a time, so that a long chart or passage can be paused or given up.
+    /// False if it was ended early.
+    pub(super) fn approach(&mut self, byte: usize, keep_going: KeepGoing) -> Result<bool, ModelError> {
+        let trunk = &self.tokens[..self.first + self.token_at(byte)];
+        while keep_going() {
+            // What is read before the window moves would have to be read again.
+            let is_kept = |step: &&[Token]| self.predictor.forgotten(step) == self.predictor.forgotten(trunk);
+            let Some(step) = trunk.get(..self.reached + STRIDE).filter(is_kept) else { return Ok(true) };
+            self.predictor.predict(step, &[])?;
+            self.reached = step.len();
+        }
+        Ok(false)
     }
 
     /// Scores as many of `words` as lie within a stride of the first, and returns that number.
@@ -125,6 +150,7 @@ impl Reading {
             };
             for (&token, score) in now.iter().zip(self.predictor.conclude(trunk, &branches, score)?) {
                 self.scores[token] = Some(score);
+                self.reached = self.reached.max(self.first + token);
             }
         }
         Ok(count)
@@ -142,49 +168,6 @@ impl Reading {
             .map(|&(token, probability)| (spell(token), probability))
             .collect();
         Some(WordSurprise { bytes, nats: scores.iter().map(|score| score.nats).sum(), predictions })
-    }
-
-    /// The surprise, in nats, at each replacement for `bytes` together with the text from there to `end`.
-    pub(crate) fn try_out(
-        &mut self,
-        bytes: Range<usize>,
-        replacements: &[&str],
-        end: usize,
-    ) -> Result<Vec<f32>, ModelError> {
-        let encode = |replacement| {
-            self.predictor
-                .encode(&[&self.text[..bytes.start], replacement, &self.text[bytes.end..end]].concat())
-        };
-        let variants = replacements.iter().copied().map(encode).collect::<Result<Vec<_>, _>>()?;
-        let shared_with = |variant: &Vec<Token>| {
-            variant.iter().zip(&self.tokens).take_while(|(one, other)| one == other).count()
-        };
-        let shared =
-            variants.iter().map(shared_with).fold(self.first + self.token_at(bytes.start), usize::min);
-        let longest = self.predictor.longest_branch();
-        let paths: Vec<&[Token]> =
-            variants.iter().map(|variant| &variant[shared..variant.len().min(shared + longest)]).collect();
-        let key = |path: &[Token], step: usize| (shared, path[..=step].to_vec());
-
-        // For each branch that has to be read, the tokens after it whose surprise is wanted.
-        let mut wanted: BTreeMap<&[Token], Vec<Token>> = BTreeMap::new();
-        for path in &paths {
-            for step in (0..path.len()).filter(|&step| !self.tried.contains_key(&key(path, step))) {
-                wanted.entry(&path[..step]).or_default().push(path[step]);
-            }
-        }
-        if !wanted.is_empty() {
-            let (branches, followers): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
-            let score = |number: usize, next: Vec<f32>| -> Vec<_> {
-                let scored =
-                    |&token| ((shared, [branches[number], &[token]].concat()), nats(next[token as usize]));
-                followers[number].iter().map(scored).collect()
-            };
-            self.tried.extend(
-                self.predictor.conclude(&self.tokens[..shared], &branches, score)?.into_iter().flatten(),
-            );
-        }
-        Ok(paths.iter().map(|path| (0..path.len()).map(|step| self.tried[&key(path, step)]).sum()).collect())
     }
 
     fn tokens_of(&self, word: &Range<usize>) -> RangeInclusive<usize> {

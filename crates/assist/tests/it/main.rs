@@ -1,4 +1,5 @@
 mod check;
+mod check_cost;
 mod complete;
 mod discharge;
 mod draft;

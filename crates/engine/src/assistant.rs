@@ -43,6 +43,9 @@ pub trait Reviewer: Send {
     /// None if `keep_going` ended it.
     fn check(&mut self, text: &str, keep_going: KeepGoing) -> Result<Option<Checked>, AssistantError>;
 
+    /// All of a check but the model's findings. It takes milliseconds.
+    fn check_by_rules(&mut self, text: &str) -> Checked;
+
     /// None if `keep_going` ended it.
     fn surprise(
         &mut self,

@@ -194,11 +194,15 @@ impl Reviewer for Script {
     }
 
     fn check(&mut self, text: &str, _: KeepGoing) -> Result<Option<Checked>, AssistantError> {
+        Ok(Some(self.check_by_rules(text)))
+    }
+
+    fn check_by_rules(&mut self, text: &str) -> Checked {
         let orders = text.match_indices(STOPPED_ORDER).map(|(start, order)| start..start + order.len());
         let spans = words(text).map(|(bytes, _)| bytes).chain(orders);
         let mut findings: Vec<_> = spans.filter_map(|bytes| self.judge(text, bytes)).collect();
         findings.sort_by_key(|finding| finding.bytes.start);
-        Ok(Some(Checked { findings, omissions: self.omissions(text) }))
+        Checked { findings, omissions: self.omissions(text) }
     }
 
     fn surprise(&mut self, text: &str, _: KeepGoing) -> Result<Option<Vec<WordSurprise>>, AssistantError> {

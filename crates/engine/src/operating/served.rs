@@ -205,6 +205,10 @@ impl traits::Reviewer for Reviewer {
         Ok(Reviewer::check(self, text, keep_going)?)
     }
 
+    fn check_by_rules(&mut self, text: &str) -> Checked {
+        Reviewer::check_by_rules(self, text)
+    }
+
     fn surprise(
         &mut self,
         text: &str,

@@ -17,6 +17,14 @@ pub const KEYSTROKES: usize = 24;
 pub const CHART_READINGS: usize = 2;
 /// Checks and surprise readings at once.
 pub const CHECKS: usize = 2;
+/// After so long, a check lets one that waits have a turn.
+pub const CHECK_SLICE: Duration = Duration::from_millis(100);
+/// Checks that have begun and not ended. Each holds its model state while it waits for its next turn.
+pub const BEGUN_CHECKS: usize = 12;
+/// Of those, one user's.
+pub const BEGUN_CHECKS_PER_USER: usize = 4;
+/// Checks by the rules alone at once. They have their own queue and state, so that none waits for the model.
+pub const RULE_CHECKS: usize = 4;
 /// Drafts at once. They have their own queue, so that none waits for a long check.
 pub const DRAFTS: usize = 1;
 /// A note that is unused for this long loses its model state, and no longer counts against `open_notes`.

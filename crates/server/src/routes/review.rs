@@ -40,6 +40,9 @@ struct CheckRequest {
     /// Read the patient's chart again first, from the EHR too. If that fails, so does the check.
     #[serde(default, deserialize_with = "or_default")]
     fresh: bool,
+    /// Leave out the model's findings. The reply then waits for no other check, and overtakes none.
+    #[serde(default, deserialize_with = "or_default")]
+    rules_only: bool,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -78,10 +81,15 @@ async fn check(
     State(app): State<Shared>,
     Extension(caller): Extension<Caller>,
     Id(id): Id,
-    Body(CheckRequest { text, fresh }): Body<CheckRequest>,
+    Body(CheckRequest { text, fresh, rules_only }): Body<CheckRequest>,
 ) -> Result<Json<Findings>, Problem> {
     check_length("note", &[&text], NOTE_CHARACTERS)?;
-    let checked = app.site.open_notes.check(&caller, &id, text.as_str().into(), fresh).await?;
+    let (notes, shared) = (&app.site.open_notes, text.as_str().into());
+    let checked = if rules_only {
+        notes.check_by_rules(&caller, &id, shared, fresh).await?
+    } else {
+        notes.check(&caller, &id, shared, fresh).await?
+    };
     Ok(Json(Findings::new(&text, checked)))
 }
 

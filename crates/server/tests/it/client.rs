@@ -251,6 +251,10 @@ impl Reviewer for EchoReviewer {
             }
             return Ok(None);
         }
+        Ok(Some(self.check_by_rules(text)))
+    }
+
+    fn check_by_rules(&mut self, text: &str) -> Checked {
         let finding = |start| Finding {
             bytes: start..text.len(),
             claim: text.ceil_char_boundary(1)..text.len(),
@@ -268,10 +272,10 @@ impl Reviewer for EchoReviewer {
             text: "It grew.".into(),
             evidence: vec![ChartRow { section: Section::Microbiology, ..row() }],
         };
-        Ok(Some(Checked {
+        Checked {
             findings: text.find("wrong").or(allergy).map(finding).into_iter().collect(),
             omissions: text.find("silent").map(omission).into_iter().collect(),
-        }))
+        }
     }
 
     fn surprise(&mut self, text: &str, _: KeepGoing) -> Result<Option<Vec<WordSurprise>>, AssistantError> {

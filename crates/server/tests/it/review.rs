@@ -113,6 +113,27 @@ fn long_checks_hold_up_no_keystroke_and_end_when_overtaken_or_discarded() {
 }
 
 #[test]
+fn long_checks_hold_up_neither_another_check_nor_the_rules() {
+    let client = &Client::start();
+    let notes = [(); limits::CHECKS].map(|()| open(client));
+    thread::scope(|scope| {
+        let running = notes.each_ref().map(|note| {
+            let running = scope.spawn(|| check(client, note, "endless"));
+            client.model.pause.wait();
+            running
+        });
+        assert_eq!(check(client, &open(client), "so wrong").ok()["findings"][0]["start"], 3);
+        for (note, running) in notes.iter().zip(running) {
+            let body = json!({ "text": "endless wrong", "rules_only": true });
+            assert_eq!(client.call(&format!("POST {note}/check"), body).ok()["findings"][0]["start"], 8);
+            client.call(&format!("DELETE {note}"), Value::Null);
+            // It was not overtaken.
+            running.join().unwrap().error(404);
+        }
+    });
+}
+
+#[test]
 fn a_check_pauses_for_a_draft_and_then_goes_on() {
     let client = Client::start();
     let note = open(&client);

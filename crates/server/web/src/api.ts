@@ -80,6 +80,8 @@ export const api = {
     call("post", "/v1/notes/{id}/complete", { id, body: { before, after } }),
   check: (id: string, text: string, signal: AbortSignal, fresh?: true) =>
     call("post", "/v1/notes/{id}/check", { id, body: { text, fresh }, signal }),
+  checkByRules: (id: string, text: string, signal: AbortSignal) =>
+    call("post", "/v1/notes/{id}/check", { id, body: { text, rules_only: true }, signal }),
   surprise: (id: string, text: string, signal: AbortSignal) =>
     call("post", "/v1/notes/{id}/surprise", { id, body: { text }, signal }),
   expand: (id: string, template: string) => call("post", "/v1/notes/{id}/expand", { id, body: { template } }),

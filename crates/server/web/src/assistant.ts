@@ -30,6 +30,10 @@ export class Assistant {
     return checked;
   }
 
+  checkByRules(text: string, signal: AbortSignal) {
+    return this.#ask((id) => api.checkByRules(id, text, signal));
+  }
+
   async surprise(text: string, signal: AbortSignal) {
     return (await this.#ask((id) => api.surprise(id, text, signal))).words;
   }

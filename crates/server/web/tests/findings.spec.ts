@@ -200,6 +200,23 @@ test("the list shows what is open and leads to it", async ({ editor, page }) => 
   await expect(items).toHaveCount(2);
 });
 
+test("the rules' findings come before the model's, which stay meanwhile", async ({ editor, page }) => {
+  await page.keyboard.insertText("On alendronate since the spring, with a level of");
+  await expect(editor.findings).toHaveText(["alendronate"]);
+  const whole: Route[] = [];
+  await page.route("**/check", async (route) => {
+    if (!route.request().postData()?.includes("rules_only")) return void whole.push(route);
+    const { findings } = (await (await route.fetch()).json()) as Checked;
+    await route.fulfill({
+      json: { findings: findings.filter(({ kind }) => kind !== "drug"), omissions: [] },
+    });
+  });
+  await page.keyboard.insertText(" 9.9");
+  await expect(editor.findings).toHaveText(["alendronate", "9.9"]);
+  await whole.at(-1)?.fulfill({ json: { findings: [], omissions: [] } });
+  await expect(editor.checkState).toHaveText("No findings");
+});
+
 test("a failed check never reads as no findings, and is tried again", async ({ editor, page }) => {
   await page.route("**/check", (route) => route.fulfill({ status: 409, json: { error: "Overtaken." } }));
   await editor.type("9.9");

@@ -2,6 +2,8 @@
 
 use std::sync::MutexGuard;
 
+use notewright_assist::Checked;
+
 use super::note::Kept;
 use super::table::{Job, State, Table};
 use crate::serving::error::{Error, Result};
@@ -70,5 +72,17 @@ impl Bench {
         let result = work(state.as_mut(), &|| note.is_at(loan.generation)).map_err(Error::Assistant)?;
         self.table().give_back(note, loan.generation, State::Reviewing(state));
         Ok(note.is_at(loan.generation).then_some(result))
+    }
+
+    /// None if the state was outdated by the time that the work ended.
+    pub fn check_by_rules(&self, note: &Kept, text: &str) -> Result<Option<Checked>> {
+        let loan = self.table().lend(&note.id, Job::Ruling)?;
+        let mut state = match loan.state {
+            Some(State::Ruling(state)) => state,
+            _ => self.assistant.reviewer(&note.note_type, &loan.chart).map_err(Error::Assistant)?,
+        };
+        let checked = state.check_by_rules(text);
+        self.table().give_back(note, loan.generation, State::Ruling(state));
+        Ok(note.is_at(loan.generation).then_some(checked))
     }
 }

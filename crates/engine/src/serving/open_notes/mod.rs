@@ -6,6 +6,7 @@ mod following;
 mod note;
 mod queue;
 mod review;
+mod rota;
 mod service;
 mod table;
 

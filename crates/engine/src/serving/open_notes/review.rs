@@ -3,20 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use notewright_assist::{Extent, KeepGoing, Piece, Stop};
-use tokio::sync::mpsc;
+use notewright_assist::{Checked, Extent, KeepGoing, Piece, Stop};
+use tokio::sync::{OwnedMutexGuard, mpsc};
 
 use super::bench::{Bench, IsCurrent};
 use super::note::Kept;
 use super::queue::{Queue, Ticket};
+use super::rota::Rota;
 use crate::serving::error::{Error, Result};
-use crate::serving::limits::{CHECKS, DRAFTS};
+use crate::serving::limits::{DRAFTS, RULE_CHECKS};
 use crate::serving::threads::blocking;
 use crate::{AssistantError, Reviewer};
 
 pub struct Reviewing {
     bench: Arc<Bench>,
-    checks: Queue,
+    checks: Arc<Rota>,
+    rule_checks: Queue,
     drafts: Queue,
 }
 
@@ -51,11 +53,16 @@ impl Arrival {
 
 impl Reviewing {
     pub fn new(bench: Arc<Bench>, waiting: usize) -> Self {
-        Self { bench, checks: Queue::new(CHECKS, waiting), drafts: Queue::new(DRAFTS, waiting) }
+        Self {
+            bench,
+            checks: Arc::new(Rota::new(waiting)),
+            rule_checks: Queue::new(RULE_CHECKS, waiting),
+            drafts: Queue::new(DRAFTS, waiting),
+        }
     }
 
-    /// Ends early when a newer request comes or the caller hangs up, pauses for a draft, and begins again on a
-    /// changed chart.
+    /// Ends early when a newer request comes or the caller hangs up, pauses for a draft and for others' turns,
+    /// and begins again on a changed chart.
     pub async fn review<T: Send + 'static>(
         &self,
         note: Arc<Kept>,
@@ -67,22 +74,45 @@ impl Reviewing {
         let caller = Arc::new(());
         while arrival.is_newest(&note) {
             let (caller, text) = (Arc::downgrade(&caller), text.clone());
-            // The ticket comes before the turn, so that a draft never waits behind a request that waits.
-            // Turns go in order of arrival: after a pause, this one's next comes after the draft's.
-            let ticket = self.checks.join()?.called().await;
-            let passed =
-                in_turn(self.bench.clone(), note.clone(), ticket, move |note, reviewer, is_current| {
-                    let keep_going = || {
-                        let has_no_draft = Arc::strong_count(&note.reviews.drafts) == 1;
-                        caller.strong_count() > 0 && is_current() && arrival.is_newest(note) && has_no_draft
-                    };
-                    if keep_going() { pass(reviewer, &text, &keep_going) } else { Ok(None) }
-                });
+            let (bench, note, place) =
+                (self.bench.clone(), note.clone(), self.checks.join(&note.owner.user)?);
+            // The note comes before the processor: who held that could be waiting for a check that is paused.
+            // A note's turns go in order of arrival: after a pause, this one's next comes after the draft's.
+            let turn = turn_on(&note).await;
+            let passed = blocking(move || {
+                let (_turn, place) = (turn, place);
+                let is_wanted = || {
+                    let has_no_draft = Arc::strong_count(&note.reviews.drafts) == 1;
+                    caller.strong_count() > 0 && arrival.is_newest(&note) && has_no_draft
+                };
+                if !place.take_turns(&is_wanted) {
+                    return Ok(None);
+                }
+                bench.reviewing(&note, |reviewer, is_current| {
+                    pass(reviewer, &text, &|| place.take_turns(&|| is_wanted() && is_current()))
+                })
+            });
             if let Some(result) = passed.await?.flatten() {
                 return Ok(result);
             }
         }
         Err(Error::Overtaken)
+    }
+
+    /// Begins again on a changed chart.
+    pub async fn check_by_rules(&self, note: Arc<Kept>, text: Arc<str>) -> Result<Checked> {
+        note.reviews.has_any.store(true, Relaxed);
+        loop {
+            let ticket = self.rule_checks.join()?.called().await;
+            let (bench, note, text) = (self.bench.clone(), note.clone(), text.clone());
+            let checked = blocking(move || {
+                let _ticket = ticket;
+                bench.check_by_rules(&note, &text)
+            });
+            if let Some(checked) = checked.await? {
+                return Ok(checked);
+            }
+        }
     }
 
     /// Dropping the receiver cancels the draft. A slow reader holds nothing up.
@@ -97,7 +127,7 @@ impl Reviewing {
         tokio::spawn(async move {
             let ticket = ticket.called().await;
             let (claim, pieces) = (note.reviews.drafts.clone(), events.clone());
-            let drafted = in_turn(bench.clone(), note.clone(), ticket, move |_, reviewer, is_current| {
+            let drafted = in_turn(bench.clone(), note.clone(), ticket, move |reviewer, is_current| {
                 let _claim = claim;
                 if pieces.is_closed() {
                     return Ok(Stop::Cancelled);
@@ -116,7 +146,7 @@ impl Reviewing {
         loop {
             let ticket = self.drafts.join()?.called().await;
             let (claim, text) = (note.reviews.drafts.clone(), text.clone());
-            let updated = in_turn(self.bench.clone(), note.clone(), ticket, move |_, reviewer, _| {
+            let updated = in_turn(self.bench.clone(), note.clone(), ticket, move |reviewer, _| {
                 let _claim = claim;
                 Ok(reviewer.bring_up_to_date(&text))
             });
@@ -127,19 +157,21 @@ impl Reviewing {
     }
 }
 
+async fn turn_on(note: &Kept) -> OwnedMutexGuard<()> {
+    note.reviews.has_any.store(true, Relaxed);
+    note.reviews.turn.clone().lock_owned().await
+}
+
 async fn in_turn<T: Send + 'static>(
     bench: Arc<Bench>,
     note: Arc<Kept>,
     ticket: Ticket,
-    work: impl FnOnce(&Kept, &mut (dyn Reviewer + 'static), IsCurrent) -> Result<T, AssistantError>
-    + Send
-    + 'static,
+    work: impl FnOnce(&mut (dyn Reviewer + 'static), IsCurrent) -> Result<T, AssistantError> + Send + 'static,
 ) -> Result<Option<T>> {
-    note.reviews.has_any.store(true, Relaxed);
-    let turn = note.reviews.turn.clone().lock_owned().await;
+    let turn = turn_on(&note).await;
     blocking(move || {
         let _places = (ticket, turn);
-        bench.reviewing(&note, |reviewer, is_current| work(&note, reviewer, is_current))
+        bench.reviewing(&note, work)
     })
     .await
 }

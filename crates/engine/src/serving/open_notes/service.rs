@@ -112,6 +112,19 @@ impl OpenNotes {
         self.reviewing.review(note, arrival, text, Reviewer::check).await
     }
 
+    /// What `check` finds without the model. It waits for no other check, and overtakes none.
+    pub async fn check_by_rules(
+        &self,
+        caller: &Caller,
+        id: &str,
+        text: Arc<str>,
+        is_fresh: bool,
+    ) -> Result<Checked> {
+        let note = self.kept(caller, id)?;
+        self.follow(&note, if is_fresh { Following::read_afresh } else { Following::catch_up }).await?;
+        self.reviewing.check_by_rules(note, text).await
+    }
+
     pub async fn surprise(&self, caller: &Caller, id: &str, text: Arc<str>) -> Result<Vec<WordSurprise>> {
         let note = self.kept(caller, id)?;
         let arrival = Arrival::new(&note, Purpose::Surprise);

@@ -29,12 +29,15 @@ pub struct Table {
 pub enum State {
     Completing(Box<dyn OpenNote>),
     Reviewing(Box<dyn Reviewer>),
+    /// A reviewer that never runs the model, and so is free while the other is at work.
+    Ruling(Box<dyn Reviewer>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Job {
     Completing,
     Reviewing,
+    Ruling,
 }
 
 /// A note's chart, with the state that was built on it if there is one.
@@ -150,6 +153,7 @@ impl Table {
         let (job, bytes) = match &state {
             State::Completing(state) => (Job::Completing, state.bytes()),
             State::Reviewing(state) => (Job::Reviewing, state.bytes()),
+            State::Ruling(state) => (Job::Ruling, state.bytes()),
         };
         if note.is_at(generation) {
             self.states.put((note.id.clone(), job), Used { value: state, bytes, last: Instant::now() });
@@ -181,7 +185,7 @@ impl Table {
         if let Some(entry) = self.notes.peek(id) {
             entry.value.note.generation.fetch_add(1, SeqCst);
         }
-        for job in [Job::Completing, Job::Reviewing] {
+        for job in [Job::Completing, Job::Reviewing, Job::Ruling] {
             self.states.pop(&(id.to_owned(), job));
         }
     }

@@ -1,5 +1,5 @@
-import { StateEffect, type EditorState, type Extension } from "@codemirror/state";
-import { ViewPlugin } from "@codemirror/view";
+import { StateEffect, type Extension } from "@codemirror/state";
+import { ViewPlugin, type EditorView } from "@codemirror/view";
 
 const PAUSE_MS = 700;
 const RETRY_MS = 4000;
@@ -12,7 +12,7 @@ export const askAgain = StateEffect.define();
  * `show` gets `blank` for a note without text, and null with the error when there was no answer.
  */
 export function readAfterPause<T>(
-  read: (text: string, signal: AbortSignal, state: EditorState) => Promise<T>,
+  read: (text: string, signal: AbortSignal, view: EditorView) => Promise<T>,
   blank: T,
   show: (answer: T | null, text: string, error: unknown) => StateEffect<unknown>,
 ): Extension {
@@ -35,7 +35,7 @@ export function readAfterPause<T>(
       const text = view.state.doc.toString();
       let error: unknown;
       const answer = text.trim()
-        ? await read(text, signal, view.state).catch((thrown: unknown) => ((error = thrown), null))
+        ? await read(text, signal, view).catch((thrown: unknown) => ((error = thrown), null))
         : blank;
       if (signal.aborted) return;
       view.dispatch({ effects: show(answer, text, error) });

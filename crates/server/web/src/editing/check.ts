@@ -24,9 +24,12 @@ export interface Check {
 const REACH = 16;
 /** Signing waits for the chart, but not for ever. */
 const FRESH_CHART_MS = 60_000;
+/** The kinds that the model finds too. */
+const MODEL_KINDS = ["drug", "unlikely"];
 const NOTHING: Checked = { findings: [], omissions: [] };
 
 const setCheck = StateEffect.define<Check>();
+const setRuled = StateEffect.define<Pick<Check, "findings" | "omissions">>();
 const setFailure = StateEffect.define<string>();
 export const needFreshChart = StateEffect.define<boolean>();
 const settle = StateEffect.define<Span | Omission>();
@@ -37,6 +40,8 @@ export const check = StateField.define<Check>({
   update(last, { effects, docChanged, changes }) {
     for (const effect of effects) {
       if (effect.is(setCheck)) return effect.value;
+      if (effect.is(setRuled) && last.progress === "pending")
+        last = { ...last, ...effect.value, findings: withModels(effect.value.findings, last.findings) };
       if (effect.is(needFreshChart)) last = { ...last, needsFreshChart: effect.value };
       if (effect.is(askAgain)) last = { ...last, progress: "pending" };
       if (effect.is(setFailure)) {
@@ -64,10 +69,23 @@ export const check = StateField.define<Check>({
 
 export function checking(assistant: Assistant): Extension {
   return readAfterPause(
-    (text, signal, state) =>
-      state.field(check).needsFreshChart
-        ? assistant.check(text, AbortSignal.any([signal, AbortSignal.timeout(FRESH_CHART_MS)]), true)
-        : assistant.check(text, signal),
+    (text, signal, view) => {
+      const { needsFreshChart, progress } = view.state.field(check);
+      if (needsFreshChart)
+        return assistant.check(text, AbortSignal.any([signal, AbortSignal.timeout(FRESH_CHART_MS)]), true);
+      const whole = assistant.check(text, signal);
+      // While checks fail, findings would come and go with each try.
+      if (progress === "pending")
+        assistant.checkByRules(text, signal).then(
+          ({ findings, omissions }) => {
+            if (!signal.aborted)
+              view.dispatch({ effects: setRuled.of({ findings: placed(text, findings), omissions }) });
+          },
+          // The whole check reports a failure.
+          () => undefined,
+        );
+      return whole;
+    },
     NOTHING,
     (checked, text, error) =>
       checked
@@ -83,6 +101,13 @@ export function checking(assistant: Assistant): Extension {
 /** For the edit that fixes a finding's span or inserts an omission. Unlike typing, it puts no other in doubt. */
 export function settling(what: Span | Omission): TransactionSpec {
   return { effects: settle.of(what), annotations: isolateHistory.of("full") };
+}
+
+/** The rules' new findings, with those of the model's earlier ones that stand until it answers. */
+function withModels(ruled: readonly Finding[], earlier: readonly Finding[]): Finding[] {
+  const stands = ({ kind, from, to }: Finding) =>
+    MODEL_KINDS.includes(kind) && !ruled.some((other) => other.from < to && from < other.to);
+  return [...ruled, ...earlier.filter(stands)].sort((one, other) => one.from - other.from);
 }
 
 function placed(text: string, findings: FoundFinding[]): Finding[] {

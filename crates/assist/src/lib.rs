@@ -9,14 +9,14 @@ mod rule;
 use std::sync::Arc;
 
 use notewright_chart::{Chart, DrugNames};
-use notewright_model::{Model, ModelError, Priority};
+use notewright_model::{Model, ModelError, Predictor, Priority};
 use notewright_text::Document;
 pub use notewright_text::{ChartRow, Section};
 
 pub use check::{Checked, Finding, FindingKind, KeepGoing, Omission, WordSurprise};
 use check::{Reading, Review};
 use complete::Completer;
-pub use complete::{DEFAULT_THRESHOLD, Suggestion, first_word};
+pub use complete::{Backlog, DEFAULT_THRESHOLD, Suggestion, first_word};
 use draft::Drafter;
 pub use draft::{
     BLANK, BUILT_IN_PHRASES, Extent, FIELDS, Origin, OutlineCounter, Outlines, Piece, Revision, Stop, expand,
@@ -67,10 +67,21 @@ impl Assistant {
         if context.len() > SHORT_CONTEXT {
             predictor.predict(&context, &[])?;
         }
-        Ok(OpenNote {
-            known: self.index(note_type, chart),
-            completer: Completer::new(predictor, self.threshold),
-        })
+        Ok(self.completing(predictor, note_type, chart))
+    }
+
+    /// Reads nothing, and no keystroke will wait for much reading. Its suggestions are those of `open`
+    /// whenever the network is near the cursor, where `catch_up` and the keystrokes themselves bring it.
+    pub fn open_with_deadline(&self, note_type: &str, chart: &Chart) -> Result<OpenNote, ModelError> {
+        let predictor = self.model.open(note_type, chart, Priority::Keystroke)?;
+        let context = Some(predictor.encode("")?).filter(|context| context.len() > SHORT_CONTEXT);
+        let mut note = self.completing(predictor, note_type, chart);
+        note.completer.forecaster.set_deadline(context.unwrap_or_default());
+        Ok(note)
+    }
+
+    fn completing(&self, predictor: Predictor, note_type: &str, chart: &Chart) -> OpenNote {
+        OpenNote { known: self.index(note_type, chart), completer: Completer::new(predictor, self.threshold) }
     }
 
     /// Quick: the model reads the chart only when it is first needed.
@@ -104,6 +115,15 @@ impl OpenNote {
         keep_going: KeepGoing,
     ) -> Result<Option<Suggestion>, ModelError> {
         self.completer.complete(&self.known, (before, after), keep_going)
+    }
+
+    pub fn backlog(&self) -> Backlog {
+        self.completer.forecaster.backlog()
+    }
+
+    /// Reads one short slice of the backlog.
+    pub fn catch_up(&mut self) -> Result<(), ModelError> {
+        self.completer.forecaster.catch_up()
     }
 
     /// About how much memory it holds.

@@ -1,6 +1,6 @@
 //! All that a site at work knows of a model.
 
-use notewright_assist::{Checked, Extent, KeepGoing, Piece, Stop, WordSurprise};
+use notewright_assist::{Backlog, Checked, Extent, KeepGoing, Piece, Stop, WordSurprise};
 use notewright_chart::Chart;
 
 /// The server logs these, so they must hold no patient text.
@@ -8,7 +8,7 @@ pub type AssistantError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A warm model, shared by all open notes. Calls may come from several threads at once.
 pub trait Assistant: Send + Sync {
-    /// Reads the chart, blocking until it is done.
+    /// Quick: long reading is left to `OpenNote::catch_up`.
     fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn OpenNote>, AssistantError>;
 
     fn reviewer(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn Reviewer>, AssistantError>;
@@ -27,6 +27,15 @@ pub trait OpenNote: Send {
         after: &str,
         keep_going: KeepGoing,
     ) -> Result<String, AssistantError>;
+
+    fn backlog(&self) -> Backlog {
+        Backlog::Nothing
+    }
+
+    /// Reads one short slice of the backlog. Blocks.
+    fn catch_up(&mut self) -> Result<(), AssistantError> {
+        Ok(())
+    }
 
     /// About how much memory it holds now.
     fn bytes(&self) -> usize;

@@ -32,6 +32,12 @@ pub trait Reader: Send {
     /// `trunk` must not be empty. With no branches, it is only read ahead.
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>>;
 
+    /// How many tokens at the end of `trunk` its cache lacks. A network that cannot read a text in parts
+    /// leaves this at zero, and is then always waited for.
+    fn unread(&self, _trunk: &[Token]) -> usize {
+        0
+    }
+
     /// About how much memory its cache holds.
     fn bytes(&self) -> usize;
 }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use crate::memory::experts::Experts;
 use crate::memory::{Example, Followers, Gate, Phrases, own_text};
-use crate::{Context, Instructions, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary, context};
+use crate::paced::{PacedReader, Sight};
+use crate::{Context, Instructions, LanguageModel, ModelError, Priority, Token, Vocabulary, context};
 
 /// How much of a patient's earlier notes the memory of their text holds.
 const EARLIER_NOTE_BYTES: usize = 100_000;
@@ -24,7 +25,7 @@ pub struct Model {
 
 pub struct Predictor {
     model: Model,
-    reader: Box<dyn Reader>,
+    reader: PacedReader,
     priority: Priority,
     context: Context,
     /// With the start token.
@@ -58,7 +59,7 @@ impl Model {
         earlier.reverse();
         Ok(Predictor {
             model: self.clone(),
-            reader: self.network.clone().reader(priority),
+            reader: PacedReader::new(self.network.clone(), priority),
             priority,
             context_tokens: context.followed_by(vocabulary, "")?.1.min(self.network.window() / 2 + 1),
             context,
@@ -92,6 +93,32 @@ impl Predictor {
     pub fn forgotten(&self, trunk: &[Token]) -> usize {
         let window = self.model.network.window();
         (trunk.len() + self.longest_branch()).saturating_sub(window).next_multiple_of(window / 4)
+    }
+
+    /// The greatest length to which `trunk` can grow before more is forgotten.
+    pub fn next_forgetting(&self, trunk: &[Token]) -> usize {
+        self.model.network.window() - self.longest_branch() + self.forgotten(trunk)
+    }
+
+    /// How many tokens the network has yet to read before it can predict after `trunk`.
+    pub fn unread(&self, trunk: &[Token]) -> usize {
+        self.reader.unread(&self.visible(trunk))
+    }
+
+    /// Bounds the reading that predictions after `trunk` wait for, at the cost of what the network sees.
+    /// Once called, it must be called for each new trunk.
+    pub fn hurry(&mut self, trunk: &[Token]) -> Sight {
+        self.reader.hurry(&self.visible(trunk))
+    }
+
+    /// Reads one slice of what is unread of `trunk`.
+    pub fn read_slice(&mut self, trunk: &[Token]) {
+        self.reader.read_slice(&self.visible(trunk));
+    }
+
+    fn visible(&self, trunk: &[Token]) -> Vec<Token> {
+        let (chart, note) = trunk.split_at(self.context_tokens.min(trunk.len()));
+        [chart, &note[self.forgotten(trunk)..]].concat()
     }
 
     /// For each branch, the probability of every token after `trunk` and that branch.
@@ -149,9 +176,7 @@ impl Predictor {
         branches: &[&[Token]],
         conclude: impl Fn(usize, &Experts) -> T + Sync,
     ) -> Result<Vec<T>, ModelError> {
-        let (chart, note) = trunk.split_at(self.context_tokens.min(trunk.len()));
-        let visible = [chart, &note[self.forgotten(trunk)..]].concat();
-        let networks = self.reader.predict(&visible, branches);
+        let networks = self.reader.predict(&self.visible(trunk), branches);
         let memories = Memories::of(self);
         let nothing = Followers::default();
         let single_tokens =

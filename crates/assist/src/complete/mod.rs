@@ -13,6 +13,7 @@ use crate::known::Known;
 use crate::rule::Cursor;
 pub use choice::first_word;
 use choice::is_word_character;
+pub use forecast::Backlog;
 use forecast::Forecaster;
 use habit::Habit;
 
@@ -29,7 +30,7 @@ pub struct Suggestion {
 }
 
 pub struct Completer {
-    forecaster: Forecaster,
+    pub forecaster: Forecaster,
     habit: Habit,
     threshold: f32,
     /// The note as of the last keystroke.
@@ -58,6 +59,7 @@ impl Completer {
     ) -> Result<Option<Suggestion>, ModelError> {
         let skipped = before.len().saturating_sub(NOTE_BYTES) / NOTE_BYTES * NOTE_BYTES;
         let before = &before[before.floor_char_boundary(skipped)..].replace("\r\n", "\n");
+        self.forecaster.note_cursor(before, after);
         self.habit.observe(before);
         let number_after = choice::rest_of_number(after);
         let is_inside_a_word = before.ends_with(is_word_character) && after.starts_with(is_word_character);

@@ -1,5 +1,6 @@
 mod check;
 mod complete;
+mod deadline;
 mod discharge;
 mod draft;
 mod follow_up;

@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use notewright_assist::{
-    Assistant, Checked, Extent, KeepGoing, OpenNote, Piece, Reviewer, Stop, WordSurprise,
+    Assistant, Backlog, Checked, Extent, KeepGoing, OpenNote, Piece, Reviewer, Stop, WordSurprise,
 };
 use notewright_chart::Chart;
 use notewright_model::LanguageModel;
@@ -96,7 +96,7 @@ impl traits::Assistant for ServedAssistant {
     }
 
     fn open(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn traits::OpenNote>, AssistantError> {
-        Ok(Box::new(self.current()?.open(note_type, chart)?))
+        Ok(Box::new(self.current()?.open_with_deadline(note_type, chart)?))
     }
 
     fn reviewer(&self, note_type: &str, chart: &Chart) -> Result<Box<dyn traits::Reviewer>, AssistantError> {
@@ -185,6 +185,14 @@ impl traits::OpenNote for OpenNote {
             .complete_while(before, after, keep_going)?
             .map(|suggestion| suggestion.text)
             .unwrap_or_default())
+    }
+
+    fn backlog(&self) -> Backlog {
+        OpenNote::backlog(self)
+    }
+
+    fn catch_up(&mut self) -> Result<(), AssistantError> {
+        Ok(OpenNote::catch_up(self)?)
     }
 
     fn bytes(&self) -> usize {

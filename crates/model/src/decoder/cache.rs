@@ -37,6 +37,10 @@ impl Cache {
         Task { ends: self.tree.grow(trunk, branches), cache: self, probabilities: None }
     }
 
+    pub fn unread(&self, trunk: &[Token]) -> usize {
+        trunk.len() - self.tree.held_of(trunk)
+    }
+
     pub fn bytes(&self) -> usize {
         let states: usize = self.states.iter().map(|state| size_of_val(&state[..])).sum();
         states + self.heads.iter().map(HeadCache::bytes).sum::<usize>()

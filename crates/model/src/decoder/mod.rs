@@ -79,6 +79,10 @@ impl Reader for CachedReader {
         task.probabilities.unwrap_or_default()
     }
 
+    fn unread(&self, trunk: &[Token]) -> usize {
+        self.cache.unread(trunk)
+    }
+
     fn bytes(&self) -> usize {
         self.cache.bytes()
     }

@@ -32,6 +32,17 @@ impl Tree {
         &self.slots
     }
 
+    /// How many of `trunk`'s first tokens have a slot, be it on a branch.
+    pub fn held_of(&self, trunk: &[Token]) -> usize {
+        let (mut held, mut last) = (0, None);
+        for (number, slot) in self.slots.iter().enumerate() {
+            if slot.parent == last && trunk.get(held) == Some(&slot.token) {
+                (held, last) = (held + 1, Some(number));
+            }
+        }
+        held
+    }
+
     /// Drops what neither lies on `trunk` nor continues it. Returns the kept slots' former numbers.
     pub fn prune(&mut self, trunk: &[Token]) -> Vec<usize> {
         let mut renumbered = vec![None; self.slots.len()];
@@ -98,7 +109,9 @@ mod tests {
 
     /// Returns how many tokens the network would have to read.
     fn cost(tree: &mut Tree, trunk: &[Token], branches: &[&[Token]]) -> usize {
+        let held = tree.held_of(trunk);
         let kept = tree.prune(trunk).len();
+        assert_eq!(held, kept.min(trunk.len()));
         tree.grow(trunk, branches);
         tree.slots().len() - kept
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::backlog::Backlogs;
 use super::bench::Bench;
 use super::note::Kept;
 use super::queue::{Queue, Ticket};
@@ -12,6 +13,7 @@ use crate::serving::threads::blocking;
 
 pub struct Completions {
     bench: Arc<Bench>,
+    backlogs: Arc<Backlogs>,
     keystrokes: Queue,
     chart_readings: Queue,
 }
@@ -19,6 +21,7 @@ pub struct Completions {
 impl Completions {
     pub fn new(bench: Arc<Bench>, waiting: usize) -> Self {
         Self {
+            backlogs: Arc::new(Backlogs::new(bench.clone())),
             bench,
             keystrokes: Queue::new(KEYSTROKES, waiting),
             chart_readings: Queue::new(CHART_READINGS, waiting),
@@ -30,6 +33,7 @@ impl Completions {
         let (bench, typing) = (self.bench.clone(), &note.typing);
         let number = typing.keystrokes.fetch_add(1, Relaxed) + 1;
         typing.keystroke.notify_waiters();
+        let (backlogs, right_of_way) = (self.backlogs.clone(), self.backlogs.hold_back());
         let waiting = async {
             Ok::<_, Error>((typing.turn.clone().lock_owned().await, self.keystrokes.join()?.called().await))
         };
@@ -40,11 +44,13 @@ impl Completions {
         };
         blocking(move || {
             // Held by the worker, because the request's future is dropped when the caller hangs up.
-            let _places = places;
+            let _places = (places, right_of_way);
             let text = bench.completing(&note, |state, is_current| {
-                state.complete(&before, &after, &|| {
+                let text = state.complete(&before, &after, &|| {
                     note.typing.keystrokes.load(Relaxed) == number && is_current()
-                })
+                })?;
+                backlogs.work_off(&note, state.backlog());
+                Ok(text)
             });
             Ok(text?.unwrap_or_default())
         })
@@ -55,14 +61,16 @@ impl Completions {
         self.chart_readings.join()
     }
 
-    /// Has the assistant read the note's chart, unless it has.
+    /// Makes the note's state, unless it has one, and starts the reading of its chart.
     pub async fn warm(&self, note: Arc<Kept>, ticket: Ticket) -> Result<()> {
         // The ticket comes before the turn, so that no keystroke waits for another note's chart.
         let places = (ticket.called().await, note.typing.turn.clone().lock_owned().await);
-        let bench = self.bench.clone();
+        let (bench, backlogs) = (self.bench.clone(), self.backlogs.clone());
         blocking(move || {
             let _places = places;
-            bench.completing(&note, |_, _| Ok(())).map(drop)
+            let backlog = bench.completing(&note, |state, _| Ok(state.backlog()))?;
+            backlogs.work_off(&note, backlog.unwrap_or_default());
+            Ok(())
         })
         .await
     }

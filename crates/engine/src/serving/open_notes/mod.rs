@@ -1,5 +1,6 @@
 //! The assistant at work on open notes. Each belongs to the caller who opened it, and follows its chart.
 
+mod backlog;
 mod bench;
 mod completion;
 mod following;

@@ -59,7 +59,7 @@ impl OpenNotes {
         }
     }
 
-    /// Returns the new note's id. A `warm` note has read its chart by then, which only completion needs.
+    /// Returns the new note's id. A `warm` note then reads its chart in the background, which only completion needs.
     pub async fn open(
         &self,
         caller: &Caller,

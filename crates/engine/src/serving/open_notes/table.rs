@@ -135,6 +135,10 @@ impl Table {
         self.notes.pop(id);
     }
 
+    pub fn has_state(&self, id: &str, job: Job) -> bool {
+        self.states.contains(&(id.to_owned(), job))
+    }
+
     pub fn lend(&mut self, id: &str, job: Job) -> Result<Loan> {
         let entry = &mut self.notes.peek_mut(id).ok_or(Error::NotOpen)?.value;
         let generation = entry.note.generation.load(SeqCst);

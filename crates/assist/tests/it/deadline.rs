@@ -1,0 +1,138 @@
+//! Under a deadline a keystroke reads few rows, and its suggestions converge to the exact ones.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use notewright_assist::{Assistant, Backlog, OpenNote, Suggestion};
+use notewright_chart::{Chart, Measurement, Note};
+use notewright_model::{
+    LanguageModel, Model, Priority, ROWS_PER_KEYSTROKE, ROWS_PER_SLICE, Reader, Token, Vocabulary,
+};
+
+use crate::random_network;
+
+const LINE: &str = "Rests often and walks with a cane. ";
+
+/// Counts the rows of trunks that are read.
+struct Counted<T>(T, Arc<AtomicUsize>);
+
+impl LanguageModel for Counted<Arc<dyn LanguageModel>> {
+    fn vocabulary(&self) -> &Vocabulary {
+        self.0.vocabulary()
+    }
+
+    fn window(&self) -> usize {
+        self.0.window()
+    }
+
+    fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader> {
+        Box::new(Counted(self.0.clone().reader(priority), self.1.clone()))
+    }
+}
+
+impl Reader for Counted<Box<dyn Reader>> {
+    fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
+        self.1.fetch_add(self.0.unread(trunk), Relaxed);
+        self.0.predict(trunk, branches)
+    }
+
+    fn unread(&self, trunk: &[Token]) -> usize {
+        self.0.unread(trunk)
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+}
+
+struct Typist {
+    note: OpenNote,
+    rows: Arc<AtomicUsize>,
+}
+
+fn chart() -> Chart {
+    let potassium = Measurement { name: "Potassium".into(), value: "4.1".into(), ..Measurement::default() };
+    let earlier = Note { text: LINE.repeat(20), ..Note::default() };
+    Chart { notes: vec![earlier], labs: vec![potassium], ..Chart::default() }
+}
+
+fn exact(before: &str) -> Option<Suggestion> {
+    let suggestion = random_network().open("Progress", &chart()).unwrap().complete(before, "").unwrap();
+    assert!(suggestion.is_some());
+    suggestion
+}
+
+fn at_line(lines: usize) -> String {
+    LINE.repeat(lines) + "Rests often and"
+}
+
+impl Typist {
+    fn new() -> Self {
+        let (plain, rows) = (random_network(), Arc::new(AtomicUsize::new(0)));
+        let model = Model::new(Arc::new(Counted(plain.model.network.clone(), rows.clone())));
+        let note = Assistant { model, ..plain }.open_with_deadline("Progress", &chart()).unwrap();
+        assert_eq!(rows.load(Relaxed), 0);
+        Self { note, rows }
+    }
+
+    fn press(&mut self, before: &str, after: &str) -> Option<Suggestion> {
+        let suggestion = self.note.complete(before, after).unwrap();
+        assert!(self.rows.swap(0, Relaxed) <= ROWS_PER_KEYSTROKE);
+        suggestion
+    }
+
+    fn rest(&mut self) {
+        for _ in 0..30 {
+            self.note.catch_up().unwrap();
+            assert!(self.rows.swap(0, Relaxed) <= ROWS_PER_SLICE);
+        }
+        assert_eq!(self.note.backlog(), Backlog::Nothing);
+    }
+}
+
+#[test]
+fn after_any_jump_the_memories_answer_and_a_rest_makes_it_exact() {
+    let mut typist = Typist::new();
+    for before in [3, 40, 20, 100].map(at_line) {
+        let hurried = typist.press(&before, "");
+        assert_eq!(typist.note.backlog(), Backlog::BeforeCursor);
+        assert!(hurried.as_ref().is_some_and(|it| it.text.starts_with(" walks")), "{hurried:?}");
+        typist.rest();
+        assert_eq!(typist.press(&before, ""), exact(&before));
+        typist.press("Changed. Rests", "");
+    }
+}
+
+#[test]
+fn typing_without_a_pause_catches_up_and_crosses_the_window() {
+    let (mut typist, text) = (Typist::new(), LINE.repeat(20));
+    let mut behind = 0;
+    for (end, _) in text.match_indices(' ') {
+        typist.press(&text[..end], "");
+        behind += usize::from(typist.note.backlog() == Backlog::BeforeCursor);
+    }
+    assert!((4..30).contains(&behind), "{behind} of 140");
+}
+
+#[test]
+fn the_chart_and_the_text_after_the_cursor_are_read_ahead() {
+    let mut typist = Typist::new();
+    assert_eq!(typist.note.backlog(), Backlog::BeforeCursor);
+    let unread = typist.note.bytes();
+    typist.rest();
+    assert!(typist.note.bytes() > unread);
+    let (first, later) = (at_line(0), at_line(6));
+    typist.press(&first, &LINE.repeat(40)[first.len()..]);
+    assert_eq!(typist.note.backlog(), Backlog::AfterCursor);
+    typist.rest();
+    assert_eq!(typist.note.complete(&later, "").unwrap(), exact(&later));
+    assert_eq!(typist.rows.load(Relaxed), 0);
+}
+
+#[test]
+fn the_chart_gives_its_facts_while_the_network_is_behind() {
+    let mut typist = Typist::new();
+    assert_eq!(typist.press("Labs: Potassium ", "").unwrap().text, "4.1");
+    assert_eq!(typist.note.backlog(), Backlog::BeforeCursor);
+}

@@ -64,7 +64,7 @@ struct Completion {
     text: String,
 }
 
-/// Opens a note, and answers once the assistant has read the chart.
+/// Opens a note, and answers while the assistant is still reading the chart.
 #[utoipa::path(post, path = "/v1/notes", request_body = NewNote, responses((status = OK, body = OpenedNote), Refusals))]
 async fn open_note(
     State(app): State<Shared>,

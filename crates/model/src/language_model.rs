@@ -38,6 +38,11 @@ pub trait Reader: Send {
         0
     }
 
+    /// A reader that begins with what this one has read, if that is cheaper than reading it.
+    fn fork(&self) -> Option<Box<dyn Reader>> {
+        None
+    }
+
     /// About how much memory its cache holds.
     fn bytes(&self) -> usize;
 }

@@ -1,28 +1,26 @@
-//! A reader that can be hurried. While it is far behind the text, a second reader answers from the last
-//! few tokens, and the first catches up in slices. Work is counted in rows, so no result depends on a clock.
+//! A reader that can be hurried. While it is far behind the text, a copy of it skips to the last few
+//! tokens and answers, and the first catches up in slices. Work is counted in rows, and never by a clock.
 
-use std::sync::Arc;
+use std::ops::Range;
 
-use crate::{LanguageModel, Priority, Reader, Token};
+use crate::{Reader, Token};
 
 /// The most of the text before the cursor that one hurried keystroke reads.
 pub const ROWS_PER_KEYSTROKE: usize = 72;
 /// Read at once between keystrokes. One that comes meanwhile waits for them.
 pub const ROWS_PER_SLICE: usize = 36;
-/// What a stand-in begins with: about three lines.
+/// What a new stand-in reads: about three lines.
 const RECENT_TOKENS: usize = 48;
 
 /// What the network's predictions rest on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sight {
     Whole,
-    /// The start token, and the tokens from this one on.
-    From(usize),
+    /// All but the tokens from the first of these up to the second.
+    Skipping(usize, usize),
 }
 
 pub struct PacedReader {
-    network: Arc<dyn LanguageModel>,
-    priority: Priority,
     whole: Box<dyn Reader>,
     stand_in: Option<StandIn>,
     /// Rows read in slices since the last keystroke.
@@ -31,12 +29,12 @@ pub struct PacedReader {
 
 struct StandIn {
     reader: Box<dyn Reader>,
-    from: usize,
+    skipped: Range<usize>,
 }
 
 impl PacedReader {
-    pub fn new(network: Arc<dyn LanguageModel>, priority: Priority) -> Self {
-        Self { whole: network.clone().reader(priority), network, priority, stand_in: None, sliced: 0 }
+    pub fn new(whole: Box<dyn Reader>) -> Self {
+        Self { whole, stand_in: None, sliced: 0 }
     }
 
     pub fn bytes(&self) -> usize {
@@ -61,13 +59,19 @@ impl PacedReader {
             self.stand_in = None;
             return Sight::Whole;
         }
-        let stand_in = self.stand_in.take().filter(|it| it.is_near(trunk)).unwrap_or_else(|| StandIn {
-            reader: self.network.clone().reader(self.priority),
-            from: trunk.len() - RECENT_TOKENS,
-        });
         // Typing that leaves no time for slices would otherwise keep the network behind for good.
-        self.read(trunk, ROWS_PER_KEYSTROKE.saturating_sub(stand_in.unread(trunk) + sliced));
-        Sight::From(self.stand_in.insert(stand_in).from)
+        let spare = |needed: usize| ROWS_PER_KEYSTROKE.saturating_sub(needed + sliced);
+        let read = trunk.len() - self.unread(trunk);
+        if let Some(stand_in) = self.stand_in.take().filter(|it| it.will_do(trunk, read)) {
+            self.read(trunk, spare(stand_in.unread(trunk)));
+            self.stand_in = Some(stand_in);
+        } else {
+            // One row at least, which also drops what no longer lies on the trunk before it is copied.
+            let from = read + self.read(trunk, spare(RECENT_TOKENS).max(1));
+            let skipped = from..trunk.len() - RECENT_TOKENS;
+            self.stand_in = self.whole.fork().map(|reader| StandIn { reader, skipped });
+        }
+        self.stand_in.as_ref().map_or(Sight::Whole, |it| Sight::Skipping(it.skipped.start, it.skipped.end))
     }
 
     pub fn read_slice(&mut self, trunk: &[Token]) {
@@ -90,7 +94,7 @@ impl PacedReader {
 
 impl StandIn {
     fn sees(&self, trunk: &[Token]) -> Vec<Token> {
-        trunk.iter().take(1).chain(trunk.iter().skip(self.from)).copied().collect()
+        trunk.iter().take(self.skipped.start).chain(trunk.iter().skip(self.skipped.end)).copied().collect()
     }
 
     fn unread(&self, trunk: &[Token]) -> usize {
@@ -98,7 +102,10 @@ impl StandIn {
     }
 
     /// Whether it would see enough of `trunk`, and for no more work than a new one.
-    fn is_near(&self, trunk: &[Token]) -> bool {
-        self.from + RECENT_TOKENS / 2 <= trunk.len() && self.unread(trunk) <= RECENT_TOKENS
+    /// A new one would see the `read` first tokens, which pays once they have doubled.
+    fn will_do(&self, trunk: &[Token], read: usize) -> bool {
+        self.skipped.end + RECENT_TOKENS / 2 <= trunk.len()
+            && read < 2 * self.skipped.start + RECENT_TOKENS
+            && self.unread(trunk) <= RECENT_TOKENS
     }
 }

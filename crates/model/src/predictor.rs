@@ -59,7 +59,7 @@ impl Model {
         earlier.reverse();
         Ok(Predictor {
             model: self.clone(),
-            reader: PacedReader::new(self.network.clone(), priority),
+            reader: PacedReader::new(self.network.clone().reader(priority)),
             priority,
             context_tokens: context.followed_by(vocabulary, "")?.1.min(self.network.window() / 2 + 1),
             context,

@@ -41,6 +41,10 @@ impl Reader for Counted<Box<dyn Reader>> {
         self.0.unread(trunk)
     }
 
+    fn fork(&self) -> Option<Box<dyn Reader>> {
+        Some(Box::new(Counted(self.0.fork()?, self.1.clone())))
+    }
+
     fn bytes(&self) -> usize {
         self.0.bytes()
     }

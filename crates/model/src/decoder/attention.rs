@@ -9,6 +9,7 @@ use crate::kernels::{CacheLine, Instructions, LINE_WIDTH};
 const EMPTY: CacheLine = CacheLine([0; LINE_WIDTH]);
 
 /// One key-value head's cache, laid out so that scoring keys and summing values are the same loop.
+#[derive(Clone)]
 pub struct HeadCache {
     head_size: usize,
     /// For each block of `LINE_WIDTH` slots, one line per channel.

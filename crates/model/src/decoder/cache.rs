@@ -10,7 +10,7 @@ const ROWS_PER_PASS: usize = 144;
 /// The last product is several layers' worth, and a keystroke may be waiting for it to end.
 const STATES_PER_PRODUCT: usize = 24;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cache {
     tree: Tree,
     heads: Vec<HeadCache>,

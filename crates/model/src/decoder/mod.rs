@@ -27,6 +27,7 @@ pub struct Decoder {
     queue: Queue,
 }
 
+#[derive(Clone)]
 struct CachedReader {
     decoder: Arc<Decoder>,
     priority: Priority,
@@ -81,6 +82,10 @@ impl Reader for CachedReader {
 
     fn unread(&self, trunk: &[Token]) -> usize {
         self.cache.unread(trunk)
+    }
+
+    fn fork(&self) -> Option<Box<dyn Reader>> {
+        Some(Box::new(self.clone()))
     }
 
     fn bytes(&self) -> usize {

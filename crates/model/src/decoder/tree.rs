@@ -7,7 +7,7 @@ use crate::Token;
 const MOST_BRANCH_SLOTS: usize = 96;
 
 /// A parent always stands before its children, and the trunk's slots stand first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tree {
     slots: Vec<Slot>,
 }

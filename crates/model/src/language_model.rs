@@ -32,6 +32,17 @@ pub trait Reader: Send {
     /// `trunk` must not be empty. With no branches, it is only read ahead.
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>>;
 
+    /// How many tokens at the end of `trunk` its cache lacks. A network that cannot read a text in parts
+    /// leaves this at zero, and is then always waited for.
+    fn unread(&self, _trunk: &[Token]) -> usize {
+        0
+    }
+
+    /// A reader that begins with what this one has read, if that is cheaper than reading it.
+    fn fork(&self) -> Option<Box<dyn Reader>> {
+        None
+    }
+
     /// About how much memory its cache holds.
     fn bytes(&self) -> usize;
 }

@@ -10,7 +10,7 @@ const ROWS_PER_PASS: usize = 144;
 /// The last product is several layers' worth, and a keystroke may be waiting for it to end.
 const STATES_PER_PRODUCT: usize = 24;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cache {
     tree: Tree,
     heads: Vec<HeadCache>,
@@ -35,6 +35,10 @@ impl Cache {
     pub fn into_task(mut self, trunk: &[Token], branches: &[&[Token]]) -> Task {
         self.roll_back_to(trunk);
         Task { ends: self.tree.grow(trunk, branches), cache: self, probabilities: None }
+    }
+
+    pub fn unread(&self, trunk: &[Token]) -> usize {
+        trunk.len() - self.tree.held_of(trunk)
     }
 
     pub fn bytes(&self) -> usize {

@@ -27,6 +27,7 @@ pub struct Decoder {
     queue: Queue,
 }
 
+#[derive(Clone)]
 struct CachedReader {
     decoder: Arc<Decoder>,
     priority: Priority,
@@ -77,6 +78,14 @@ impl Reader for CachedReader {
         }
         self.cache = task.cache;
         task.probabilities.unwrap_or_default()
+    }
+
+    fn unread(&self, trunk: &[Token]) -> usize {
+        self.cache.unread(trunk)
+    }
+
+    fn fork(&self) -> Option<Box<dyn Reader>> {
+        Some(Box::new(self.clone()))
     }
 
     fn bytes(&self) -> usize {

@@ -7,7 +7,7 @@ use crate::Token;
 const MOST_BRANCH_SLOTS: usize = 96;
 
 /// A parent always stands before its children, and the trunk's slots stand first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tree {
     slots: Vec<Slot>,
 }
@@ -30,6 +30,17 @@ pub struct Ancestry {
 impl Tree {
     pub fn slots(&self) -> &[Slot] {
         &self.slots
+    }
+
+    /// How many of `trunk`'s first tokens have a slot, be it on a branch.
+    pub fn held_of(&self, trunk: &[Token]) -> usize {
+        let (mut held, mut last) = (0, None);
+        for (number, slot) in self.slots.iter().enumerate() {
+            if slot.parent == last && trunk.get(held) == Some(&slot.token) {
+                (held, last) = (held + 1, Some(number));
+            }
+        }
+        held
     }
 
     /// Drops what neither lies on `trunk` nor continues it. Returns the kept slots' former numbers.
@@ -98,7 +109,9 @@ mod tests {
 
     /// Returns how many tokens the network would have to read.
     fn cost(tree: &mut Tree, trunk: &[Token], branches: &[&[Token]]) -> usize {
+        let held = tree.held_of(trunk);
         let kept = tree.prune(trunk).len();
+        assert_eq!(held, kept.min(trunk.len()));
         tree.grow(trunk, branches);
         tree.slots().len() - kept
     }

@@ -69,7 +69,7 @@ impl Assistant {
         }
         Ok(OpenNote {
             known: self.index(note_type, chart),
-            completer: Completer::new(predictor, self.threshold),
+            completer: Completer::new(predictor, note_type, self.threshold),
         })
     }
 

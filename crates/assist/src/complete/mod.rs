@@ -1,9 +1,14 @@
 //! Completion: search the model for likely continuations, and offer the one that saves the most.
 
 mod choice;
+mod follower;
 mod forecast;
 mod habit;
+mod place;
 mod search;
+mod worsening;
+
+use std::sync::OnceLock;
 
 use notewright_model::{ModelError, Predictor};
 use notewright_text::Document;
@@ -13,6 +18,7 @@ use crate::known::Known;
 use crate::rule::Cursor;
 pub use choice::first_word;
 use choice::is_word_character;
+use follower::Follower;
 use forecast::Forecaster;
 use habit::Habit;
 
@@ -30,6 +36,9 @@ pub struct Suggestion {
 
 pub struct Completer {
     forecaster: Forecaster,
+    note_type: String,
+    /// Drafted at the first keystroke, so that opening need not.
+    follower: OnceLock<Option<Follower>>,
     habit: Habit,
     threshold: f32,
     /// The note as of the last keystroke.
@@ -37,9 +46,11 @@ pub struct Completer {
 }
 
 impl Completer {
-    pub fn new(predictor: Predictor, threshold: f32) -> Self {
+    pub fn new(predictor: Predictor, note_type: &str, threshold: f32) -> Self {
         Self {
             forecaster: Forecaster::new(predictor),
+            note_type: note_type.to_owned(),
+            follower: OnceLock::new(),
             habit: Habit::default(),
             threshold,
             document: Document::default(),
@@ -47,7 +58,7 @@ impl Completer {
     }
 
     pub fn bytes(&self) -> usize {
-        self.forecaster.bytes()
+        self.forecaster.bytes() + self.follower.get().and_then(Option::as_ref).map_or(0, Follower::bytes)
     }
 
     pub fn complete(
@@ -80,6 +91,13 @@ impl Completer {
         }
         candidates.retain(|candidate| !choice::repeats(&candidate.text, after));
         let mut best = choice::best(&candidates, self.threshold, |text| cursor.allows(text));
+        let follower = self.follower.get_or_init(|| Follower::new(known, &self.note_type)).as_ref();
+        let followed = follower.and_then(|it| {
+            it.suggest((&cursor, before, after), &self.habit, (&candidates, best.as_ref()), self.threshold)
+        });
+        // The draft has the chart's answer too, and knows which one belongs here.
+        let answer = answer.filter(|_| followed.as_ref().is_none_or(|it| it.confidence < follower::SURE));
+        best = followed.or(best);
         self.document = cursor.into_document();
         // The model's wording of the same fact is nearer to the writer's own.
         let has_answer = |best: &Suggestion, answer: &str| {

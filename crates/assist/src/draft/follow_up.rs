@@ -29,7 +29,7 @@ pub fn update_pasted(known: &Known, text: &str) -> Vec<Piece> {
     update::pasted(known, text, source_of(known, text))
 }
 
-fn followed(known: &Known, note_type: &str, author: Option<&str>) -> Option<usize> {
+pub fn followed(known: &Known, note_type: &str, author: Option<&str>) -> Option<usize> {
     let chart = &known.facts.chart;
     let is_series = Sign::Series.is_in(note_type);
     if Sign::Occasion.is_in(note_type) && !is_series {

@@ -7,7 +7,7 @@
 mod carry;
 mod discharge;
 mod fields;
-mod follow_up;
+pub mod follow_up;
 mod introduction;
 mod outline;
 mod phrases;

@@ -20,6 +20,9 @@ const CLEARLY_BEGUN: usize = 3;
 /// A shorter word of a problem's name is no diagnosis by itself.
 const SHORTEST_DIAGNOSIS: usize = 5;
 
+/// Is given the start of a fact's sentence and the fact's bytes, in the note with the addition.
+type Vouch<'a> = &'a dyn Fn(usize, Range<usize>) -> bool;
+
 /// The end of a note so far, where text may be added.
 pub struct Cursor<'a> {
     known: &'a Known,
@@ -52,16 +55,20 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn allows(&self, addition: &str) -> bool {
+        self.allows_vouched(addition, &|_, _| false)
+    }
+
+    /// A fact that the chart cannot judge also passes if it is vouched for. What the chart is against never does.
+    pub fn allows_vouched(&self, addition: &str, is_vouched: Vouch) -> bool {
         let document = self.with(addition);
         let touched =
             document.lines.iter().filter(|(start, line)| start + line.text.len() >= self.before.len());
         touched.into_iter().all(|(start, line)| {
             let typed = self.before.len().saturating_sub(*start);
             let in_reach = line.mentions.iter().filter(|mention| mention.sentence.end >= typed);
-            in_reach
-                .into_iter()
-                .all(|mention| self.allows_mention(&Added { line, mention, typed, start: *start }, addition))
-                && !self.denies_a_problem(line, typed)
+            in_reach.into_iter().all(|mention| {
+                self.allows_mention(&Added { line, mention, typed, start: *start }, addition, is_vouched)
+            }) && !self.denies_a_problem(line, typed)
                 && !self.ends_allergies_early(&document, line, typed, addition)
         })
     }
@@ -70,7 +77,7 @@ impl<'a> Cursor<'a> {
         self.known.facts.reader.reread(&self.document, &format!("{}{addition}", self.before))
     }
 
-    fn allows_mention(&self, added: &Added, addition: &str) -> bool {
+    fn allows_mention(&self, added: &Added, addition: &str, is_vouched: Vouch) -> bool {
         self.known.facts.compare(&added.line.text, added.mention).iter().all(|fact| match fact.verdict {
             Verdict::Supported if let Claim::Side(side) = &added.mention.claim => {
                 fact.span.end <= added.typed
@@ -85,7 +92,13 @@ impl<'a> Cursor<'a> {
                     || self.only_finishes_a_word(added, fact, addition)
             }
             _ if self.only_finishes_a_word(added, fact, addition) => true,
-            Verdict::Unknown => self.is_said_already(added, fact),
+            Verdict::Unknown => {
+                let in_note = |byte: usize| added.start + byte;
+                is_vouched(
+                    in_note(added.mention.sentence.start),
+                    in_note(fact.span.start)..in_note(fact.span.end),
+                ) || self.is_said_already(added, fact)
+            }
             Verdict::Stale | Verdict::Contradicted => false,
         })
     }

@@ -3,6 +3,7 @@ mod complete;
 mod discharge;
 mod draft;
 mod follow_up;
+mod following;
 mod scripted;
 mod stay;
 mod update_results;

@@ -81,7 +81,10 @@ impl Assistant {
     }
 
     fn completing(&self, predictor: Predictor, note_type: &str, chart: &Chart) -> OpenNote {
-        OpenNote { known: self.index(note_type, chart), completer: Completer::new(predictor, self.threshold) }
+        OpenNote {
+            known: self.index(note_type, chart),
+            completer: Completer::new(predictor, note_type, self.threshold),
+        }
     }
 
     /// Quick: the model reads the chart only when it is first needed.

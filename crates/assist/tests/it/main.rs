@@ -5,6 +5,7 @@ mod deadline;
 mod discharge;
 mod draft;
 mod follow_up;
+mod following;
 mod scripted;
 mod stay;
 mod update_results;

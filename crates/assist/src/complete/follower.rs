@@ -19,7 +19,7 @@ const JUST_FOUND: ([f32; 7], f32) = ([-1.04, 0.03, 1.46, 1.15, 0.77, 0.27, 1.38]
 const FIRM_MATCH: usize = 40;
 const LONGEST_MATCH: usize = 200;
 const LONGEST_RUN: usize = 240;
-/// The draft speaks alone from the first confidence, and overrules all else from the second.
+/// The draft speaks from the first confidence if the search found nothing, and overrules it from the second.
 const LEAST_ALONE: f32 = 0.6;
 pub const SURE: f32 = 0.85;
 
@@ -27,6 +27,7 @@ pub struct Follower {
     track: Track,
     /// The bytes that hold the last note's examination.
     unconfirmed: Vec<Range<usize>>,
+    is_worse: bool,
 }
 
 impl Follower {
@@ -48,14 +49,22 @@ impl Follower {
         let stars =
             text.as_bytes().windows(BLANK.len()).enumerate().filter(|(_, it)| *it == BLANK.as_bytes());
         let mut blanks: Vec<_> = stars.map(|(start, _)| start..start + BLANK.len()).collect();
-        if worsening::is_worse_since(&known.facts, last) {
+        let is_worse = worsening::is_worse_since(&known.facts, last);
+        if is_worse {
             blanks.extend(unconfirmed.iter().cloned());
         }
-        Some(Self { track: Track::new(text, |word| overlaps(&blanks, &word)), unconfirmed })
+        Some(Self { track: Track::new(text, |word| overlaps(&blanks, &word)), unconfirmed, is_worse })
     }
 
     pub fn bytes(&self) -> usize {
         self.track.bytes()
+    }
+
+    /// Whether `text` is more than a word of the last examination of a patient who is worse now.
+    /// The memory of the patient's own text would offer that too.
+    pub fn withholds(&self, text: &str) -> bool {
+        let is_found_in = |bytes: &Range<usize>| self.track.text()[bytes.clone()].contains(text.trim());
+        self.is_worse && first_word(text) != text && self.unconfirmed.iter().any(is_found_in)
     }
 
     /// The best run of the draft, if it is to be shown in place of `rival`, the best of the search's `found`.
@@ -86,10 +95,11 @@ impl Follower {
         let mut runs: Vec<_> = ends
             .map(|&(length, probability)| Candidate { text: ahead[..length].to_owned(), probability })
             .collect();
-        // The network may know how a line goes on where the draft has a blank.
+        // The network may know how a line goes on past a blank, or better than a place that is just found.
         let longest = runs.last()?.text.clone();
         let is_further = |it: &&Candidate| {
-            it.text.starts_with(&longest) && !doubts.iter().any(|(rest, _)| it.text.starts_with(rest))
+            (it.text.starts_with(&longest) || (matched <= FIRM_MATCH && first_word(&it.text) == word))
+                && !doubts.iter().any(|(rest, _)| it.text.starts_with(rest))
         };
         let further = found.iter().filter(is_further);
         runs.extend(further.map(|it| Candidate { text: it.text.clone(), probability: it.probability }));
@@ -107,15 +117,18 @@ impl Follower {
                 && fact.end <= before.len() + longest.len()
                 && !overlaps(&self.unconfirmed, &(in_draft(fact.start)..in_draft(fact.end)))
         };
-        let is_allowed = |text: &str| {
-            ahead.strip_prefix(text).is_none_or(is_a_stop) && cursor.allows_vouched(text, &is_drafted)
+        let is_allowed = |text: &str| match ahead.strip_prefix(text) {
+            Some(rest) => is_a_stop(rest) && cursor.allows_vouched(text, &is_drafted),
+            None if text.starts_with(&longest) => cursor.allows_vouched(text, &is_drafted),
+            None => cursor.allows(text),
         };
-        let is_seconded = rival.is_some_and(|it| first_word(&it.text) == word);
-        let best = choice::best(
-            &runs,
-            if is_seconded { threshold } else { threshold.max(LEAST_ALONE) },
-            is_allowed,
-        )?;
+        let least = match rival {
+            Some(rival) if first_word(&rival.text) == word => threshold,
+            _ if found.is_empty() => threshold.max(LEAST_ALONE),
+            // The search knows the last note too, so its dissent counts.
+            _ => threshold.max(SURE),
+        };
+        let best = choice::best(&runs, least, is_allowed)?;
         // Rounding must not decide where both have their confidence from the search.
         rival.is_none_or(|it| best.confidence >= SURE.min(it.confidence) - 1e-3).then_some(best)
     }

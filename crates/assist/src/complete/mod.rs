@@ -90,8 +90,9 @@ impl Completer {
             return Ok(None);
         }
         candidates.retain(|candidate| !choice::repeats(&candidate.text, after));
-        let mut best = choice::best(&candidates, self.threshold, |text| cursor.allows(text));
         let follower = self.follower.get_or_init(|| Follower::new(known, &self.note_type)).as_ref();
+        candidates.retain(|candidate| follower.is_none_or(|it| !it.withholds(&candidate.text)));
+        let mut best = choice::best(&candidates, self.threshold, |text| cursor.allows(text));
         let followed = follower.and_then(|it| {
             it.suggest((&cursor, before, after), &self.habit, (&candidates, best.as_ref()), self.threshold)
         });

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use crate::scripted::assistant;
 
 const NOTE: &str = "Ward note\n\nSubjective: Slept well. No pain.\n\n\
-    Exam: Lungs clear to auscultation. No edema.\n\nLabs: Potassium 3.4, sodium 134\n\nPlan:\n# Hypertension\n\
+    Exam: Lungs clear to auscultation in all fields. Abdomen soft. No edema.\n\nLabs: Potassium 3.4, sodium 134\n\nPlan:\n# Hypertension\n\
     - Continue amlodipine 10 mg daily and watch for ankle swelling\n\
     - Encourage walking in the corridor with the frame, as taught by the therapists on the ward\n\
     - Will remove the urinary catheter today\n- Diet as tolerated";
@@ -92,8 +92,8 @@ fn stops_before_yesterdays_today() {
 
 #[test]
 fn yesterdays_examination_is_followed_only_for_a_patient_who_is_no_worse() {
-    let typed = up_to("Exam: Lungs clear") + "|";
-    assert_eq!(suggest(&mut open(&chart("82")), &typed), " to auscultation. No edema.");
+    let typed = up_to("in all fields. Abdomen") + "|";
+    assert_eq!(suggest(&mut open(&chart("82")), &typed), " soft. No edema.");
     assert!(!suggest(&mut open(&chart("124")), &typed).contains("edema"));
     let labs = up_to("Labs:") + "|";
     assert_eq!(suggest(&mut open(&chart("124")), &labs), " Potassium 4.1, sodium 138");

@@ -39,7 +39,7 @@ pub fn learn(
         && let Some(sizing) = trials::size(&workspace, clinicians, observer)?
     {
         model.0 = Pretrained::named(sizing.model.as_ref()).map(Pretrained::folder).transpose()?;
-        observer.notice(Notice::ChoseModel(sizing));
+        observer.notice(Notice::ChoseModel(sizing.to_string()));
     }
     learn_with(&workspace, &model.folder(&workspace, observer)?, observer)
 }

@@ -47,7 +47,6 @@ pub use opening::{open_for_import, open_if_present, open_to_serve};
 pub use paper::{Reproduction, export_examples};
 pub use privacy::PrivacyRun;
 pub use served::ServedAssistant;
-pub use sizing::Sizing;
 pub use task::Task;
 pub use timing::time_training;
 pub use tokens::{create_token, list_tokens, revoke_token};

@@ -5,8 +5,6 @@ use std::path::PathBuf;
 
 use notewright_train::training::Status;
 
-use super::sizing::Sizing;
-
 /// Gets a stage's name, and how many of how many steps are done.
 pub type StageProgress = Box<dyn FnMut(&'static str, usize, usize)>;
 /// Also gets the run's name.
@@ -43,7 +41,7 @@ pub enum Notice {
     NewAuditLog,
     TracesRemain,
     OtherVocabulary,
-    ChoseModel(Sizing),
+    ChoseModel(String),
     KeptTunedModel(PathBuf),
     ChosenModelMissing { model: &'static str, used: PathBuf },
     GateOfOtherModel(String),
@@ -100,7 +98,7 @@ impl fmt::Display for Notice {
                 out,
                 "what was learned is for another model's tokens and is not used; run `notewright learn`"
             ),
-            Self::ChoseModel(sizing) => write!(out, "{sizing}"),
+            Self::ChoseModel(reasons) => write!(out, "{reasons}"),
             Self::KeptTunedModel(folder) => write!(out, "Keeping the tuned model in {}", folder.display()),
             Self::ChosenModelMissing { model, used } => write!(
                 out,

@@ -1,13 +1,12 @@
 //! What a check costs, in rows: the positions after which the network is asked for the next token.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use notewright_assist::{Assistant, Finding, Reviewer};
 use notewright_chart::{Chart, Medication};
-use notewright_model::{LanguageModel, Model, Priority, Reader, Token, Vocabulary};
 
+use crate::counted::{Rows, counted};
 use crate::scripted::assistant;
 
 const CHARTED: &str = "furosemide levothyroxine amlodipine carvedilol digoxin pantoprazole sertraline";
@@ -15,37 +14,12 @@ const OTHERS: &str = "metformin lisinopril atorvastatin gabapentin warfarin losa
     clopidogrel prednisone allopurinol glipizide montelukast tamsulosin duloxetine bupropion famotidine \
     meloxicam diltiazem spironolactone";
 
-struct Counted<T>(T, Arc<AtomicUsize>);
+struct Counted(Reviewer, Arc<Rows>);
 
-impl LanguageModel for Counted<Arc<dyn LanguageModel>> {
-    fn vocabulary(&self) -> &Vocabulary {
-        self.0.vocabulary()
-    }
-
-    fn window(&self) -> usize {
-        self.0.window()
-    }
-
-    fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader> {
-        Box::new(Counted(self.0.clone().reader(priority), self.1.clone()))
-    }
-}
-
-impl Reader for Counted<Box<dyn Reader>> {
-    fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
-        self.1.fetch_add(branches.len(), Relaxed);
-        self.0.predict(trunk, branches)
-    }
-
-    fn bytes(&self) -> usize {
-        0
-    }
-}
-
-impl Counted<Reviewer> {
+impl Counted {
     fn new(scripts: &[(&str, f32)]) -> Self {
-        let (plain, rows) = (assistant(scripts), Arc::<AtomicUsize>::default());
-        let model = Model::new(Arc::new(Counted(plain.model.network, rows.clone())));
+        let plain = assistant(scripts);
+        let (model, rows) = counted(plain.model.network);
         let order = |name: &str| Medication { name: name.into(), ..Medication::default() };
         let chart = Chart { medications: CHARTED.split(' ').map(order).collect(), ..Chart::default() };
         Self(Assistant::new(model, plain.drugs).reviewer("Progress", &chart).unwrap(), rows)
@@ -54,7 +28,7 @@ impl Counted<Reviewer> {
     /// With the findings of any margin.
     fn check(&mut self, text: &str) -> (usize, Vec<Finding>) {
         let checked = self.0.check_down_to(text, f32::MIN, &|| true).unwrap().unwrap();
-        (self.1.swap(0, Relaxed), checked.findings)
+        (self.1.of_branches.swap(0, Relaxed), checked.findings)
     }
 }
 

@@ -1,58 +1,20 @@
 //! Under a deadline a keystroke reads few rows, and its suggestions converge to the exact ones.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use notewright_assist::{Assistant, Backlog, OpenNote, Suggestion};
 use notewright_chart::{Chart, Measurement, Note};
-use notewright_model::{
-    LanguageModel, Model, Priority, ROWS_PER_KEYSTROKE, ROWS_PER_SLICE, Reader, Token, Vocabulary,
-};
+use notewright_model::{ROWS_PER_KEYSTROKE, ROWS_PER_SLICE};
 
+use crate::counted::{Rows, counted};
 use crate::random_network;
 
 const LINE: &str = "Rests often and walks with a cane. ";
 
-/// Counts the rows of trunks that are read.
-struct Counted<T>(T, Arc<AtomicUsize>);
-
-impl LanguageModel for Counted<Arc<dyn LanguageModel>> {
-    fn vocabulary(&self) -> &Vocabulary {
-        self.0.vocabulary()
-    }
-
-    fn window(&self) -> usize {
-        self.0.window()
-    }
-
-    fn reader(self: Arc<Self>, priority: Priority) -> Box<dyn Reader> {
-        Box::new(Counted(self.0.clone().reader(priority), self.1.clone()))
-    }
-}
-
-impl Reader for Counted<Box<dyn Reader>> {
-    fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
-        self.1.fetch_add(self.0.unread(trunk), Relaxed);
-        self.0.predict(trunk, branches)
-    }
-
-    fn unread(&self, trunk: &[Token]) -> usize {
-        self.0.unread(trunk)
-    }
-
-    fn fork(&self) -> Option<Box<dyn Reader>> {
-        Some(Box::new(Counted(self.0.fork()?, self.1.clone())))
-    }
-
-    fn bytes(&self) -> usize {
-        self.0.bytes()
-    }
-}
-
 struct Typist {
     note: OpenNote,
-    rows: Arc<AtomicUsize>,
+    rows: Arc<Rows>,
 }
 
 fn chart() -> Chart {
@@ -73,23 +35,23 @@ fn at_line(lines: usize) -> String {
 
 impl Typist {
     fn new() -> Self {
-        let (plain, rows) = (random_network(), Arc::new(AtomicUsize::new(0)));
-        let model = Model::new(Arc::new(Counted(plain.model.network.clone(), rows.clone())));
+        let plain = random_network();
+        let (model, rows) = counted(plain.model.network.clone());
         let note = Assistant { model, ..plain }.open_with_deadline("Progress", &chart()).unwrap();
-        assert_eq!(rows.load(Relaxed), 0);
+        assert_eq!(rows.of_trunks.load(Relaxed), 0);
         Self { note, rows }
     }
 
     fn press(&mut self, before: &str, after: &str) -> Option<Suggestion> {
         let suggestion = self.note.complete(before, after).unwrap();
-        assert!(self.rows.swap(0, Relaxed) <= ROWS_PER_KEYSTROKE);
+        assert!(self.rows.of_trunks.swap(0, Relaxed) <= ROWS_PER_KEYSTROKE);
         suggestion
     }
 
     fn rest(&mut self) {
         for _ in 0..30 {
             self.note.catch_up().unwrap();
-            assert!(self.rows.swap(0, Relaxed) <= ROWS_PER_SLICE);
+            assert!(self.rows.of_trunks.swap(0, Relaxed) <= ROWS_PER_SLICE);
         }
         assert_eq!(self.note.backlog(), Backlog::Nothing);
     }
@@ -131,7 +93,7 @@ fn the_chart_and_the_text_after_the_cursor_are_read_ahead() {
     assert_eq!(typist.note.backlog(), Backlog::AfterCursor);
     typist.rest();
     assert_eq!(typist.note.complete(&later, "").unwrap(), exact(&later));
-    assert_eq!(typist.rows.load(Relaxed), 0);
+    assert_eq!(typist.rows.of_trunks.load(Relaxed), 0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 mod check;
 mod check_cost;
 mod complete;
+mod counted;
 mod deadline;
 mod discharge;
 mod draft;

@@ -126,7 +126,7 @@ impl OpenNote {
 
     /// Reads one short slice of the backlog.
     pub fn catch_up(&mut self) -> Result<(), ModelError> {
-        self.completer.forecaster.catch_up()
+        self.completer.catch_up(&self.known)
     }
 
     /// About how much memory it holds.

@@ -38,7 +38,7 @@ pub struct Suggestion {
 pub struct Completer {
     pub forecaster: Forecaster,
     note_type: String,
-    /// Drafted at the first keystroke, so that opening need not.
+    /// Drafted in the background or at the first keystroke, so that opening need not.
     follower: OnceLock<Option<Follower>>,
     habit: Habit,
     threshold: f32,
@@ -60,6 +60,12 @@ impl Completer {
 
     pub fn bytes(&self) -> usize {
         self.forecaster.bytes() + self.follower.get().and_then(Option::as_ref).map_or(0, Follower::bytes)
+    }
+
+    /// One short slice of the work that the next keystroke would otherwise wait for.
+    pub fn catch_up(&mut self, known: &Known) -> Result<(), ModelError> {
+        self.follower.get_or_init(|| Follower::new(known, &self.note_type));
+        self.forecaster.catch_up()
     }
 
     pub fn complete(

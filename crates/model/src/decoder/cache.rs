@@ -1,5 +1,7 @@
 //! What the network has read of one note, and passes that read on in several notes at once.
 
+use std::sync::Arc;
+
 use super::attention::HeadCache;
 use super::network::{Network, Rows};
 use super::tree::Tree;
@@ -15,7 +17,7 @@ pub struct Cache {
     tree: Tree,
     heads: Vec<HeadCache>,
     /// Each slot's state after the last layer.
-    states: Vec<Vec<f32>>,
+    states: Vec<Arc<[f32]>>,
 }
 
 /// A cache on its way to the probabilities after some of its slots.
@@ -42,7 +44,7 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        let states: usize = self.states.iter().map(|state| size_of_val(&state[..])).sum();
+        let states: usize = self.states.iter().map(|state| size_of_val(&state[..]) / Arc::strong_count(state)).sum();
         states + self.heads.iter().map(HeadCache::bytes).sum::<usize>()
     }
 
@@ -81,13 +83,13 @@ pub fn pass(network: &Network, tasks: &mut [&mut Task], priority: Priority) {
         room -= count;
     }
     if !notes.is_empty() {
-        let mut read = network.read(&mut notes, priority).into_iter();
+        let mut read = network.read(&mut notes, priority).into_iter().map(Arc::from);
         outputs.into_iter().for_each(|(states, count)| states.extend(read.by_ref().take(count)));
     }
 
     let done = tasks.iter().filter(|task| task.unread() == 0);
     let ends: Vec<_> =
-        done.flat_map(|task| task.ends.iter().map(|&end| task.cache.states[end].clone())).collect();
+        done.flat_map(|task| task.ends.iter().map(|&end| task.cache.states[end].to_vec())).collect();
     let at_once = if priority == Priority::Background { STATES_PER_PRODUCT } else { ROWS_PER_PASS };
     let products = ends.chunks(at_once).inspect(|_| priority.give_way());
     let mut probabilities = products.flat_map(|states| network.probabilities(states.to_vec()));

@@ -114,7 +114,7 @@ pub unsafe fn multiply_panel(
 }
 
 /// # Safety
-/// `weights` must hold `stride` values for each entry of `sums`, and `lines` no more than `stride`.
+/// `weights` must hold a row for each entry of `sums`, `stride` apart, with a value for each of `lines`.
 #[target_feature(enable = "avx2,fma")]
 pub unsafe fn weigh_lines(
     lines: &[CacheLine],
@@ -122,7 +122,6 @@ pub unsafe fn weigh_lines(
     stride: usize,
     sums: &mut [[f32; LINE_WIDTH]],
 ) {
-    sums.fill([0.0; LINE_WIDTH]);
     let passes = 4 * sums.len().div_ceil(6);
     for (start, part) in (0..).step_by(LINE_WIDTH).zip(lines.chunks(LINE_WIDTH)) {
         let mut ahead = ReadAhead::after(part, passes);

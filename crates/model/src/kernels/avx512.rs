@@ -39,7 +39,7 @@ pub unsafe fn multiply_panel(
 }
 
 /// # Safety
-/// `weights` must hold `stride` values for each entry of `sums`, and `lines` no more than `stride`.
+/// `weights` must hold a row for each entry of `sums`, `stride` apart, with a value for each of `lines`.
 #[target_feature(enable = "avx512f")]
 pub unsafe fn weigh_lines(
     lines: &[CacheLine],
@@ -91,7 +91,7 @@ unsafe fn weigh_tile<const ROWS: usize>(
     stride: usize,
     sums: &mut [[f32; LINE_WIDTH]],
 ) {
-    let mut running = [[_mm512_setzero_ps(); 4]; ROWS];
+    let mut running: [[__m512; 4]; ROWS] = std::array::from_fn(|row| bytemuck::cast(sums[row]));
     for (step, line) in lines.iter().enumerate() {
         let ahead = std::ptr::from_ref(line).cast::<i8>().wrapping_add(READ_AHEAD);
         _mm_prefetch::<_MM_HINT_T0>(ahead);
@@ -103,7 +103,7 @@ unsafe fn weigh_tile<const ROWS: usize>(
             *value = _mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(narrow)));
         }
         for (row, running) in running.iter_mut().enumerate() {
-            // SAFETY: each of the `ROWS` rows holds `stride` weights, and `step` is below that.
+            // SAFETY: the rows lie `stride` weights apart, and each has one for every step.
             let weight = _mm512_set1_ps(unsafe { *weights.get_unchecked(row * stride + step) });
             for (running, value) in running.iter_mut().zip(values) {
                 *running = _mm512_fmadd_ps(value, weight, *running);

@@ -138,7 +138,7 @@ impl Instructions {
         }
     }
 
-    /// `sums[r]` = the sum over `i`, in order, of `weights[r * stride + i] * lines[i]`.
+    /// Adds `weights[r * stride + i] * lines[i]` to `sums[r]`, for each `i` in order.
     pub(crate) fn weigh_lines(
         self,
         lines: &[CacheLine],
@@ -146,7 +146,8 @@ impl Instructions {
         stride: usize,
         sums: &mut [[f32; LINE_WIDTH]],
     ) {
-        assert!(lines.len() <= stride && sums.len() * stride <= weights.len());
+        let Some(last) = sums.len().checked_sub(1) else { return };
+        assert!(0 < stride && lines.len() <= stride && last * stride + lines.len() <= weights.len());
         match self.0 {
             // SAFETY: `available` saw the instructions, and the lengths were just checked.
             #[cfg(target_arch = "x86_64")]
@@ -239,7 +240,7 @@ mod tests {
             lines
                 .iter()
                 .zip(row)
-                .fold(0.0, |sum, (line, &weight)| math::widen(line.0[column]).mul_add(weight, sum))
+                .fold(1.0, |sum, (line, &weight)| math::widen(line.0[column]).mul_add(weight, sum))
         };
         let expected: Vec<[f32; LINE_WIDTH]> =
             weights.chunks(70).map(|row| std::array::from_fn(|column| fused(row, column))).collect();
@@ -273,7 +274,7 @@ mod tests {
                 (0..150).map(|_| CacheLine(std::array::from_fn(|_| math::narrow(value())))).collect();
             let weights: Vec<f32> = (0..count * 153).map(|_| value()).collect();
             let weigh = |row: &[f32], column: usize| -> f32 {
-                lines.iter().zip(row).map(|(line, weight)| math::widen(line.0[column]) * weight).sum()
+                lines.iter().zip(row).fold(1.0, |sum, (line, weight)| sum + math::widen(line.0[column]) * weight)
             };
             let expected: Vec<[f32; LINE_WIDTH]> =
                 weights.chunks(153).map(|row| std::array::from_fn(|column| weigh(row, column))).collect();

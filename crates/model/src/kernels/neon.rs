@@ -146,7 +146,10 @@ fn weigh_tile<const ROWS: usize>(
     sums: &mut [[f32; LINE_WIDTH]],
 ) {
     let rows: [&[f32]; ROWS] = from_fn(|row| &rows[row * stride..][..lines.len()]);
-    let mut running = [[vdupq_n_f32(0.0); 4]; ROWS];
+    let mut running: [[_; 4]; ROWS] = from_fn(|row| {
+        // SAFETY: the load reads an array of four numbers.
+        from_fn(|group| unsafe { vld1q_f32(sums[row].as_chunks::<4>().0[4 * quarter + group].as_ptr()) })
+    });
     for (step, line) in lines.iter().enumerate() {
         let values: [_; 4] = from_fn(|group| {
             // SAFETY: the load reads an array of four numbers.

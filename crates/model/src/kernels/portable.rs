@@ -23,8 +23,8 @@ pub fn multiply_panel(
 }
 
 pub fn weigh_lines(lines: &[CacheLine], weights: &[f32], stride: usize, sums: &mut [[f32; LINE_WIDTH]]) {
-    for (sums, weights) in sums.iter_mut().zip(weights.chunks_exact(stride)) {
-        let mut running = [0.0; LINE_WIDTH];
+    for (sums, weights) in sums.iter_mut().zip(weights.chunks(stride)) {
+        let mut running = *sums;
         for (line, weight) in lines.iter().zip(weights) {
             for (running, &value) in running.iter_mut().zip(&line.0) {
                 *running += weight * widen(value);

@@ -30,6 +30,9 @@ USUAL = {
     "decoder": "decoder.passes",
     "draft": "decoder.draft",
     "crowd": "crowd.together",
+    "clinic": "crowd.clinic",
+    "contention": "crowd.contention",
+    "tenfold": "tenfold.tenfold",
     "training": "training.on_cpu",
 }
 PARTS = USUAL | {

@@ -9,6 +9,7 @@ mod rule;
 use std::sync::Arc;
 
 use notewright_chart::{Chart, DrugNames};
+pub use notewright_model::ReadSoFar;
 use notewright_model::{Model, ModelError, Predictor, Priority};
 use notewright_text::Document;
 pub use notewright_text::{ChartRow, Section};
@@ -120,6 +121,10 @@ impl OpenNote {
         self.completer.complete(&self.known, (before, after), keep_going)
     }
 
+    pub fn read_so_far(&self) -> Option<ReadSoFar> {
+        self.completer.forecaster.predictor.read_so_far()
+    }
+
     pub fn backlog(&self) -> Backlog {
         self.completer.forecaster.backlog()
     }
@@ -139,6 +144,11 @@ impl Reviewer {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         self.reading.bytes()
+    }
+
+    /// Spares it reading what completion has read of the same note.
+    pub fn borrow(&mut self, read: ReadSoFar) {
+        self.reading.borrow(read);
     }
 
     /// None if it was ended early; what was read is kept.

@@ -1,6 +1,6 @@
 //! All that a site at work knows of a model.
 
-use notewright_assist::{Backlog, Checked, Extent, KeepGoing, Piece, Stop, WordSurprise};
+use notewright_assist::{Backlog, Checked, Extent, KeepGoing, Piece, ReadSoFar, Stop, WordSurprise};
 use notewright_chart::Chart;
 
 /// The server logs these, so they must hold no patient text.
@@ -32,6 +32,11 @@ pub trait OpenNote: Send {
         Backlog::Nothing
     }
 
+    /// For the same note's reviewer. Quick.
+    fn read_so_far(&self) -> Option<ReadSoFar> {
+        None
+    }
+
     /// Reads one short slice of the backlog. Blocks.
     fn catch_up(&mut self) -> Result<(), AssistantError> {
         Ok(())
@@ -45,6 +50,9 @@ pub trait OpenNote: Send {
 pub trait Reviewer: Send {
     /// Who is writing, named as in the chart's notes.
     fn set_author(&mut self, name: &str);
+
+    /// Spares it reading what completion has read of the same note.
+    fn borrow(&mut self, _read: ReadSoFar) {}
 
     /// All of `text`, as of now. Only the `Revised` pieces differ from it.
     fn bring_up_to_date(&mut self, text: &str) -> Vec<Piece>;

@@ -39,7 +39,7 @@ pub trait Reader: Send {
     }
 
     /// A reader that begins with what this one has read, if that is cheaper than reading it.
-    fn fork(&self) -> Option<Box<dyn Reader>> {
+    fn fork(&self, _priority: Priority) -> Option<Box<dyn Reader>> {
         None
     }
 

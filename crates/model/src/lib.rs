@@ -21,6 +21,6 @@ pub use greedy::likeliest;
 pub use kernels::{Instructions, math};
 pub use language_model::{Context, LanguageModel, Reader};
 pub use paced::{ROWS_PER_KEYSTROKE, ROWS_PER_SLICE, Sight};
-pub use predictor::{Model, Predictor};
+pub use predictor::{Model, Predictor, ReadSoFar};
 pub use priority::Priority;
 pub use vocabulary::{MOST_BYTES_PER_TOKEN, Token, Vocabulary, byte_letters};

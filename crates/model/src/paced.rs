@@ -1,7 +1,7 @@
 //! A reader that can be hurried. While it is far behind the text, a stand-in answers, and it catches up in
 //! slices. Work is counted in rows, and never by a clock.
 
-use crate::{Reader, Token};
+use crate::{Priority, Reader, Token};
 
 /// The most of the text before the cursor that one hurried keystroke reads.
 pub const ROWS_PER_KEYSTROKE: usize = 36;
@@ -25,6 +25,8 @@ pub struct PacedReader {
     /// What `whole` held before an edit, or a move of the window, undid much of it.
     former: Option<Reading>,
     stand_in: Option<StandIn>,
+    /// Another's reading of the same note, which is copied wherever it has read more.
+    borrowed: Option<Box<dyn Reader>>,
     /// How many stand-ins there have been. None until it is first hurried.
     stand_ins: Option<usize>,
     /// Rows read in slices since the last keystroke.
@@ -33,6 +35,7 @@ pub struct PacedReader {
 
 struct Reading {
     reader: Box<dyn Reader>,
+    priority: Priority,
     tokens: Vec<Token>,
 }
 
@@ -45,14 +48,22 @@ struct StandIn {
 }
 
 impl PacedReader {
-    pub fn new(reader: Box<dyn Reader>) -> Self {
-        let whole = Reading { reader, tokens: Vec::new() };
-        Self { whole, former: None, stand_in: None, stand_ins: None, sliced: 0 }
+    pub fn new(reader: Box<dyn Reader>, priority: Priority) -> Self {
+        let whole = Reading { reader, priority, tokens: Vec::new() };
+        Self { whole, former: None, stand_in: None, borrowed: None, stand_ins: None, sliced: 0 }
     }
 
     pub fn bytes(&self) -> usize {
         let others = self.former.iter().chain(self.stand_in.as_ref().map(|it| &it.reading));
-        others.chain([&self.whole]).map(|reading| reading.reader.bytes()).sum()
+        others.chain([&self.whole]).map(|it| &it.reader).chain(&self.borrowed).map(|it| it.bytes()).sum()
+    }
+
+    pub fn lend(&self) -> Option<Box<dyn Reader>> {
+        self.whole.reader.fork(self.whole.priority)
+    }
+
+    pub fn borrow(&mut self, reader: Box<dyn Reader>) {
+        self.borrowed = Some(reader);
     }
 
     pub fn unread(&self, trunk: &[Token]) -> usize {
@@ -108,6 +119,10 @@ impl PacedReader {
         if self.stand_ins.is_some() {
             self.keep_former(trunk);
         }
+        let further = self.borrowed.as_ref().filter(|it| it.unread(trunk) < self.unread(trunk));
+        if let Some(copy) = further.and_then(|it| it.fork(self.whole.priority)) {
+            self.whole.reader = copy;
+        }
         trunk.clone_into(&mut self.whole.tokens);
         self.whole.reader.predict(trunk, branches)
     }
@@ -118,14 +133,18 @@ impl PacedReader {
         self.former.take_if(|former| former.tokens.len() <= held.len() + ANCHOR_TOKENS);
         let common = held.iter().zip(trunk).take_while(|(held, wanted)| held == wanted).count();
         if self.former.is_none() && held.len() - common > RECENT_TOKENS {
-            self.former = self.whole.copy_up_to(held.len());
+            self.former = self.whole.copy(held);
         }
     }
 }
 
 impl Reading {
-    fn copy_up_to(&self, length: usize) -> Option<Self> {
-        Some(Self { reader: self.reader.fork()?, tokens: self.tokens[..length].to_vec() })
+    fn copy(&self, tokens: &[Token]) -> Option<Self> {
+        Some(Self {
+            reader: self.reader.fork(self.priority)?,
+            priority: self.priority,
+            tokens: tokens.to_vec(),
+        })
     }
 }
 
@@ -143,14 +162,22 @@ impl StandIn {
         };
         // It reads some tokens itself, so that a backspace needs no new one.
         let (place, end) = (trunk.len() - RECENT_TOKENS..trunk.len() - 2).rev().find_map(place_of)?;
-        Some(Self { reading: former.copy_up_to(place)?, replaced: trunk[..end].to_vec(), skips_from: None })
+        Some(Self {
+            reading: former.copy(&former.tokens[..place])?,
+            replaced: trunk[..end].to_vec(),
+            skips_from: None,
+        })
     }
 
     /// Sees the first `read` tokens, and then the last few.
     fn skipping(whole: &Reading, trunk: &[Token], read: usize) -> Option<Self> {
         // The token that opens every text is never skipped.
-        let reading = Reading { reader: whole.reader.fork()?, tokens: trunk[..read.max(1)].to_vec() };
-        Some(Self { reading, replaced: trunk[..trunk.len() - RECENT_TOKENS].to_vec(), skips_from: Some(read) })
+        let reading = whole.copy(&trunk[..read.max(1)])?;
+        Some(Self {
+            reading,
+            replaced: trunk[..trunk.len() - RECENT_TOKENS].to_vec(),
+            skips_from: Some(read),
+        })
     }
 
     fn sees(&self, trunk: &[Token]) -> Vec<Token> {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::memory::experts::Experts;
 use crate::memory::{Example, Followers, Gate, Phrases, own_text};
 use crate::paced::{PacedReader, Sight};
-use crate::{Context, Instructions, LanguageModel, ModelError, Priority, Token, Vocabulary, context};
+use crate::{Context, Instructions, LanguageModel, ModelError, Priority, Reader, Token, Vocabulary, context};
 
 /// How much of a patient's earlier notes the memory of their text holds.
 const EARLIER_NOTE_BYTES: usize = 100_000;
@@ -32,6 +32,12 @@ pub struct Predictor {
     context_tokens: usize,
     /// Earlier notes, which the memory holds even where the window cannot.
     earlier_notes: Vec<Token>,
+}
+
+/// What one predictor has read of a note, for another that reads the same note. It shares the first's memory.
+pub struct ReadSoFar {
+    network: Arc<dyn LanguageModel>,
+    reader: Box<dyn Reader>,
 }
 
 impl Model {
@@ -59,7 +65,7 @@ impl Model {
         earlier.reverse();
         Ok(Predictor {
             model: self.clone(),
-            reader: PacedReader::new(self.network.clone().reader(priority)),
+            reader: PacedReader::new(self.network.clone().reader(priority), priority),
             priority,
             context_tokens: context.followed_by(vocabulary, "")?.1.min(self.network.window() / 2 + 1),
             context,
@@ -76,6 +82,17 @@ impl Predictor {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         self.reader.bytes() + size_of_val(&self.earlier_notes[..])
+    }
+
+    pub fn read_so_far(&self) -> Option<ReadSoFar> {
+        Some(ReadSoFar { network: self.model.network.clone(), reader: self.reader.lend()? })
+    }
+
+    /// Spares it reading the same tokens again. No result changes.
+    pub fn borrow(&mut self, read: ReadSoFar) {
+        if Arc::ptr_eq(&read.network, &self.model.network) {
+            self.reader.borrow(read.reader);
+        }
     }
 
     /// The most tokens that a branch may have.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
 use notewright_chart::lexer::lex;
-use notewright_model::{ModelError, Predictor, Token, likeliest};
+use notewright_model::{ModelError, Predictor, ReadSoFar, Token, likeliest};
 
 use super::KeepGoing;
 
@@ -64,6 +64,10 @@ impl Reading {
 
     pub fn bytes(&self) -> usize {
         self.predictor.bytes()
+    }
+
+    pub fn borrow(&mut self, read: ReadSoFar) {
+        self.predictor.borrow(read);
     }
 
     /// None if it was ended early.

@@ -44,8 +44,8 @@ impl Reader for Counted<Box<dyn Reader>> {
         self.0.unread(trunk)
     }
 
-    fn fork(&self) -> Option<Box<dyn Reader>> {
-        Some(Box::new(Counted(self.0.fork()?, self.1.clone())))
+    fn fork(&self, priority: Priority) -> Option<Box<dyn Reader>> {
+        Some(Box::new(Counted(self.0.fork(priority)?, self.1.clone())))
     }
 
     fn bytes(&self) -> usize {

@@ -102,3 +102,37 @@ fn the_chart_gives_its_facts_while_the_network_is_behind() {
     assert_eq!(typist.press("Labs: Potassium ", "").unwrap().text, "4.1");
     assert_eq!(typist.note.backlog(), Backlog::BeforeCursor);
 }
+
+#[test]
+fn a_check_does_not_read_again_what_completion_has_read() {
+    let plain = random_network();
+    let (model, rows) = counted(plain.model.network.clone());
+    let (assistant, text) = (Assistant { model, ..plain }, at_line(3));
+    let surprise = |read| {
+        let mut reviewer = assistant.reviewer("Progress", &chart()).unwrap();
+        Option::into_iter(read).for_each(|read| reviewer.borrow(read));
+        rows.of_trunks.store(0, Relaxed);
+        (reviewer.surprise(&text, &|| true).unwrap(), rows.of_trunks.load(Relaxed))
+    };
+    let mut note = assistant.open("Progress", &chart()).unwrap();
+    note.complete(&text, "").unwrap();
+    let (alone, rows_alone) = surprise(None);
+    assert!(rows_alone > 100);
+    assert_eq!(surprise(note.read_so_far()), (alone.clone(), 0));
+
+    let other_network = random_network().open("Progress", &chart()).unwrap();
+    assert_eq!(surprise(other_network.read_so_far()), (alone, rows_alone));
+    assert_eq!(note.complete(&text, "").unwrap(), exact(&text));
+}
+
+#[test]
+fn after_an_edit_above_the_note_as_it_was_stands_in_unread() {
+    let mut typist = Typist::new();
+    let note = |first: &str| format!("{first} {}", at_line(5));
+    typist.press(&note("Well."), "");
+    typist.rest();
+    typist.press("Better", "");
+    typist.note.complete(&note("Better."), "").unwrap();
+    assert_eq!(typist.note.backlog(), Backlog::BeforeCursor);
+    assert!(typist.rows.of_trunks.load(Relaxed) < 6);
+}

@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use notewright_assist::{
-    Assistant, Backlog, Checked, Extent, KeepGoing, OpenNote, Piece, Reviewer, Stop, WordSurprise,
+    Assistant, Backlog, Checked, Extent, KeepGoing, OpenNote, Piece, ReadSoFar, Reviewer, Stop, WordSurprise,
 };
 use notewright_chart::Chart;
 use notewright_model::LanguageModel;
@@ -210,6 +210,10 @@ impl traits::OpenNote for OpenNote {
         OpenNote::backlog(self)
     }
 
+    fn read_so_far(&self) -> Option<ReadSoFar> {
+        OpenNote::read_so_far(self)
+    }
+
     fn catch_up(&mut self) -> Result<(), AssistantError> {
         Ok(OpenNote::catch_up(self)?)
     }
@@ -222,6 +226,10 @@ impl traits::OpenNote for OpenNote {
 impl traits::Reviewer for Reviewer {
     fn set_author(&mut self, name: &str) {
         Reviewer::set_author(self, name);
+    }
+
+    fn borrow(&mut self, read: ReadSoFar) {
+        Reviewer::borrow(self, read);
     }
 
     fn bring_up_to_date(&mut self, text: &str) -> Vec<Piece> {

@@ -45,7 +45,8 @@ impl HeadCache {
         for &(from, to) in moves {
             let page = &self.pages[from / PAGE_SLOTS];
             let key: Vec<_> = page.key(from % PAGE_SLOTS).collect();
-            let value: Vec<_> = page.values[from % PAGE_SLOTS..].iter().step_by(PAGE_SLOTS).copied().collect();
+            let value: Vec<_> =
+                page.values[from % PAGE_SLOTS..].iter().step_by(PAGE_SLOTS).copied().collect();
             Arc::make_mut(&mut self.pages[to / PAGE_SLOTS]).write(to % PAGE_SLOTS, key, value);
         }
         self.slots = length;
@@ -65,7 +66,11 @@ impl HeadCache {
             line
         };
         let page = Arc::make_mut(&mut self.pages[self.slots / PAGE_SLOTS]);
-        page.write(self.slots % PAGE_SLOTS, key.iter().copied().map(narrow), value.chunks(LINE_WIDTH).map(line));
+        page.write(
+            self.slots % PAGE_SLOTS,
+            key.iter().copied().map(narrow),
+            value.chunks(LINE_WIDTH).map(line),
+        );
         self.slots += 1;
     }
 
@@ -125,10 +130,19 @@ impl Page {
         self.keys[self.key_lines(slot)].iter().map(move |line| line.0[slot % LINE_WIDTH])
     }
 
-    fn write(&mut self, slot: usize, key: impl IntoIterator<Item = u16>, value: impl IntoIterator<Item = CacheLine>) {
+    fn write(
+        &mut self,
+        slot: usize,
+        key: impl IntoIterator<Item = u16>,
+        value: impl IntoIterator<Item = CacheLine>,
+    ) {
         let lines = self.key_lines(slot);
         self.keys[lines].iter_mut().zip(key).for_each(|(line, number)| line.0[slot % LINE_WIDTH] = number);
-        self.values[slot..].iter_mut().step_by(PAGE_SLOTS).zip(value).for_each(|(stored, line)| *stored = line);
+        self.values[slot..]
+            .iter_mut()
+            .step_by(PAGE_SLOTS)
+            .zip(value)
+            .for_each(|(stored, line)| *stored = line);
     }
 
     fn key_lines(&self, slot: usize) -> std::ops::Range<usize> {

@@ -44,7 +44,8 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        let states: usize = self.states.iter().map(|state| size_of_val(&state[..]) / Arc::strong_count(state)).sum();
+        let states: usize =
+            self.states.iter().map(|state| size_of_val(&state[..]) / Arc::strong_count(state)).sum();
         states + self.heads.iter().map(HeadCache::bytes).sum::<usize>()
     }
 

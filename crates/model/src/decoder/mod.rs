@@ -84,8 +84,8 @@ impl Reader for CachedReader {
         self.cache.unread(trunk)
     }
 
-    fn fork(&self) -> Option<Box<dyn Reader>> {
-        Some(Box::new(self.clone()))
+    fn fork(&self, priority: Priority) -> Option<Box<dyn Reader>> {
+        Some(Box::new(Self { priority, ..self.clone() }))
     }
 
     fn bytes(&self) -> usize {

@@ -274,7 +274,10 @@ mod tests {
                 (0..150).map(|_| CacheLine(std::array::from_fn(|_| math::narrow(value())))).collect();
             let weights: Vec<f32> = (0..count * 153).map(|_| value()).collect();
             let weigh = |row: &[f32], column: usize| -> f32 {
-                lines.iter().zip(row).fold(1.0, |sum, (line, weight)| sum + math::widen(line.0[column]) * weight)
+                lines
+                    .iter()
+                    .zip(row)
+                    .fold(1.0, |sum, (line, weight)| sum + math::widen(line.0[column]) * weight)
             };
             let expected: Vec<[f32; LINE_WIDTH]> =
                 weights.chunks(153).map(|row| std::array::from_fn(|column| weigh(row, column))).collect();

@@ -69,6 +69,10 @@ impl Bench {
                 new
             }
         };
+        let read = self.table().read_for_completion(&note.id);
+        if let Some(read) = read {
+            state.borrow(read);
+        }
         let result = work(state.as_mut(), &|| note.is_at(loan.generation)).map_err(Error::Assistant)?;
         self.table().give_back(note, loan.generation, State::Reviewing(state));
         Ok(note.is_at(loan.generation).then_some(result))

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use lru::LruCache;
+use notewright_assist::ReadSoFar;
 use notewright_chart::Chart;
 
 use super::note::Kept;
@@ -140,6 +141,14 @@ impl Table {
 
     pub fn has_state(&self, id: &str, job: Job) -> bool {
         self.states.contains(&(id.to_owned(), job))
+    }
+
+    /// None while a keystroke has the state.
+    pub fn read_for_completion(&self, id: &str) -> Option<ReadSoFar> {
+        match &self.states.peek(&(id.to_owned(), Job::Completing))?.value {
+            State::Completing(state) => state.read_so_far(),
+            _ => None,
+        }
     }
 
     pub fn lend(&mut self, id: &str, job: Job) -> Result<Loan> {

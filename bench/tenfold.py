@@ -13,12 +13,13 @@ KEYSTROKES = 40
 
 
 def tenfold(setup: Setup) -> Json:
-    notes = setup.cases("ward/notes.jsonl")
-    case = next(it for it in notes if it["note_type"] == "Progress")
+    notes = [
+        it for it in setup.cases("ward/notes.jsonl") if it["note_type"] == "Progress"
+    ]
     figures = {}
     for action in ["check", "complete", "draft"]:
         (seconds, megabytes), (more_seconds, more_megabytes) = (
-            cost(setup, enlarged(case, times), action) for times in [1, 10]
+            cost(setup, enlarged(notes, times), action) for times in [1, 10]
         )
         figures[action] = {
             "seconds": round(seconds, 3),
@@ -29,19 +30,22 @@ def tenfold(setup: Setup) -> Json:
     return figures
 
 
-def enlarged(case: Json, times: int) -> Json:
-    """The note names the added drugs, which are all ordered."""
+def enlarged(notes: list[Json], times: int) -> Json:
+    """The note names the added drugs. One in five is not ordered, which gives the model work."""
+    case = notes[0]
     names = re.findall(r"^([a-z]+):", DRUGS.read_text(), re.MULTILINE)
     drugs = names[::7][: USUAL_DRUGS * times]
+    ordered = [drug for number, drug in enumerate(drugs) if number % 5]
     chart = {
         key: [row for row in rows for _ in range(times)]
         for key, rows in case["chart"].items()
         if key in ["labs", "vitals", "microbiology", "notes"]
     }
     order = {"dose": "10 mg", "route": "PO", "frequency": "daily"}
-    chart["orders"] = case["chart"]["orders"] + [order | {"name": it} for it in drugs]
+    chart["orders"] = case["chart"]["orders"] + [order | {"name": it} for it in ordered]
     plan = "".join(f"\n- Continue {drug} 10 mg daily." for drug in drugs)
-    text = "\n\n".join([case["text"]] * times) + plan
+    # Different notes, since the model does not judge a word that is repeated.
+    text = "\n\n".join(it["text"] for it in notes[:times]) + plan
     return case | {"chart": case["chart"] | chart, "text": text}
 
 

@@ -84,7 +84,7 @@ impl Assistant {
     fn completing(&self, predictor: Predictor, note_type: &str, chart: &Chart) -> OpenNote {
         OpenNote {
             known: self.index(note_type, chart),
-            completer: Completer::new(predictor, note_type, self.threshold),
+            completer: Completer::new(predictor, note_type, chart, self.threshold),
         }
     }
 

@@ -60,11 +60,16 @@ impl Follower {
         self.track.bytes()
     }
 
-    /// Whether `text` is more than a word of the last examination of a patient who is worse now.
+    /// Whether `text` holds more than a word of the last examination of a patient who is worse now.
     /// The memory of the patient's own text would offer that too.
     pub fn withholds(&self, text: &str) -> bool {
-        let is_found_in = |bytes: &Range<usize>| self.track.text()[bytes.clone()].contains(text.trim());
-        self.is_worse && first_word(text) != text && self.unconfirmed.iter().any(is_found_in)
+        if !self.is_worse {
+            return false;
+        }
+        // A run may begin before the examination or go on past it, so each two words in a row are looked for.
+        let words: Vec<_> = words(text).collect();
+        let mut pairs = words.windows(2).map(|pair| text[pair[0].start..pair[1].end].trim());
+        pairs.any(|pair| self.unconfirmed.iter().any(|bytes| self.track.text()[bytes.clone()].contains(pair)))
     }
 
     /// The best run of the draft, if it is to be shown in place of `rival`, the best of the search's `found`.

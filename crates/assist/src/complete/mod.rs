@@ -5,11 +5,13 @@ mod follower;
 mod forecast;
 mod habit;
 mod place;
+mod seams;
 mod search;
 mod worsening;
 
 use std::sync::OnceLock;
 
+use notewright_chart::Chart;
 use notewright_model::{ModelError, Predictor};
 use notewright_text::Document;
 
@@ -22,6 +24,7 @@ use follower::Follower;
 pub use forecast::Backlog;
 use forecast::Forecaster;
 use habit::Habit;
+use seams::Seams;
 
 /// Serves until `learn` has fitted one.
 pub const DEFAULT_THRESHOLD: f32 = 0.42;
@@ -41,18 +44,20 @@ pub struct Completer {
     /// Drafted in the background or at the first keystroke, so that opening need not.
     follower: OnceLock<Option<Follower>>,
     habit: Habit,
+    seams: Seams,
     threshold: f32,
     /// The note as of the last keystroke.
     document: Document,
 }
 
 impl Completer {
-    pub fn new(predictor: Predictor, note_type: &str, threshold: f32) -> Self {
+    pub fn new(predictor: Predictor, note_type: &str, chart: &Chart, threshold: f32) -> Self {
         Self {
             forecaster: Forecaster::new(predictor),
             note_type: note_type.to_owned(),
             follower: OnceLock::new(),
             habit: Habit::default(),
+            seams: Seams::of(&chart.notes),
             threshold,
             document: Document::default(),
         }
@@ -98,6 +103,7 @@ impl Completer {
             return Ok(None);
         }
         candidates.retain(|candidate| !choice::repeats(&candidate.text, after));
+        candidates.retain(|candidate| !self.seams.are_crossed(before, &candidate.text));
         let follower = self.follower.get_or_init(|| Follower::new(known, &self.note_type)).as_ref();
         candidates.retain(|candidate| follower.is_none_or(|it| !it.withholds(&candidate.text)));
         let mut best = choice::best(&candidates, self.threshold, |text| cursor.allows(text));

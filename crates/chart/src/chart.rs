@@ -32,6 +32,27 @@ pub struct Chart {
     pub vitals: Vec<Measurement>,
     pub microbiology: Vec<Culture>,
     pub notes: Vec<Note>,
+    /// The parts that a live source did not give in full. What they lack may well be there.
+    pub unread: Vec<Part>,
+}
+
+/// What a source is asked for apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Allergies,
+    Problems,
+    Orders,
+    HomeMedications,
+    Doses,
+    Labs,
+    Vitals,
+    Pronouns,
+    Stays,
+    Procedures,
+    Notes,
+    /// Cultures, imaging and pathology.
+    Reports,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -28,8 +28,8 @@ mod window;
 
 pub use age::Age;
 pub use chart::{
-    Chart, Culture, Ending, Measurement, Medication, Note, PastOrder, Procedure, Pronouns, Sensitivity, Sex,
-    Susceptibility,
+    Chart, Culture, Ending, Measurement, Medication, Note, Part, PastOrder, Procedure, Pronouns, Sensitivity,
+    Sex, Susceptibility,
 };
 pub use clock::wall_clock;
 pub use drug_classes::DrugClass;

@@ -137,6 +137,7 @@ impl From<ChartBody> for Chart {
             vitals: convert(body.vitals),
             microbiology: convert(body.microbiology),
             notes: convert(body.notes),
+            unread: Vec::new(),
         }
     }
 }

@@ -1,17 +1,23 @@
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
+
+use ureq::Timeout;
 
 /// All but the last three, which are about the configuration, continue a sentence that starts with the other system's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// Nothing was sent.
     #[error("could not be reached")]
-    Unreachable,
+    NotConnected,
+    #[error("broke off the connection")]
+    BrokenOff,
     #[error("has a certificate that this computer does not trust")]
     Untrusted,
     #[error("did not answer in time")]
     TimedOut,
     #[error("answered with status {status}")]
-    Status { status: u16, retry_after: Option<Duration> },
+    Status { status: u16, retry_after: Option<Duration>, reason: Reason },
     #[error("gave an answer that {0}")]
     Answer(&'static str),
     #[error("named an address that is neither https nor loopback")]
@@ -35,6 +41,10 @@ pub enum Error {
     Secret { path: PathBuf, cause: std::io::Error },
 }
 
+/// The other system's own words for a refusal. They may name a patient, so they are neither displayed nor debugged.
+#[derive(Default)]
+pub struct Reason(pub(crate) String);
+
 impl Error {
     pub fn has_status(&self, wanted: u16) -> bool {
         matches!(self, Self::Status { status, .. } if *status == wanted)
@@ -42,7 +52,21 @@ impl Error {
 
     /// Whether the same request may well succeed later.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Unreachable | Self::TimedOut | Self::Status { status: 408 | 429 | 500.., .. })
+        matches!(self, Self::NotConnected | Self::BrokenOff | Self::TimedOut | Self::Status { status: 408 | 429 | 500 | 502.., .. })
+    }
+
+    /// Whether the request is known to have had no effect.
+    pub fn is_definite(&self) -> bool {
+        match self {
+            Self::Status { status, .. } => (400..500).contains(status) || *status == 501,
+            Self::BrokenOff | Self::TimedOut | Self::Answer(_) => false,
+            _ => true,
+        }
+    }
+
+    /// For the user who made the request, and never for a log.
+    pub fn reason(&self) -> &str {
+        if let Self::Status { reason, .. } = self { &reason.0 } else { "" }
     }
 
     /// Whether only a new launch can help.
@@ -55,16 +79,27 @@ impl Error {
     }
 }
 
+impl std::fmt::Debug for Reason {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("..")
+    }
+}
+
 impl From<ureq::Error> for Error {
     fn from(error: ureq::Error) -> Self {
         match error {
+            ureq::Error::Timeout(Timeout::Resolve | Timeout::Connect)
+            | ureq::Error::HostNotFound
+            | ureq::Error::ConnectionFailed
+            | ureq::Error::ConnectProxyFailed(_) => Self::NotConnected,
+            ureq::Error::Io(cause) if cause.kind() == ErrorKind::ConnectionRefused => Self::NotConnected,
             ureq::Error::Timeout(_) => Self::TimedOut,
             ureq::Error::BodyExceedsLimit(_) => Self::Answer("is too large"),
             ureq::Error::Rustls(_) => Self::Untrusted,
             ureq::Error::Io(cause) if cause.get_ref().is_some_and(|it| it.is::<rustls::Error>()) => {
                 Self::Untrusted
             }
-            _ => Self::Unreachable,
+            _ => Self::BrokenOff,
         }
     }
 }

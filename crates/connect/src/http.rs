@@ -7,13 +7,15 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use rustls::crypto::CryptoProvider;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use ureq::http::{Request, Response, header};
 use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
-use crate::Error;
+use crate::error::{Error, Reason};
 
 const ANSWER_BYTES: u64 = 32 << 20;
+const REASON_CHARACTERS: usize = 600;
 
 pub(crate) struct Http {
     agent: ureq::Agent,
@@ -29,7 +31,8 @@ impl Http {
             .user_agent(concat!("notewright/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
-            .timeout_global(Some(timeout));
+            .timeout_connect(Some(timeout / 2))
+.timeout_global(Some(timeout));
         Self { agent: config.build().new_agent(), timeout }
     }
 
@@ -52,11 +55,26 @@ impl Http {
     pub fn send(&self, request: ureq::http::request::Builder, body: Vec<u8>) -> Result<Answer, Error> {
         let answer =
             self.exchange(request.body(body).map_err(|_| Error::Answer("cannot be used in a request"))?)?;
-        if answer.status().is_success() {
-            return Ok(answer);
-        }
-        let retry_after = wait_of(header_of(&answer, header::RETRY_AFTER), Timestamp::now());
-        Err(Error::Status { status: answer.status().as_u16(), retry_after })
+        if answer.status().is_success() { Ok(answer) } else { Err(refusal(&answer)) }
+    }
+
+    /// For a token endpoint. Its refusals are answers, but not its being busy, whatever their body says.
+    pub fn exchange_unless_busy(&self, request: Request<Vec<u8>>) -> Result<Answer, Error> {
+        let answer = self.exchange(request)?;
+        Some(refusal(&answer)).filter(Error::is_passing).map_or(Ok(answer), Err)
+    }
+}
+
+fn refusal(answer: &Answer) -> Error {
+    let outcome = json_of::<Value>(answer).unwrap_or_default();
+    let issues = outcome["issue"].as_array().into_iter().flatten();
+    let mut texts: Vec<_> =
+        issues.flat_map(|it| [&it["details"]["text"], &it["diagnostics"]]).filter_map(Value::as_str).collect();
+    texts.dedup();
+    Error::Status {
+        status: answer.status().as_u16(),
+        retry_after: wait_of(header_of(answer, header::RETRY_AFTER), Timestamp::now()),
+        reason: Reason(texts.join(" ").chars().take(REASON_CHARACTERS).collect()),
     }
 }
 

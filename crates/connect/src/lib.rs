@@ -1,6 +1,6 @@
 //! Talks to the hospital's identity provider and its EHR. Knows nothing of storage or of serving.
 //!
-//! Every call blocks. No error holds an address or an answer, since either may name a patient.
+//! Every call blocks. No error displays an address or an answer, since either may name a patient.
 
 mod ehr;
 mod error;
@@ -8,7 +8,7 @@ mod http;
 mod oauth;
 mod oidc;
 
-pub use ehr::{Document, Ehr, EhrConfig, Grant, Launched, LiveChart, NoteContext};
+pub use ehr::{Amended, Document, Ehr, EhrConfig, Encounter, Gap, Grant, Launched, LiveChart, NoteContext, Obstacle, Sighting, readiness};
 pub use error::Error;
 pub use http::{cryptography, is_loopback, is_protected, tls_config};
 pub use oauth::{Callback, Identity, Redirect};

@@ -114,14 +114,14 @@ impl Registration {
         let client = self.token_client(endpoint);
         let request = client.exchange_code(AuthorizationCode::new(callback.code));
         let request = request.set_pkce_verifier(PkceCodeVerifier::new(callback.verifier));
-        request.request(&|request| self.http.exchange(request)).map_err(of_token_error)
+        request.request(&|request| self.http.exchange_unless_busy(request)).map_err(of_token_error)
     }
 
     pub fn refresh(&self, endpoint: &Url, refresh_token: &str) -> Result<Tokens, Error> {
         let (client, token) = (self.token_client(endpoint), RefreshToken::new(refresh_token.to_owned()));
         client
             .exchange_refresh_token(&token)
-            .request(&|request| self.http.exchange(request))
+            .request(&|request| self.http.exchange_unless_busy(request))
             .map_err(of_token_error)
     }
 

@@ -103,7 +103,7 @@ impl IdentityProvider {
         CoreProviderMetadata::discover(&self.config.issuer, &http).map_err(|error| match error {
             DiscoveryError::Request(error) => error,
             DiscoveryError::Response(status, ..) => {
-                Error::Status { status: status.as_u16(), retry_after: None }
+                Error::Status { status: status.as_u16(), retry_after: None, reason: Default::default() }
             }
             DiscoveryError::Validation(_) => Error::Answer("names another issuer than the configured one"),
             _ => Error::Answer("is not an OpenID configuration"),

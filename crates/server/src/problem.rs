@@ -65,7 +65,7 @@ impl From<Error> for Problem {
             Error::NothingToAmend => {
                 return Self::bad_request("In amends: expected the id of a signed note on the same patient.");
             }
-            Error::BadPhrase(_) => StatusCode::BAD_REQUEST,
+            Error::BadPhrase(_) | Error::NoSuchEncounter => StatusCode::BAD_REQUEST,
             Error::UnknownEhr
             | Error::StrangeSignIn
             | Error::SignInDenied { .. }

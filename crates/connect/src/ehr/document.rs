@@ -1,31 +1,21 @@
 //! A signed note as a US Core DocumentReference.
 
+use std::borrow::Cow;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use serde_json::{Value, json};
 use ureq::http::{Method, header};
 
-use super::fhir::{FHIR_JSON, Fhir, list};
+use super::fhir::{FHIR_JSON, Fhir};
+use super::parts::NOTE;
 use super::{Ehr, Grant, NoteContext, is_id};
 use crate::Error;
 use crate::http::{header_of, json_of};
 
-const KIND: &str = "DocumentReference";
-const URI_SYSTEM: &str = "urn:ietf:rfc:3986";
+pub const URI_SYSTEM: &str = "urn:ietf:rfc:3986";
 const CATEGORY_SYSTEM: &str = "http://hl7.org/fhir/us/core/CodeSystem/us-core-documentreference-category";
-const PROGRESS_NOTE: &str = "11506-3";
-/// Words in a note's type, and the LOINC code of the first that fits.
-const NOTE_CODES: [(&[&str], &str); 9] = [
-    (&["discharge"], "18842-5"),
-    (&["admission", "history and physical", "h&p"], "34117-2"),
-    (&["consult"], "11488-4"),
-    (&["operative", "surgery"], "11504-8"),
-    (&["procedure"], "28570-0"),
-    (&["imaging", "radiology"], "18748-4"),
-    (&["pathology"], "11526-1"),
-    (&["nurs"], "34746-8"),
-    (&["referral"], "57133-1"),
-];
 
 pub struct Document<'a> {
     /// A UUID, the same in every attempt.
@@ -36,72 +26,109 @@ pub struct Document<'a> {
     pub signed: Timestamp,
     pub note_type: &'a str,
     pub text: &'a str,
-    /// For an addendum: its note's identifier, and the EHR's name for it if that is known.
-    pub appends: Option<(&'a str, &'a str)>,
+    pub amended: Option<Amended<'a>>,
+}
+
+/// The note that an addendum adds to.
+pub struct Amended<'a> {
+    pub identifier: &'a str,
+    /// The EHR's name for it. Empty if that is not known.
+    pub name: &'a str,
+    pub note_type: &'a str,
+    pub author_name: &'a str,
+    /// On the hospital's clock.
+    pub signed: DateTime,
+}
+
+/// Why the EHR would refuse a note. Each is a sentence for the note's author.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Obstacle {
+    #[error("The EHR files a note only under an encounter, and named none. Choose one.")]
+    NoEncounter,
+    #[error("The EHR has no code for this type of note. Choose another type, or ask your EHR team to add it to `note_codes`.")]
+    NoCode,
+    #[error("The EHR did not allow Notewright to write notes. Copy the note into the EHR, and tell your EHR team.")]
+    NoWriteScope,
+    #[error("The EHR says that it takes no notes from other programs. Copy the note into the EHR.")]
+    NoCreate,
 }
 
 impl Ehr {
-    /// The EHR's name for the document, if it has it. An error leaves that open.
-    pub fn find_document(&self, grant: &Grant, document: &Document) -> Result<Option<String>, Error> {
-        let (patient, urn, mut found) =
-            (format!("Patient/{}", document.patient), urn(document.identifier), Vec::new());
-        let parameters = [("patient", patient.as_str()), ("identifier", &format!("{URI_SYSTEM}|{urn}"))];
-        let outcome = Fhir::new(self, grant).search(KIND, &parameters, &mut found);
-        // A server ignores a parameter that it does not know.
-        match found.iter().find(|it| list(&it.value["identifier"]).any(|it| it["value"] == urn)) {
-            Some(same) => Ok(Some(name_of(same.value["id"].as_str()))),
-            None => outcome.map(|()| None),
-        }
+    /// All that is known to stand in a note's way. It may ask for the server's metadata.
+    pub fn obstacles(&self, note_type: &str, context: &NoteContext) -> Vec<Obstacle> {
+        let has_no_create = self.metadata().is_ok_and(|it| it.resource(NOTE).is_some() && !it.offers(NOTE, "create"));
+        let of_ehr = [(context.is_read_only, Obstacle::NoWriteScope), (has_no_create, Obstacle::NoCreate)];
+        let of_ehr = of_ehr.into_iter().find_map(|(holds, obstacle)| holds.then_some(obstacle));
+        of_ehr.into_iter().chain(self.lacks(note_type, context)).collect()
+    }
+
+    /// What makes it pointless to send a note.
+    pub fn lacks(&self, note_type: &str, context: &NoteContext) -> impl Iterator<Item = Obstacle> + use<> {
+        let encounter = self.profile.needs_encounter && context.encounter.is_none();
+        let code = self.note_code(note_type).is_none();
+        encounter.then_some(Obstacle::NoEncounter).into_iter().chain(code.then_some(Obstacle::NoCode))
     }
 
     /// Sends it once. Gives the EHR's name for it, which is empty if it is held for review.
     pub fn create_document(&self, grant: &Grant, document: &Document) -> Result<String, Error> {
         let fhir = Fhir::new(self, grant);
-        let request = (fhir.request(Method::POST, &fhir.url(KIND)?)?)
-            .header(header::CONTENT_TYPE, FHIR_JSON)
-            .header("If-None-Exist", format!("identifier={URI_SYSTEM}|{}", urn(document.identifier)));
-        let answer = self.registration.http.send(request, document.resource().to_string().into_bytes())?;
-        let located = header_of(&answer, header::LOCATION).split('/').skip_while(|part| *part != KIND).nth(1);
-        let returned =
-            json_of::<Value>(&answer).ok().filter(|it| it["resourceType"] == KIND).unwrap_or_default();
+        let mut request = fhir.request(Method::POST, &fhir.url(NOTE)?)?.header(header::CONTENT_TYPE, FHIR_JSON);
+        if self.may_keep_identifiers() {
+            request = request.header("If-None-Exist", format!("identifier={}", document.identifier_token()));
+        }
+        let answer = self.registration.http.send(request, self.resource(document).to_string().into_bytes())?;
+        let located = header_of(&answer, header::LOCATION).split('/').skip_while(|part| *part != NOTE).nth(1);
+        let returned = json_of::<Value>(&answer).ok().filter(|it| it["resourceType"] == NOTE).unwrap_or_default();
         Ok(name_of(located.or(returned["id"].as_str())))
     }
-}
 
-impl Document<'_> {
-    fn resource(&self) -> Value {
-        let note_type = self.note_type.to_lowercase();
-        let coded = NOTE_CODES.iter().find(|(words, _)| words.iter().any(|word| note_type.contains(word)));
-        let code = coded.map_or(PROGRESS_NOTE, |(_, code)| code);
-        let attachment =
-            json!({ "contentType": "text/plain; charset=utf-8", "data": BASE64_STANDARD.encode(self.text) });
+    pub(super) fn may_keep_identifiers(&self) -> bool {
+        self.profile.conditional_create != Some(false)
+    }
+
+    /// Where the EHR would drop an addendum's link, its text names the note.
+    pub(super) fn text_of<'a>(&self, document: &Document<'a>) -> Cow<'a, str> {
+        match document.amended.as_ref().filter(|_| !self.profile.links_addenda) {
+            Some(Amended { note_type, author_name, signed, .. }) => {
+                let time = signed.strftime("%Y-%m-%d %H:%M");
+                format!("Addendum to: {note_type}, signed {time} by {author_name}\n\n{}", document.text).into()
+            }
+            None => document.text.into(),
+        }
+    }
+
+    fn resource(&self, document: &Document) -> Value {
+        let (data, signed) = (BASE64_STANDARD.encode(&*self.text_of(document)), format!("{:.0}", document.signed));
+        let coding = self.note_code(document.note_type).map(|it| json!({ "system": it.system, "code": it.code }));
         let mut resource = json!({
-            "resourceType": KIND,
-            "identifier": [identifier(self.identifier)],
+            "resourceType": NOTE,
             "status": "current",
             "docStatus": "final",
-            "type": { "coding": [{ "system": "http://loinc.org", "code": code }] },
+            "type": { "coding": Vec::from_iter(coding) },
             "category": [{ "coding": [{ "system": CATEGORY_SYSTEM, "code": "clinical-note" }] }],
-            "subject": { "reference": format!("Patient/{}", self.patient) },
-            "date": self.signed,
-            "author": [{ "display": self.author_name }],
-            "content": [{ "attachment": attachment }],
-            "context": { "period": { "start": self.signed } },
+            "subject": { "reference": format!("Patient/{}", document.patient) },
+            "date": signed,
+            "author": [{ "display": document.author_name }],
+            "content": [{ "attachment": { "contentType": self.profile.content_type, "data": data } }],
+            "context": { "period": { "start": signed, "end": signed } },
         });
-        if !note_type.trim().is_empty() {
-            resource["type"]["text"] = self.note_type.into();
+        if self.may_keep_identifiers() {
+            resource["identifier"] = json!([identifier(document.identifier)]);
         }
-        if let Some(author) = &self.context.author {
-            resource["author"][0]["reference"] = author.as_str().into();
+        if !document.note_type.trim().is_empty() {
+            resource["type"]["text"] = document.note_type.into();
         }
-        if let Some(encounter) = &self.context.encounter {
+        if let Some(author) = document.author() {
+            resource["author"][0]["reference"] = author.into();
+        }
+        if let Some(encounter) = &document.context.encounter {
             resource["context"]["encounter"] = json!([{ "reference": format!("Encounter/{encounter}") }]);
         }
-        if let Some((uuid, name)) = self.appends {
-            let target = if name.is_empty() {
-                json!({ "identifier": identifier(uuid) })
-            } else {
-                json!({ "reference": name })
+        if let Some(amended) = document.amended.as_ref().filter(|_| self.profile.links_addenda) {
+            let target = match amended.name {
+                "" => json!({ "identifier": identifier(amended.identifier) }),
+                name => json!({ "reference": name }),
             };
             resource["relatesTo"] = json!([{ "code": "appends", "target": target }]);
         }
@@ -109,14 +136,31 @@ impl Document<'_> {
     }
 }
 
-fn identifier(uuid: &str) -> Value {
-    json!({ "system": URI_SYSTEM, "value": urn(uuid) })
+impl Document<'_> {
+    pub(super) fn author(&self) -> Option<&str> {
+        relative(self.context.author.as_deref()?)
+    }
+
+    pub(super) fn identifier_token(&self) -> String {
+        format!("{URI_SYSTEM}|{}", urn(self.identifier))
+    }
 }
 
-fn urn(uuid: &str) -> String {
+/// The type and the id in a reference.
+pub fn relative(reference: &str) -> Option<&str> {
+    let reference = reference.split("/_history/").next()?;
+    let (start, _) = reference.rsplit_once('/').filter(|(_, id)| is_id(id))?;
+    Some(&reference[start.rfind('/').map_or(0, |slash| slash + 1)..])
+}
+
+pub fn urn(uuid: &str) -> String {
     format!("urn:uuid:{uuid}")
 }
 
-fn name_of(id: Option<&str>) -> String {
-    id.filter(|id| is_id(id)).map(|id| format!("{KIND}/{id}")).unwrap_or_default()
+pub fn name_of(id: Option<&str>) -> String {
+    id.filter(|id| is_id(id)).map(|id| format!("{NOTE}/{id}")).unwrap_or_default()
+}
+
+fn identifier(uuid: &str) -> Value {
+    json!({ "system": URI_SYSTEM, "value": urn(uuid) })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use ureq::http::request::Builder;
@@ -19,10 +19,12 @@ pub const FHIR_JSON: &str = "application/fhir+json";
 const PATIENCE: Duration = Duration::from_secs(25);
 const RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
+/// Each part of a chart has its own, so that a slow one costs no other its time.
+const REQUESTS_AT_ONCE: usize = 12;
 const SEARCH_BYTES: usize = 48 << 20;
 
 pub struct Fhir<'a> {
-    ehr: &'a Ehr,
+    pub ehr: &'a Ehr,
     grant: &'a Grant,
     deadline: Instant,
 }
@@ -53,6 +55,13 @@ struct PageEntry {
     resource: Option<Box<RawValue>>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BundleEntry<'a> {
+    full_url: Option<&'a str>,
+    resource: &'a RawValue,
+}
+
 impl<'a> Fhir<'a> {
     pub fn new(ehr: &'a Ehr, grant: &'a Grant) -> Self {
         Self { ehr, grant, deadline: Instant::now() + PATIENCE }
@@ -74,9 +83,22 @@ impl<'a> Fhir<'a> {
     }
 
     pub fn get(&self, url: &Url) -> Result<Answer, Error> {
+        self.with_retries(|| self.request(Method::GET, url))
+    }
+
+    /// One on another origin, which the site must have named, is fetched without the token.
+    pub fn get_attachment(&self, url: &Url) -> Result<Answer, Error> {
+        let is_at = |known: &Url| known.origin() == url.origin();
+        if is_at(&self.ehr.config.fhir_url) || !self.ehr.config.attachment_origins.iter().any(is_at) {
+            return self.get(url);
+        }
+        self.with_retries(|| Ok(Request::get(url.as_str())))
+    }
+
+    fn with_retries(&self, request: impl Fn() -> Result<Builder, Error>) -> Result<Answer, Error> {
         let mut retries = 0;
         while Instant::now() < self.deadline {
-            let error = match self.ehr.registration.http.send(self.request(Method::GET, url)?, Vec::new()) {
+            let error = match self.ehr.registration.http.send(request()?, Vec::new()) {
                 Err(error) if error.is_passing() && retries < RETRIES => error,
                 outcome => return outcome,
             };
@@ -98,7 +120,7 @@ impl<'a> Fhir<'a> {
     pub fn search(
         &self,
         kind: &str,
-        parameters: &[(&str, &str)],
+        parameters: &[(String, String)],
         found: &mut Vec<Resource>,
     ) -> Result<(), Error> {
         let mut url = self.url(kind)?;
@@ -156,4 +178,24 @@ impl Resource {
 
 pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
+}
+
+pub fn bundle<'a>(resources: impl IntoIterator<Item = &'a Resource>) -> String {
+    let entry =
+        |it: &Resource| serde_json::to_string(&BundleEntry { full_url: it.address.as_deref(), resource: &it.json }).ok();
+    let entries: Vec<_> = resources.into_iter().filter_map(entry).collect();
+    format!(r#"{{"resourceType": "Bundle", "entry": [{}]}}"#, entries.join(","))
+}
+
+/// In the order of `items`.
+pub fn in_parallel<Item: Sync, T: Send>(items: &[Item], work: impl Fn(&Item) -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(REQUESTS_AT_ONCE).max(1));
+        let threads: Vec<_> =
+            shares.map(|share| scope.spawn(|| share.iter().map(&work).collect::<Vec<_>>())).collect();
+        threads
+            .into_iter()
+            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
 }

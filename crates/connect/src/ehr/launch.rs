@@ -4,11 +4,13 @@ use jiff::Timestamp;
 use oauth2::TokenResponse;
 use openidconnect::core::{CoreIdTokenVerifier, CoreJsonWebKeySet};
 use openidconnect::{IssuerUrl, Nonce};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ureq::http::{Request, header};
 use url::Url;
 
-use super::chart::resource_types;
+use super::parts::{NOTE, resource_types};
+use super::scopes::allows;
 use super::{Ehr, is_id};
 use crate::http::json_of;
 use crate::oauth::{Claims, Extras, Tokens, verify};
@@ -22,11 +24,16 @@ pub struct Launched {
 }
 
 /// What a note of this launch is filed under. It is stored with the note.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct NoteContext {
     /// A reference to the user's own resource.
     pub author: Option<String>,
     pub encounter: Option<String>,
+    /// The EHR listed the scopes that it granted, and none lets notes be written.
+    pub is_read_only: bool,
+    /// When the note was last sent.
+    pub sent: Option<Timestamp>,
 }
 
 /// It has no `Debug`, to keep it out of logs.
@@ -49,26 +56,27 @@ struct SmartConfiguration {
 impl Ehr {
     /// `issuer` is the launch's own spelling of this EHR's address.
     pub fn begin(&self, issuer: &str, launch: &str) -> Result<Redirect, Error> {
-        let scope = self.config.scope.clone().unwrap_or_else(|| {
-            let reads = resource_types().filter(|it| self.serves(it)).map(|it| format!(" patient/{it}.rs"));
-            format!(
-                "launch openid fhirUser online_access patient/DocumentReference.c{}",
-                reads.collect::<String>()
-            )
-        });
+        let scope = self.scope();
         let parameters = [("scope", scope.as_str()), ("launch", launch), ("aud", issuer)];
-        self.registration.begin(&self.discover()?.authorization_endpoint, &parameters)
+        self.registration.begin(&self.discover::<SmartConfiguration>()?.authorization_endpoint, &parameters)
     }
 
     pub fn finish(&self, callback: Callback) -> Result<Launched, Error> {
-        let smart = self.discover()?;
+        let smart: SmartConfiguration = self.discover()?;
         let tokens = self.registration.finish(&smart.token_endpoint, callback)?;
         let extras = tokens.extra_fields();
         let patient =
             extras.patient.clone().filter(|id| is_id(id)).ok_or(Error::Answer("names no patient"))?;
         let claims = self.claims(extras, smart)?;
         let author = claims.additional_claims().fhir_user.clone().or(extras.fhir_user.clone());
-        let context = NoteContext { author, encounter: extras.encounter.clone().filter(|id| is_id(id)) };
+        let asked = self.scope();
+        let granted: Vec<_> = tokens.scopes().map_or(asked.split(' ').collect(), |all| all.iter().map(|it| it.as_str()).collect());
+        let context = NoteContext {
+            author,
+            encounter: extras.encounter.clone().filter(|id| is_id(id)),
+            is_read_only: !granted.iter().any(|scope| allows(scope, NOTE, 'c')),
+            sent: None,
+        };
         let mut user = Identity::of(&claims);
         // Whatever issuer it names, an EHR speaks only for its own users.
         user.id = format!("{}#{}", self.base(), claims.subject().as_str());
@@ -77,8 +85,12 @@ impl Ehr {
 
     pub fn renew(&self, grant: &Grant) -> Result<Grant, Error> {
         let token = grant.refresh_token.as_ref().ok_or(Error::NoToken)?;
-        let tokens = self.registration.refresh(&self.discover()?.token_endpoint, token)?;
+        let tokens = self.registration.refresh(&self.discover::<SmartConfiguration>()?.token_endpoint, token)?;
         Ok(Grant::of(&tokens, Some(token)))
+    }
+
+    pub(super) fn scope(&self) -> String {
+        self.config.scope.clone().unwrap_or_else(|| self.profile.scope(resource_types()))
     }
 
     fn claims(&self, extras: &Extras, smart: SmartConfiguration) -> Result<Claims, Error> {
@@ -96,11 +108,11 @@ impl Ehr {
         verify(extras, verifier.require_issuer_match(smart.issuer.is_some()), |_: Option<&Nonce>| Ok(()))
     }
 
-    fn discover(&self) -> Result<SmartConfiguration, Error> {
+    pub(super) fn discover<T: DeserializeOwned>(&self) -> Result<T, Error> {
         self.get_json(&format!("{}/.well-known/smart-configuration", self.base()))
     }
 
-    fn get_json<T: serde::de::DeserializeOwned>(&self, url: &str) -> Result<T, Error> {
+    fn get_json<T: DeserializeOwned>(&self, url: &str) -> Result<T, Error> {
         json_of(
             &self
                 .registration
@@ -114,6 +126,10 @@ impl Grant {
     /// Whether it is about to expire, and can be renewed.
     pub fn is_due(&self) -> bool {
         self.refresh_token.is_some() && self.expires.is_some_and(|it| it < Timestamp::now().as_second() + 60)
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|it| it <= Timestamp::now().as_second())
     }
 
     fn of(tokens: &Tokens, old_refresh_token: Option<&String>) -> Self {

@@ -1,51 +1,44 @@
 //! An EHR that launches the editor by SMART on FHIR, serves the chart, and takes signed notes.
 
+mod attachments;
 mod chart;
+mod config;
 mod document;
+mod encounters;
 mod fhir;
 mod launch;
+mod lost_note;
+mod metadata;
+mod note_codes;
+mod parts;
+mod profile;
+pub mod readiness;
 mod references;
+mod scopes;
 
-use std::num::NonZeroU16;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
-use serde::Deserialize;
 use url::Url;
 
 use crate::Error;
 use crate::http::Http;
 use crate::oauth::Registration;
 pub use chart::LiveChart;
-pub use document::Document;
+pub use config::EhrConfig;
+pub use document::{Amended, Document, Obstacle};
+pub use encounters::Encounter;
 pub use launch::{Grant, Launched, NoteContext};
-
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct EhrConfig {
-    /// What a launch gives as `iss`.
-    pub fhir_url: Url,
-    pub client_id: String,
-    pub client_secret_file: Option<PathBuf>,
-    /// In place of the scopes that follow from what is read.
-    pub scope: Option<String>,
-    /// Resource types that this EHR does not serve.
-    #[serde(default)]
-    pub without: Vec<String>,
-    /// The origins whose pages may show the editor in a frame.
-    #[serde(default)]
-    pub frame_ancestors: Vec<Url>,
-    /// The hospital's, if it is not the workspace's.
-    #[serde(default, with = "jiff::fmt::serde::tz::optional")]
-    pub time_zone: Option<TimeZone>,
-    /// For one request.
-    pub timeout_seconds: Option<NonZeroU16>,
-}
+pub use lost_note::Sighting;
+use metadata::LastMetadata;
+pub use parts::Gap;
+use profile::Profile;
 
 pub struct Ehr {
     config: EhrConfig,
+    profile: Profile,
     registration: Registration,
+    metadata: LastMetadata,
 }
 
 impl Ehr {
@@ -54,7 +47,7 @@ impl Ehr {
             Http::new(Duration::from_secs(config.timeout_seconds.map_or(20, |seconds| seconds.get().into())));
         let registration =
             Registration::new(http, &config.client_id, config.client_secret_file.as_deref(), callback)?;
-        Ok(Self { config, registration })
+        Ok(Self { profile: Profile::of(&config), config, registration, metadata: LastMetadata::default() })
     }
 
     /// With no slash at its end.
@@ -72,10 +65,6 @@ impl Ehr {
 
     pub fn timeout(&self) -> Duration {
         self.registration.http.timeout
-    }
-
-    fn serves(&self, resource: &str) -> bool {
-        !self.config.without.iter().any(|it| it.eq_ignore_ascii_case(resource))
     }
 }
 

@@ -25,7 +25,8 @@ pub fn start_chores(site: &Arc<Site>) {
     tokio::spawn(warm_notes(site.clone()));
     if !site.courier.neighbours.ehrs.is_empty() {
         every(5 * SECOND, "reading charts from the EHR again", |site| {
-            site.open_notes.following.renew_from_ehrs()
+            site.open_notes.following.renew_from_ehrs();
+Ok(())
         });
         tokio::spawn(send_notes(site.clone()));
     }

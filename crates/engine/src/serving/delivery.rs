@@ -1,27 +1,23 @@
-//! Takes each signed note to its chart exactly once: the workspace's, or the EHR's.
-//!
-//! An attempt is on the disk before it starts. After one whose outcome is unknown, the EHR is asked
-//! whether it has the note, and the note is sent again only if it says no.
+//! Takes each signed note to its chart: the workspace's, or the EHR's. No note waits for another user's.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
 
 use jiff::Timestamp;
-use notewright_connect::{Document, Ehr, Error};
-use notewright_store::DeliveryState::{self, Delivered, Refused, Waiting};
-use notewright_store::{Action, SignedNote};
+use notewright_store::DeliveryState::{self, Delivered, Refused};
+use notewright_store::{Delivery, SignedNote};
 use tokio::sync::Notify;
 
 use super::audit::Audit;
 use super::error::Result;
-use super::grants::Grants;
+use super::grants::{Grantee, Grants};
 use super::neighbours::Neighbours;
 use super::storage::Storage;
+use super::threads::Locked;
+use super::write_back::WriteBack;
 
-const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_mins(5);
-const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
-const LAUNCH_AGAIN: &str = "The EHR's sign-in has run out. Open this patient from the EHR again.";
+/// Each takes a thread.
+const MOST_SENDERS_PER_EHR: usize = 32;
 
 pub struct Courier {
     pub storage: Arc<Storage>,
@@ -30,13 +26,11 @@ pub struct Courier {
     pub grants: Arc<Grants>,
     /// Tells the sender of signed notes that there is a new one.
     pub has_mail: Notify,
+    /// Those whose notes are being sent. One author's notes on one patient go in the order of signing.
+    pub senders: Locked<HashSet<Grantee>>,
 }
 
-struct Outcome {
-    state: DeliveryState,
-    detail: String,
-    pause: Duration,
-}
+struct Sender(Arc<Courier>, Grantee);
 
 impl Courier {
     /// Call it when a note has joined the queue.
@@ -53,36 +47,35 @@ impl Courier {
     pub fn file_due_notes(&self) -> Result<()> {
         let mut workspace = self.storage.filing();
         for note in self.due_notes()?.iter().filter(|note| note.content.subject.ehr.is_none()) {
-            let outcome = match workspace.file(note) {
-                Ok(true) => Outcome::ended(Delivered, ""),
-                Ok(false) => Outcome::ended(Refused, "The workspace no longer has this patient."),
-                Err(notewright_store::Error::Busy) => return Ok(()),
-                Err(error) => return Err(error.into()),
-            };
-            self.record(note, outcome)?;
+            match workspace.file(note) {
+                Ok(true) => self.end(note, Delivered, ""),
+                Ok(false) => self.end(note, Refused, "The workspace no longer has this patient."),
+                Err(notewright_store::Error::Busy) => break,
+                Err(error) => Err(error.into()),
+            }?;
         }
         Ok(())
     }
 
-    pub fn send_due_notes(&self) -> Result<()> {
-        let Some(_sending) = self.storage.notebook().try_lock_sending()? else { return Ok(()) };
+    /// Returns at once. The sending goes on in the present Tokio runtime's blocking pool.
+    pub fn send_due_notes(self: &Arc<Self>) -> Result<()> {
+        let mut queues = HashMap::<Grantee, Vec<SignedNote>>::new();
         for note in self.due_notes()?.into_iter().filter(|note| note.content.subject.ehr.is_some()) {
-            let outcome = self.attempt(&note)?;
-            if outcome.state == Delivered {
-                self.audit.record(
-                    &note.content.author,
-                    Action::WriteBack,
-                    Some(&note.content.subject),
-                    &note.id,
-                )?;
-            } else {
-                tracing::warn!(
-                    state = outcome.state.name(),
-                    reason = outcome.detail,
-                    "a note has not reached the EHR"
-                );
+            queues.entry((note.content.author.id.clone(), note.content.subject.clone())).or_default().push(note);
+        }
+        for (grantee, notes) in queues {
+            let mut senders = self.senders.lock();
+            let to_same_ehr = senders.iter().filter(|(_, subject)| subject.ehr == grantee.1.ehr).count();
+            if to_same_ehr >= MOST_SENDERS_PER_EHR || !senders.insert(grantee.clone()) {
+                continue;
             }
-            self.record(&note, outcome)?;
+            drop(senders);
+            let sender = Sender(self.clone(), grantee);
+            tokio::task::spawn_blocking(move || {
+                if let Err(error) = notes.iter().try_for_each(|note| sender.send(note)) {
+                    tracing::warn!(%error, "could not send a signed note");
+                }
+            });
         }
         Ok(())
     }
@@ -91,76 +84,24 @@ impl Courier {
         Ok(self.storage.notebook().due_deliveries(Timestamp::now())?)
     }
 
-    fn attempt(&self, note: &SignedNote) -> Result<Outcome> {
-        let SignedNote { id, content, signed, delivery } = note;
-        let Some(ehr) = self.neighbours.ehr_of(&content.subject) else {
-            return Ok(Outcome::ended(Refused, "This note's EHR is no longer configured."));
-        };
-        let amended = content.amends.as_ref().map(|id| self.storage.notebook().note(id)).transpose()?;
-        let amended = amended.flatten().and_then(|it| it.delivery);
-        if amended.as_ref().is_some_and(|it| it.state != Delivered) {
-            let detail = "It waits for the note that it adds to.".to_owned();
-            return Ok(Outcome { state: Waiting, detail, pause: usual_pause(note) });
-        }
-        let document = Document {
-            identifier: &delivery.identifier,
-            patient: &content.subject.patient,
-            author_name: &content.author.name,
-            context: serde_json::from_str(&delivery.context).unwrap_or_default(),
-            signed: signed.1,
-            note_type: &content.note_type,
-            text: &content.text,
-            appends: amended.as_ref().map(|it| (it.identifier.as_str(), it.detail.as_str())),
-        };
-        if delivery.attempts > 0 {
-            match self
-                .grants
-                .call(ehr, &content.author.id, &content.subject, |it| ehr.find_document(it, &document))?
-            {
-                Ok(Some(name)) => return Ok(Outcome::ended(Delivered, &name)),
-                Ok(None) => {}
-                Err(error) => return Ok(Outcome::failed(ehr, &error, note)),
-            }
-        }
-        // After a crash, the EHR gets its full time to finish before it is asked.
-        self.storage.notebook().begin_attempt(id, Timestamp::now() + 2 * ehr.timeout())?;
-        Ok(
-            match self
-                .grants
-                .call(ehr, &content.author.id, &content.subject, |it| ehr.create_document(it, &document))?
-            {
-                Ok(name) => Outcome::ended(Delivered, &name),
-                Err(error) => Outcome::failed(ehr, &error, note),
-            },
-        )
-    }
-
-    fn record(&self, note: &SignedNote, Outcome { state, detail, pause }: Outcome) -> Result<()> {
-        Ok(self.storage.notebook().record_outcome(&note.id, state, &detail, Timestamp::now() + pause)?)
+    fn end(&self, note: &SignedNote, state: DeliveryState, detail: &str) -> Result<()> {
+        let ended = Delivery { state, detail: detail.to_owned(), ..note.delivery.clone() };
+        Ok(self.storage.notebook().update_delivery(&note.id, &note.delivery, &ended).map(drop)?)
     }
 }
 
-impl Outcome {
-    fn ended(state: DeliveryState, detail: &str) -> Self {
-        Self { state, detail: detail.to_owned(), pause: Duration::ZERO }
-    }
-
-    fn failed(ehr: &Ehr, error: &Error, note: &SignedNote) -> Self {
-        if error.needs_launch() {
-            return Self::ended(Refused, LAUNCH_AGAIN);
-        }
-        let least = if matches!(error, Error::TimedOut) { ehr.timeout() } else { SHORTEST_PAUSE };
-        let pause = error.retry_after().unwrap_or(usual_pause(note)).max(least).min(LONGEST_RETRY_AFTER);
-        Self {
-            state: if error.is_passing() { Waiting } else { Refused },
-            detail: format!("The EHR {error}."),
-            pause,
+impl Sender {
+    fn send(&self, note: &SignedNote) -> Result<()> {
+        let Courier { storage, audit, neighbours, grants, .. } = &*self.0;
+        match neighbours.ehr_of(&note.content.subject) {
+            Some(ehr) => WriteBack { storage, audit, grants, ehr }.run(&note.id),
+            None => self.0.end(note, Refused, "This note's EHR is no longer configured."),
         }
     }
 }
 
-/// The longer a note has waited, the less often it is tried.
-fn usual_pause(note: &SignedNote) -> Duration {
-    let age = Duration::try_from(Timestamp::now().duration_since(note.signed.1)).unwrap_or_default();
-    (age / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
+impl Drop for Sender {
+    fn drop(&mut self) {
+        self.0.senders.lock().remove(&self.1);
+    }
 }

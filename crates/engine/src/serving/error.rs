@@ -60,6 +60,8 @@ pub enum Error {
     BlanksLeft,
     #[error("Only its author can send a note again.")]
     NotTheAuthor,
+    #[error("The launched patient has no such encounter.")]
+    NoSuchEncounter,
 
     #[error("{0}")]
     BadPhrase(&'static str),

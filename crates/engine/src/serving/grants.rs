@@ -1,5 +1,6 @@
 //! The EHR's tokens for a user and a patient, renewed as they run out.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use notewright_connect::{Ehr, Error, Grant};
@@ -10,10 +11,13 @@ use super::error::Result;
 use super::storage::Storage;
 use super::threads::Locked;
 
+/// A user's id, and the EHR's patient whom they were launched on.
+pub type Grantee = (String, Subject);
+
 pub struct Grants {
     storage: Arc<Storage>,
-    /// An EHR may take a refresh token only once.
-    renewing: Locked<()>,
+    /// An EHR may take a refresh token only once, so each grant has one renewal at a time.
+    renewing: Locked<HashMap<Grantee, Arc<Locked<()>>>>,
 }
 
 impl Grants {
@@ -27,22 +31,28 @@ impl Grants {
         ehr: &Ehr,
         user: &str,
         subject: &Subject,
-        call: impl Fn(&Grant) -> Result<T, Error>,
+        call: impl Fn(&Grant) -> Result<Result<T, Error>>,
     ) -> Result<Result<T, Error>> {
-        let grant = match self.grant(ehr, user, subject, Grant::is_due)? {
-            Ok(grant) => grant,
-            Err(error) => return Ok(Err(error)),
-        };
-        Ok(match call(&grant) {
-            Err(error) if error.has_status(401) => {
-                self.grant(ehr, user, subject, |stored| *stored == grant)?.and_then(|it| call(&it))
+        let Some(mut grant) = self.stored(user, subject)? else { return Ok(Err(Error::NoToken)) };
+        if grant.is_due() {
+            match self.renew(ehr, user, subject, &grant)? {
+                Ok(renewed) => grant = renewed,
+                Err(error) if grant.has_expired() => return Ok(Err(error)),
+                Err(_) => {}
             }
-            outcome => outcome,
-        })
+        }
+        match call(&grant)? {
+            Err(error) if error.has_status(401) => match self.renew(ehr, user, subject, &grant)? {
+                Ok(renewed) => call(&renewed),
+                Err(error) => Ok(Err(error)),
+            },
+            outcome => Ok(outcome),
+        }
     }
 
     /// A grant outlives its sessions only while a note waits for it.
     pub fn drop_unused(&self) -> Result<()> {
+        self.renewing.lock().retain(|_, turn| Arc::strong_count(turn) > 1);
         // Held to the end, so that no note is signed in between.
         let notebook = self.storage.notebook();
         let waiting = notebook.count_deliveries(DeliveryState::Waiting)?;
@@ -51,17 +61,16 @@ impl Grants {
         Ok(self.storage.access().drop_unused_grants(is_needed)?)
     }
 
-    fn grant(
-        &self,
-        ehr: &Ehr,
-        user: &str,
-        subject: &Subject,
-        needs_renewing: impl Fn(&Grant) -> bool,
-    ) -> Result<Result<Grant, Error>> {
-        let _renewing = self.renewing.lock();
-        let stored = self.storage.access().grant(user, subject)?;
-        let renewed = match stored.and_then(|json| serde_json::from_str(&json).ok()) {
-            Some(grant) if needs_renewing(&grant) => ehr.renew(&grant),
+    fn stored(&self, user: &str, subject: &Subject) -> Result<Option<Grant>> {
+        Ok(self.storage.access().grant(user, subject)?.and_then(|json| serde_json::from_str(&json).ok()))
+    }
+
+    /// Gives the grant that has taken the place of `old`, if another call has renewed it meanwhile.
+    fn renew(&self, ehr: &Ehr, user: &str, subject: &Subject, old: &Grant) -> Result<Result<Grant, Error>> {
+        let turn = self.renewing.lock().entry((user.to_owned(), subject.clone())).or_default().clone();
+        let _turn = turn.lock();
+        let renewed = match self.stored(user, subject)? {
+            Some(stored) if stored == *old => ehr.renew(old),
             stored => return Ok(stored.ok_or(Error::NoToken)),
         };
         if let Ok(grant) = &renewed {

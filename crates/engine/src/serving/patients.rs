@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use notewright_connect::Ehr;
 use notewright_store::{Action, StoredPatient, Subject};
 
 use super::audit::Audit;
 use super::caller::Caller;
 use super::error::{Error, Result};
 use super::limits::LABEL_CHARACTERS;
+use super::neighbours::Neighbours;
 use super::storage::{Lane, Storage};
 
 const MOST_NOTE_TYPES: usize = 100;
@@ -17,14 +19,15 @@ const COMMON_NOTE_TYPES: [&str; 5] = ["Progress", "Admission", "Consult", "Proce
 pub struct Patients {
     pub(super) storage: Arc<Storage>,
     pub(super) audit: Arc<Audit>,
+    pub(super) neighbours: Arc<Neighbours>,
 }
 
 impl Patients {
-    /// The workspace's own, the most frequent first, and then common ones that it lacks.
+    /// The workspace's own, the most frequent first, or those that have codes in the launching EHR; and then common ones that it lacks.
     pub fn note_types(&self, caller: &Caller) -> Result<Vec<String>> {
-        let mut note_types = match caller.launch {
+        let mut note_types = match caller.launched() {
             // A launched session sees nothing that came from other patients.
-            Some(_) => Vec::new(),
+            Some(subject) => self.neighbours.ehr_of(subject).into_iter().flat_map(Ehr::note_types).map(String::from).collect(),
             None => self.storage.records(Lane::Request).note_types()?,
         };
         note_types.retain(|name| name.chars().count() <= LABEL_CHARACTERS && !name.ends_with(" addendum"));

@@ -49,7 +49,7 @@ impl SavedNotes {
         let with_patient = |note: SavedNote| match self.charts.demographics(caller, &note.content.subject) {
             // A `forget` is under way.
             Err(Error::NoSuchPatient) => None,
-            found => Some(found.map(|patient| (note, patient))),
+            found => Some(found.map(|patient| (as_seen_by(caller, note), patient))),
         };
         notes.into_iter().filter_map(with_patient).collect()
     }
@@ -58,7 +58,7 @@ impl SavedNotes {
     pub fn read(&self, caller: &Caller, id: &str) -> Result<(SavedNote, Subject)> {
         let (note, subject) = self.existing(caller, id)?;
         self.audit.record(&caller.user, Action::ReadNote, Some(&subject), id)?;
-        Ok((note, subject))
+        Ok((as_seen_by(caller, note), subject))
     }
 
     /// Returns the new revision, once it is on the disk.
@@ -123,4 +123,12 @@ impl SavedNotes {
         notes.sort_by_key(|note| Reverse(note.saved));
         Ok(notes)
     }
+}
+
+/// What an EHR said of a note is for its author.
+fn as_seen_by(caller: &Caller, mut note: SavedNote) -> SavedNote {
+    if let Some(delivery) = note.delivery.as_mut().filter(|_| note.content.author.id != caller.user.id) {
+        delivery.detail.clear();
+    }
+    note
 }

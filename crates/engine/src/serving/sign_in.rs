@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use notewright_connect::{Callback, Ehr, Identity, Launched, Redirect};
-use notewright_store::{Launch, Session, Subject, User};
+use notewright_store::{DeliveryState, Launch, SavedNote, Session, Subject, User};
 use serde_json::json;
 
 use super::delivery::Courier;
@@ -71,10 +71,10 @@ impl SignIn {
         let token = self.sessions.start(&session, Some(&json!(grant).to_string()))?;
         // With the new grant, what the EHR refused for lack of one can go.
         let mut notebook = self.storage.notebook();
-        for note in
-            notebook.notes_about(&subject, &user.id)?.iter().filter(|it| it.content.author.id == user.id)
-        {
-            notebook.deliver_again(&note.id)?;
+        for note in notebook.notes_about(&subject, &user.id)?.into_iter().filter_map(SavedNote::into_signed) {
+            if note.content.author.id == user.id && note.delivery.state == DeliveryState::Refused {
+                notebook.update_delivery(&note.id, &note.delivery, &note.delivery.reopened())?;
+            }
         }
         self.courier.has_mail.notify_one();
         Ok(token)

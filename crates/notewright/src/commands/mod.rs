@@ -8,6 +8,7 @@ mod complete;
 mod demo;
 mod download;
 mod draft;
+mod ehr;
 mod encrypt;
 mod eval;
 mod examples;
@@ -58,6 +59,9 @@ pub enum Command {
     Eval(eval::Eval),
     /// Serve the editor and the HTTP interface
     Serve(serve::Serve),
+    /// Check the connection to an EHR
+    #[command(subcommand)]
+    Ehr(ehr::Ehr),
     /// Print the suggestion for a text
     Complete(complete::Complete),
     /// List what in a note differs from the chart
@@ -118,6 +122,7 @@ impl Command {
             Self::Examples(command) => command.run(&location()?),
             Self::Eval(command) => return command.run(&location()?),
             Self::Serve(command) => command.run(&location()?),
+            Self::Ehr(command) => return command.run(),
             Self::Complete(command) => command.run(&location()?),
             Self::Check(command) => return command.run(&location()?),
             Self::Draft(command) => command.run(&location()?),

@@ -123,6 +123,8 @@ struct FoundDraft {
     id: String,
     patient: PatientBody,
     author: String,
+    /// Whether the caller wrote it.
+    own: bool,
     note_type: String,
     excerpt: String,
     #[schema(value_type = String, format = DateTime)]
@@ -142,10 +144,12 @@ async fn list_drafts(
     Extension(caller): Extension<Caller>,
     Body(search): Body<DraftSearch>,
 ) -> Result<Json<FoundDrafts>, Problem> {
+    let user = caller.user.id.clone();
     let found = app.call(move |site| site.saved_notes.list(&caller, search.patient.as_deref())).await?;
     let summary = |(SavedNote { id, content, saved, delivery, .. }, patient): (_, Patient)| FoundDraft {
         id,
         patient: patient.into(),
+        own: content.author.id == user,
         author: content.author.name,
         note_type: content.note_type,
         excerpt: content.text.chars().take(EXCERPT_CHARACTERS).collect(),

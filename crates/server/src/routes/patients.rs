@@ -3,8 +3,9 @@
 use axum::extract::State;
 use axum::{Extension, Json};
 use jiff::civil::DateTime;
-use notewright_chart::Patient;
-use notewright_engine::serving::{Caller, PatientChart, View};
+use notewright_chart::{Part, Patient};
+use notewright_connect::Gap;
+use notewright_engine::serving::{Caller, PatientChart, View, Warning};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -77,12 +78,36 @@ struct ChartReply {
     #[schema(value_type = String)]
     at: DateTime,
     chart: ChartBody,
-    /// A sentence for each part that the EHR did not give in full.
+    /// The message of each gap.
     warnings: Vec<String>,
+    /// Why the chart may lack something.
+    gaps: Vec<GapBody>,
     /// Opaque. It changes when the rows of this view change, and not merely because the clock moved.
     version: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     overview: Option<Overview>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct GapBody {
+    kind: GapKind,
+    /// What may lack rows: allergies, problems, orders, home_medications, doses, labs, vitals, pronouns, stays,
+    /// procedures, notes or reports. Null if that is not known.
+    #[schema(value_type = Option<String>)]
+    part: Option<Part>,
+    message: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum GapKind {
+    /// The EHR did not answer a search in full.
+    Unread,
+    /// Some rows could not be fetched or understood.
+    LeftOut,
+    OlderNotes,
+    /// Another record may be the same person's.
+    Duplicate,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -94,7 +119,7 @@ struct ChartVersion {
 #[derive(Serialize, ToSchema)]
 struct NoteTypes {
     /// The workspace's own, the most frequent first, and then common ones that it lacks. After a launch,
-    /// only the common ones.
+    /// those that the site has given codes, and the common ones.
     note_types: Vec<String>,
 }
 
@@ -134,7 +159,8 @@ async fn chart(
             site.charts.read(&caller, &String::from(request.patient), view, request.overview)?;
         let overview = surroundings.map(|around| Overview::new(&chart, at, around));
         let (patient, version) = (patient.into(), version.to_string());
-        Ok(Json(ChartReply { patient, at, chart: chart.into(), warnings, version, overview }))
+        let (gaps, warnings) = warnings.iter().map(|it| (it.into(), it.to_string())).unzip();
+        Ok(Json(ChartReply { patient, at, chart: chart.into(), warnings, gaps, version, overview }))
     })
     .await
 }
@@ -167,6 +193,18 @@ pub fn view(at: Option<DateTime>, window: Option<&str>, is_latest: bool) -> Resu
     let window = window.map(str::parse).transpose();
     let window = window.map_err(|cause| Problem::bad_request(format!("In window: {cause}.")))?;
     Ok(View { at, window, is_latest })
+}
+
+impl From<&Warning> for GapBody {
+    fn from(warning: &Warning) -> Self {
+        let (kind, part) = match warning {
+            Warning::Gap(gap @ Gap::Search { .. }) => (GapKind::Unread, gap.part()),
+            Warning::Gap(gap) => (GapKind::LeftOut, gap.part()),
+            Warning::OlderNotes(_) => (GapKind::OlderNotes, Some(Part::Notes)),
+            Warning::Duplicate(_) => (GapKind::Duplicate, None),
+        };
+        Self { kind, part, message: warning.to_string() }
+    }
 }
 
 impl From<Patient> for PatientBody {

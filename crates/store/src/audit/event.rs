@@ -35,6 +35,10 @@ pub enum Action {
     SignNote,
     ExportNote,
     WriteBack,
+    /// An author says that the EHR has a note that did not seem to arrive.
+    SawInEhr,
+    /// Or that it does not, and the note is to be sent again.
+    MissedInEhr,
     CreateToken,
     RevokeToken,
     Forget,
@@ -107,6 +111,8 @@ impl Action {
             Self::SignNote => "sign_note",
             Self::ExportNote => "export_note",
             Self::WriteBack => "write_back",
+            Self::SawInEhr => "saw_in_ehr",
+            Self::MissedInEhr => "missed_in_ehr",
             Self::CreateToken => "create_token",
             Self::RevokeToken => "revoke_token",
             Self::Forget => "forget",

@@ -1,12 +1,12 @@
 //! The queue of signed notes that their charts do not hold yet.
 
-use std::fs::{File, TryLockError};
-
 use jiff::Timestamp;
 use jiff::civil::DateTime;
+use rusqlite::params;
 
 use super::{NoteContent, Notebook, SavedNote, Subject};
-use crate::{Error, Result, create_private_file};
+use crate::Result;
+use crate::database::instant;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delivery {
@@ -15,8 +15,10 @@ pub struct Delivery {
     /// What the EHR needs beside the text. The store does not look inside it.
     pub context: String,
     pub state: DeliveryState,
-    /// After the first, the chart may have the note although no answer said so.
+    /// Those that may have reached the chart although no answer said so.
     pub attempts: u32,
+    /// When a waiting note is next tried.
+    pub due: Timestamp,
     /// Once delivered, the EHR's name for the note. Before, what went wrong.
     pub detail: String,
 }
@@ -38,17 +40,6 @@ pub struct SignedNote {
 }
 
 impl Notebook {
-    /// Whoever sends notes to an EHR holds it, so that two servers never send one note at once.
-    /// None if another has it.
-    pub fn try_lock_sending(&self) -> Result<Option<File>> {
-        let path = self.location.folder.join("sending.lock");
-        let file = create_private_file(&path)?;
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => Ok(None),
-            locked => locked.map(|()| Some(file)).map_err(|cause| Error::of_file(&path)(cause.into())),
-        }
-    }
-
     /// The waiting notes whose time has come by `now`, in the order of signing.
     pub fn due_deliveries(&self, now: Timestamp) -> Result<Vec<SignedNote>> {
         let due = self.select("state = 'waiting' AND due <= ? ORDER BY saved", [now.as_millisecond()])?;
@@ -67,31 +58,25 @@ impl Notebook {
         Ok(counts.collect::<Result<_, _>>()?)
     }
 
-    /// Call it before sending. If no outcome is recorded, as after a crash, the note is due again at `due`.
-    pub fn begin_attempt(&mut self, id: &str, due: Timestamp) -> Result<()> {
-        let update = "UPDATE deliveries SET attempts = attempts + 1, due = ? WHERE draft = ?";
-        self.connection.execute(update, (due.as_millisecond(), id))?;
-        Ok(())
+    /// Leases a note that is due at `now`, so that no other server takes it before `until`. After a crash, the
+    /// lease runs out. None if another has it.
+    pub fn claim(&mut self, id: &str, now: Timestamp, until: Timestamp) -> Result<Option<SignedNote>> {
+        let update = "UPDATE deliveries SET due = ? WHERE draft = ? AND state = 'waiting' AND due <= ?";
+        if self.connection.execute(update, (until.as_millisecond(), id, now.as_millisecond()))? == 0 {
+            return Ok(None);
+        }
+        let claimed = self.note(id)?.and_then(SavedNote::into_signed);
+        Ok(claimed.filter(|note| note.delivery.due.as_millisecond() == until.as_millisecond()))
     }
 
-    pub fn record_outcome(
-        &mut self,
-        id: &str,
-        state: DeliveryState,
-        detail: &str,
-        due: Timestamp,
-    ) -> Result<()> {
-        let update = "UPDATE deliveries SET state = ?, detail = ?, due = ? WHERE draft = ?";
-        self.connection.execute(update, (state.name(), detail, due.as_millisecond(), id))?;
-        Ok(())
-    }
-
-    /// Puts a refused note back in the queue.
-    pub fn deliver_again(&mut self, id: &str) -> Result<()> {
-        let update =
-            "UPDATE deliveries SET state = 'waiting', detail = '' WHERE draft = ? AND state = 'refused'";
-        self.connection.execute(update, [id])?;
-        Ok(())
+    /// Writes `new` only if the delivery is still as `seen`, which it is not once another server has claimed it.
+    pub fn update_delivery(&mut self, id: &str, seen: &Delivery, new: &Delivery) -> Result<bool> {
+        let update = "UPDATE deliveries SET state = ?, attempts = ?, due = ?, detail = ?, context = ?
+                      WHERE draft = ? AND state = ? AND attempts = ? AND due = ?";
+        let [due, seen_due] = [new.due, seen.due].map(Timestamp::as_millisecond);
+        let values =
+            params![new.state.name(), new.attempts, due, new.detail, new.context, id, seen.state.name(), seen.attempts, seen_due];
+        Ok(self.connection.execute(update, values)? > 0)
     }
 
     /// For a copy, whose original may go on to send what waits: the EHR is then asked first.
@@ -114,6 +99,16 @@ impl SavedNote {
 }
 
 impl Delivery {
+    /// Whether only its author can say if the chart has it.
+    pub fn is_in_doubt(&self) -> bool {
+        self.state == DeliveryState::Refused && self.attempts > 0
+    }
+
+    /// Back in the queue. The chart is asked first if it may have the note.
+    pub fn reopened(&self) -> Delivery {
+        Delivery { state: DeliveryState::Waiting, due: Timestamp::UNIX_EPOCH, detail: String::new(), ..self.clone() }
+    }
+
     pub(super) fn of_row(row: &rusqlite::Row) -> rusqlite::Result<Delivery> {
         let state: String = row.get("state")?;
         let mut ended = [DeliveryState::Delivered, DeliveryState::Refused].into_iter();
@@ -122,6 +117,7 @@ impl Delivery {
             context: row.get("context")?,
             state: ended.find(|it| it.name() == state).unwrap_or(DeliveryState::Waiting),
             attempts: row.get("attempts")?,
+            due: instant(row.get("due")?),
             detail: row.get("detail")?,
         })
     }

@@ -11,13 +11,13 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use lru::LruCache;
-use notewright_chart::{Fact, Patient, Window, wall_clock};
-use notewright_connect::{Ehr, LiveChart};
+use notewright_chart::{Chart, Fact, Patient, Window, wall_clock};
+use notewright_connect::{Ehr, Encounter, Gap, LiveChart};
 use notewright_store::{DeliveryState, SavedNote, Subject};
 
-use super::view::{Frame, Grantee, PatientChart, Surroundings};
+use super::view::{Frame, PatientChart, Surroundings, Warning};
 use crate::serving::error::{Error, Result};
-use crate::serving::grants::Grants;
+use crate::serving::grants::{Grantee, Grants};
 use crate::serving::neighbours::Neighbours;
 use crate::serving::storage::{Lane, Storage};
 use crate::serving::threads::Locked;
@@ -85,8 +85,8 @@ impl LiveCharts {
     /// For a reader who is not. It fails, and the last reading stands, if a part that was there is now missing.
     pub fn renew(&self, grantee: &Grantee, frame: Frame) -> Result<()> {
         let (last, reading) = (self.held(grantee), self.ask(grantee, frame)?);
-        let mut lost = reading.live.failed_parts.clone();
-        lost.retain(|part| last.as_ref().is_none_or(|last| !last.live.failed_parts.contains(part)));
+        let is_new = |name: &&str| last.as_ref().is_none_or(|last| !last.failed_searches().any(|it| it == *name));
+        let lost: Vec<_> = reading.failed_searches().filter(is_new).collect();
         if !lost.is_empty() {
             return Err(Error::PartsUnread(lost));
         }
@@ -94,14 +94,16 @@ impl LiveCharts {
         Ok(())
     }
 
-    pub fn renew_if_due(&self, grantee: &Grantee, frame: Frame) -> Result<()> {
-        if self.last(grantee, frame).is_some_and(|last| !last.is_due())
-            || self.tried.lock().contains_key(grantee)
-        {
-            return Ok(());
-        }
-        self.tried.lock().insert(grantee.clone(), Instant::now());
-        self.renew(grantee, frame)
+    /// Whether the caller is to `renew` it. It says so once.
+    pub fn claim_renewal(&self, grantee: &Grantee, frame: Frame) -> bool {
+        let mut tried = self.tried.lock();
+        let is_due = self.last(grantee, frame).is_none_or(|last| last.is_due()) && !tried.contains_key(grantee);
+        is_due && tried.insert(grantee.clone(), Instant::now()).is_none()
+    }
+
+    /// From the last reading, or else from a new one.
+    pub fn encounters(&self, grantee: &Grantee, frame: Frame) -> Result<Vec<Encounter>> {
+        Ok(self.held(grantee).map_or_else(|| self.read(grantee, frame), Ok)?.live.encounters.clone())
     }
 
     /// What the clock of the subject's hospital shows.
@@ -157,7 +159,7 @@ impl LiveCharts {
         let window = results_from.map_or(Window::All, |from| Window::Last(now.duration_since(from)));
         // Asked first, so that a note which arrives meanwhile is in one place or the other.
         let own_notes = self.storage.notebook().notes_about(subject, user)?;
-        let read = |grant: &_| ehr.read_chart(grant, &subject.patient, window, zone.clone());
+        let read = |grant: &_| Ok(ehr.read_chart(grant, &subject.patient, window, zone.clone()));
         let mut live = self.grants.call(ehr, user, subject, read)?.map_err(Error::Ehr)?;
         for note in own_notes.into_iter().filter_map(SavedNote::into_signed) {
             let is_same =
@@ -168,7 +170,7 @@ impl LiveCharts {
                 live.record.entries.push(note.entry());
             }
         }
-        self.incomplete.fetch_add((!live.warnings.is_empty()).into(), Relaxed);
+        self.incomplete.fetch_add((!live.gaps.is_empty()).into(), Relaxed);
         Ok(Reading { number, time, results_from, zone, live })
     }
 
@@ -196,11 +198,15 @@ impl Reading {
             stays: record.stays(present),
             present,
         });
-        let (patient, mut warnings) = (record.patient.clone(), self.live.warnings.clone());
-        warnings.extend(
-            (older > 0 && is_whole).then(|| format!("Older notes that only the EHR shows: {older}.")),
-        );
-        PatientChart { patient, at, chart: record.chart_at(at, frame.window), warnings, surroundings }
+        let gaps = self.live.gaps.iter().cloned().map(Warning::Gap);
+        let warnings = gaps.chain((older > 0 && is_whole).then_some(Warning::OlderNotes(older))).collect();
+        let unread = self.live.gaps.iter().filter_map(Gap::part).collect();
+        let chart = Chart { unread, ..record.chart_at(at, frame.window) };
+        PatientChart { patient: record.patient.clone(), at, chart, warnings, surroundings }
+    }
+
+    fn failed_searches(&self) -> impl Iterator<Item = &'static str> {
+        self.live.gaps.iter().filter_map(|gap| if let Gap::Search { name, .. } = gap { Some(*name) } else { None })
     }
 }
 

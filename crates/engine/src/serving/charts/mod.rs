@@ -11,4 +11,4 @@ pub use reader::Charts;
 pub(super) use reader::Look;
 pub use versions::Version;
 pub(super) use view::{Holder, Source};
-pub use view::{PatientChart, Surroundings, View};
+pub use view::{PatientChart, Surroundings, View, Warning};

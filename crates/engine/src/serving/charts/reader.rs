@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, Patient, Window};
+use notewright_connect::Encounter;
 use notewright_store::{Action, Subject};
 
 use super::live::{LiveCharts, Reading};
@@ -181,6 +182,13 @@ impl Charts {
         }
         let read = self.live.patient(&(caller.user.id.clone(), subject.clone()));
         Ok(read.unwrap_or(Patient { id: subject.patient.clone(), ..Patient::default() }))
+    }
+
+    /// Of the launched patient.
+    pub(in crate::serving) fn encounters(&self, caller: &Caller) -> Result<Vec<Encounter>> {
+        let Some(launched) = caller.launched() else { return Ok(Vec::new()) };
+        let grantee = (caller.user.id.clone(), self.patients.subject(caller, &launched.patient)?);
+        self.live.encounters(&grantee, Frame { at: None, window: self.window, is_latest: false })
     }
 
     /// What the clock of the subject's chart shows.

@@ -2,7 +2,7 @@
 
 use notewright_store::{PatientKey, StoredPatient, Workspace};
 
-use super::view::{Frame, PatientChart, Surroundings};
+use super::view::{Frame, PatientChart, Surroundings, Warning};
 use crate::serving::error::{Error, Result};
 
 /// The patient who had this id and key, or the one whom they were merged into. None once they are forgotten.
@@ -36,13 +36,6 @@ pub fn read(
         })
     });
     let (chart, surroundings) = (workspace.chart(key, at, frame.window)?, surroundings.transpose()?);
-    let warnings = workspace.probable_duplicates(key)?.iter().map(|id| warning_of_duplicate(id)).collect();
+    let warnings = workspace.probable_duplicates(key)?.into_iter().map(Warning::Duplicate).collect();
     Ok(PatientChart { patient, at, chart, warnings, surroundings })
-}
-
-fn warning_of_duplicate(id: &str) -> String {
-    format!(
-        "Another record, ID {id}, may be the same person: it has the same record number, or the same name and \
-         date of birth. Its allergies, orders and results are not on this chart."
-    )
 }

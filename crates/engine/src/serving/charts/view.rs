@@ -4,7 +4,10 @@ use std::hash::{Hash, Hasher};
 
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, Kind, Patient, Stay, Window};
-use notewright_store::{PatientKey, Subject};
+use notewright_connect::Gap;
+use notewright_store::PatientKey;
+
+use crate::serving::grants::Grantee;
 
 /// Which of a patient's charts is asked for.
 #[derive(Clone, Copy, Default)]
@@ -20,8 +23,22 @@ pub struct PatientChart {
     pub patient: Patient,
     pub at: DateTime,
     pub chart: Chart,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub surroundings: Option<Surroundings>,
+}
+
+/// Why a chart may lack something.
+#[derive(Debug, thiserror::Error)]
+pub enum Warning {
+    #[error("{0}")]
+    Gap(Gap),
+    #[error("Older notes that only the EHR shows: {0}.")]
+    OlderNotes(usize),
+    #[error(
+        "Another record, ID {0}, may be the same person: it has the same record number, or the same name and \
+         date of birth. Its allergies, orders and results are not on this chart."
+    )]
+    Duplicate(String),
 }
 
 /// What lies around a chart: beyond its window, and at other times.
@@ -53,9 +70,6 @@ pub enum Holder {
     },
     Ehr(Grantee),
 }
-
-/// A user's id, and the EHR's patient whom they were launched on.
-pub type Grantee = (String, Subject);
 
 /// A view with its defaults filled in.
 #[derive(Clone, Copy, PartialEq, Eq)]

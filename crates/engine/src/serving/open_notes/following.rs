@@ -50,14 +50,20 @@ impl Following {
         outcome
     }
 
-    pub fn renew_from_ehrs(&self) -> Result<()> {
-        let mut outcome = Ok(());
+    /// Each in a thread of the blocking pool, so that a slow EHR delays no other user's.
+    pub fn renew_from_ehrs(&self) {
         for (note, _) in self.notes() {
-            if let Some(Source { holder: Holder::Ehr(grantee), frame }) = source_of(&note) {
-                outcome = self.charts.live.renew_if_due(grantee, *frame).and(outcome);
+            if let Some(Source { holder: Holder::Ehr(grantee), frame }) = source_of(&note).cloned()
+                && self.charts.live.claim_renewal(&grantee, frame)
+            {
+                let charts = self.charts.clone();
+                tokio::task::spawn_blocking(move || {
+                    if let Err(error) = charts.live.renew(&grantee, frame) {
+                        tracing::warn!(%error, "could not read a chart from the EHR again");
+                    }
+                });
             }
         }
-        outcome
     }
 
     /// It reads no chart, so it does not wait for `catch_up_all` after a large change.

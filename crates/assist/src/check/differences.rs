@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use notewright_chart::{DrugClass, NO_KNOWN_ALLERGIES};
+use notewright_chart::{DrugClass, NO_KNOWN_ALLERGIES, Part};
 use notewright_text::{Action, Aspect, Comparison, Section, Verdict, speaks_of_allergy};
 
 use super::{Finding, FindingKind, Review, Statement, stopped};
@@ -104,6 +104,7 @@ fn other_allergen(review: &Review, statement: &Statement) -> Option<Finding> {
         context.cue.as_ref().is_none_or(|cue| speaks_of_allergy(&statement.line.text[cue.clone()]));
     if !is_listing
         || !is_of_allergy
+        || facts.lacks(Part::Allergies)
         || statement.comparisons.iter().any(|it| it.verdict == Verdict::Supported)
     {
         return None;

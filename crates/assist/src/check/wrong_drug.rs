@@ -18,10 +18,10 @@ const NEAR_BYTES: usize = 400;
 const FIXES: usize = 3;
 const NAMES_PER_ORDER: usize = 3;
 
-/// The drugs that the note gives the patient and that the chart has nowhere. An empty list means unknown.
+/// The drugs that the note gives the patient and that the chart has nowhere. A list that is empty or was not read in full means unknown.
 fn off_the_chart<'a>(review: &'a Review) -> impl Iterator<Item = (&'a Statement<'a>, &'a Drug)> {
     let facts = &review.known.facts;
-    let has_orders = facts.orders.iter().any(Order::is_active);
+    let has_orders = facts.orders.iter().any(Order::is_active) && !facts.lacks_drugs();
     review.statements.iter().filter_map(move |statement| {
         let (drug, context) = (statement.mention.drug()?, &statement.mention.context);
         let is_own = context.is_fact()

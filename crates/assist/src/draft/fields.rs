@@ -1,9 +1,9 @@
 //! The chart's lists as text, for drafts and for dot phrases.
 
-use notewright_chart::Chart;
+use notewright_chart::{Chart, NO_KNOWN_ALLERGIES, Part};
 use notewright_text::{ChartRow, Mention, Reader, Section, Topic, Wording};
 
-use super::{Piece, values};
+use super::{BLANK, Piece, values};
 use crate::known::Known;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,23 @@ pub fn listed(items: Vec<Piece>, may_take_lines: bool) -> Vec<Piece> {
     join(items.into_iter().map(|item| vec![item]), "; ")
 }
 
+/// A blank after a list that may have more to it. An empty one stays empty, and is a blank to its caller.
+pub fn left_open(list: Vec<Piece>, is_open: bool, separator: &str) -> Vec<Piece> {
+    if is_open && !list.is_empty() { join([list, vec![Piece::blank()]], separator) } else { list }
+}
+
 impl List {
+    /// Whether it would pass for whole, though its source did not give it in full.
+    fn is_open(self, chart: &Chart) -> bool {
+        chart.unread.contains(&match self {
+            Self::Medications => Part::Orders,
+            Self::HomeMedications => Part::HomeMedications,
+            Self::Allergies => Part::Allergies,
+            Self::Problems => Part::Problems,
+            Self::Labs | Self::Vitals => return false,
+        })
+    }
+
     /// The list that belongs under a section's title.
     pub(super) fn under(title: &str, reader: &Reader) -> Option<Self> {
         Some(match Topic::of(title) {
@@ -58,7 +74,11 @@ impl List {
             Self::HomeMedications => rows(Section::HomeMedications, chart.home_medications.len())
                 .map(|row| Piece::from_chart(chart.home_medications[row.index].to_string(), row))
                 .collect(),
-            Self::Allergies => verbatim(Section::Allergies, chart.allergies.len()),
+            Self::Allergies => {
+                let mut all: Vec<Piece> = verbatim(Section::Allergies, chart.allergies.len());
+                all.retain(|it| it.text != NO_KNOWN_ALLERGIES || !self.is_open(chart));
+                all
+            }
             Self::Problems => verbatim(Section::Problems, chart.problems.len()),
             Self::Labs => results(Section::Labs),
             Self::Vitals => results(Section::Vitals),
@@ -70,7 +90,11 @@ impl List {
         match self {
             Self::Labs => values::list(chart, Section::Labs),
             Self::Vitals => values::list(chart, Section::Vitals),
-            _ => listed(self.items(chart), may_take_lines),
+            _ => {
+                let items = self.items(chart);
+                let separator = if may_take_lines && items.len() > 1 { "\n- " } else { "; " };
+                left_open(listed(items, may_take_lines), self.is_open(chart), separator)
+            }
         }
     }
 
@@ -89,9 +113,11 @@ impl List {
                     .mentions()
                     .any(|(_, _, one)| document.mentions().any(|(_, _, other)| is_same(one, other)))
         };
+        let is_open = self.is_open(&known.facts.chart) && !typed.contains(BLANK);
         self.items(&known.facts.chart)
             .into_iter()
             .filter(|item| !is_named(item))
+            .chain(is_open.then(Piece::blank))
             .map(|item| vec![item])
             .collect()
     }

@@ -162,6 +162,7 @@ pub fn remaining(
     let outline = site.cloned().unwrap_or_else(|| {
         let is_empty = |heading: &Heading| {
             known.facts.chart.home_medications.is_empty()
+                && !known.facts.lacks(notewright_chart::Part::HomeMedications)
                 && List::under(&heading.title, &known.facts.reader) == Some(List::HomeMedications)
         };
         usual(&note_type).into_iter().filter(|heading| !is_empty(heading)).collect()

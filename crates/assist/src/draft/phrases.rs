@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use notewright_chart::{Chart, DrugNames, MeasureKey};
+use notewright_chart::{Chart, DrugNames, MeasureKey, Part};
 use notewright_text::{
     Aspect, ChartRow, Claim, Context, Day, Facts, Mention, Section, Since, sex_word, start_of_changes,
 };
 
-use super::fields::{List, join, listed};
+use super::fields::{List, join, left_open, listed};
 use super::{Origin, Piece, values};
 
 /// Each name, typed after a dot, and its template.
@@ -113,7 +113,10 @@ impl Filler<'_> {
             "problems" => return Some(List::Problems.write(chart, starts_line)),
             "labs" => return Some(List::Labs.write(chart, false)),
             "vitals" => return Some(List::Vitals.write(chart, false)),
-            "cultures" => return Some(listed(self.cultures(), starts_line)),
+            "cultures" => {
+                let is_open = chart.unread.contains(&Part::Reports);
+                return Some(left_open(listed(self.cultures(), starts_line), is_open, "; "));
+            }
             "changes" => return Some(self.changes(starts_line)),
             "age" => of_patient(chart.spoken_age().map(|age| age.to_string().replace(" years", ""))),
             "sex" => of_patient(chart.sex.map(|sex| sex_word(sex).to_owned())),
@@ -175,7 +178,10 @@ impl Filler<'_> {
             }
             Some(vec![Piece::from_chart(sentence, row)])
         });
-        join(sentences, if starts_line { "\n" } else { " " })
+        let separator = if starts_line { "\n" } else { " " };
+        let is_open =
+            [Part::Orders, Part::Labs, Part::Reports].iter().any(|it| self.chart.unread.contains(it));
+        left_open(join(sentences, separator), is_open, separator)
     }
 
     /// None unless the drug is being given.

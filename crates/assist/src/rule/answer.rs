@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use notewright_chart::Part;
 use notewright_text::{Action, Age, Aspect, Claim, Mention, Row, Section, Verdict, Wording};
 
 use super::Cursor;
@@ -85,7 +86,7 @@ impl Cursor<'_> {
     fn allergies(&self) -> Option<(String, Row)> {
         let facts = &self.known.facts;
         let is_listed = |it: &Mention| it.context.action == Some(Action::Allergen) && it.context.is_fact();
-        facts.drug_allergies().next()?;
+        facts.drug_allergies().next().filter(|_| !facts.lacks(Part::Allergies))?;
         let (mention, _) = self.stand_in("aspirin", |it| is_listed(it).then(|| it.span.clone()))?;
         let (_, line) = self.document.lines.last()?;
         let last = self.before.trim_end().rsplit(' ').next()?;

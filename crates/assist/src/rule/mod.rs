@@ -8,6 +8,7 @@ mod tests;
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use notewright_chart::Part;
 use notewright_chart::lexer::lex;
 use notewright_text::{
     Action, Aspect, Claim, Comparison, Document, Line, Mention, Mood, Verdict, When, Wording,
@@ -92,6 +93,13 @@ impl<'a> Cursor<'a> {
                     || self.only_finishes_a_word(added, fact, addition)
             }
             _ if self.only_finishes_a_word(added, fact, addition) => true,
+            // An earlier note's word is not enough, since an allergy may have been charted since.
+            Verdict::Unknown
+                if matches!(added.mention.claim, Claim::NoAllergy { .. })
+                    && self.known.facts.lacks(Part::Allergies) =>
+            {
+                false
+            }
             Verdict::Unknown => {
                 let in_note = |byte: usize| added.start + byte;
                 is_vouched(
@@ -181,7 +189,7 @@ impl<'a> Cursor<'a> {
                 .flat_map(|(_, line, it)| facts.compare(&line.text, it))
                 .filter(|it| it.verdict == Verdict::Supported);
             let rows: Vec<_> = listed.flat_map(|it| it.rows).collect();
-            facts.drug_allergies().any(|row| !rows.contains(&row))
+            facts.lacks(Part::Allergies) || facts.drug_allergies().any(|row| !rows.contains(&row))
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Sex};
+use notewright_chart::{Chart, DrugNames, Measurement, Medication, NO_KNOWN_ALLERGIES, Note, Part, Sex};
 use notewright_model::decoder::Decoder;
 use notewright_model::{Instructions, Model, tiny};
 use notewright_text::Document;
@@ -319,4 +319,15 @@ fn a_fact_in_other_words_is_still_a_fact() {
             "Sodium came back |normal",
         ],
     );
+}
+
+#[test]
+fn unread_allergies_are_neither_denied_nor_closed() {
+    let none = Chart { allergies: vec![NO_KNOWN_ALLERGIES.into()], ..chart() };
+    let denials = ["Allergies: |NKDA", "She has |no known drug allergies"];
+    check(&none, &denials, &[]);
+    check(&Chart { unread: vec![Part::Allergies], ..none }, &[], &denials);
+    let (open, closed) = ("Allergies: |Penicillin", "Allergies: |Penicillin.");
+    check(&chart(), &[open, closed], &[]);
+    check(&Chart { unread: vec![Part::Allergies], ..chart() }, &[open], &[closed]);
 }

@@ -13,11 +13,11 @@ const NOTE: &str = "Ward note\n\nSubjective: 72-year-old woman with urosepsis. S
     Exam: Lungs clear. No edema.\n\nPlan:\n# Sepsis\n- Continue meropenem 1 g IV q12h\n\n\
     # Hypertension\n- Continue amlodipine 10 mg daily\n- Hold apixaban";
 
-fn time(day_and_hour: &str) -> Option<DateTime> {
+pub fn time(day_and_hour: &str) -> Option<DateTime> {
     format!("2031-03-{day_and_hour}:00").parse().ok()
 }
 
-fn order(text: &str, start: &str) -> Medication {
+pub fn order(text: &str, start: &str) -> Medication {
     let mut parts = text.split('|').map(str::to_owned);
     let (name, dose, route, frequency) = (parts.next().unwrap(), parts.next(), parts.next(), parts.next());
     Medication { name, dose, route, frequency, start: time(start), ..Medication::default() }
@@ -33,7 +33,7 @@ fn note(note_type: &str, at: &str, author: &str, text: &str) -> Note {
     }
 }
 
-fn chart(text: &str) -> Chart {
+pub fn chart(text: &str) -> Chart {
     let past = |text, status, end| PastOrder { order: order(text, "01T14"), status, end: time(end) };
     Chart {
         age: Some(72),
@@ -57,11 +57,11 @@ fn chart(text: &str) -> Chart {
     }
 }
 
-fn reviewer(note_type: &str, chart: &Chart) -> Reviewer {
+pub fn reviewer(note_type: &str, chart: &Chart) -> Reviewer {
     assistant(&[]).reviewer(note_type, chart).unwrap()
 }
 
-fn pieces(reviewer: &mut Reviewer, before: &str, extent: Extent) -> Vec<Piece> {
+pub fn pieces(reviewer: &mut Reviewer, before: &str, extent: Extent) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut keep = |piece| {
         pieces.push(piece);
@@ -71,7 +71,7 @@ fn pieces(reviewer: &mut Reviewer, before: &str, extent: Extent) -> Vec<Piece> {
     pieces
 }
 
-fn text_of(pieces: &[Piece]) -> String {
+pub fn text_of(pieces: &[Piece]) -> String {
     pieces.iter().map(|it| it.text.as_str()).collect()
 }
 

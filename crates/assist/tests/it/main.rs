@@ -9,6 +9,7 @@ mod follow_up;
 mod following;
 mod scripted;
 mod stay;
+mod unread;
 mod update_results;
 mod ward;
 

@@ -1,6 +1,6 @@
 //! Organisms, growth and susceptibilities against the chart's microbiology.
 
-use notewright_chart::{Chart, Sensitivity};
+use notewright_chart::{Chart, Part, Sensitivity};
 
 use super::{Aspect, Comparison, Facts, Verdict};
 use crate::claims::{Reported, read_reported};
@@ -312,7 +312,8 @@ impl Facts {
     pub fn outcome_of(&self, mention: &Mention, culture: &Culture) -> Option<(String, Row)> {
         let reports = self.reports_for(Some(culture.specimen?), &mention.context);
         let (newest, is_repeat) = (*reports.first()?, mention.context.time == When::Latest);
-        let are_alike = reports.iter().all(|it| it.said.growth == newest.said.growth);
+        let are_alike =
+            !self.lacks(Part::Reports) && reports.iter().all(|it| it.said.growth == newest.said.growth);
         // A repeat that the chart does not show yet has no outcome.
         if !are_alike || is_repeat && reports.iter().all(|it| self.days_of(it) == self.days_of(newest)) {
             return None;

@@ -10,6 +10,7 @@ mod orders;
 mod person;
 pub(crate) mod results;
 mod sides;
+mod unread;
 mod values;
 mod vital_ranges;
 mod words;
@@ -134,6 +135,11 @@ impl Facts {
 
     /// One comparison for each fact that the mention states. `line` is the text that its offsets are in.
     pub fn compare(&self, line: &str, mention: &Mention) -> Vec<Comparison> {
+        let facts = self.compare_with_rows(line, mention).into_iter();
+        facts.map(|fact| self.allowing_for_unread(mention, fact)).collect()
+    }
+
+    fn compare_with_rows(&self, line: &str, mention: &Mention) -> Vec<Comparison> {
         let unknown = |aspect| vec![Comparison::new(mention, aspect, Verdict::Unknown)];
         match &mention.claim {
             Claim::Age(age) => vec![self.compare_age(mention, age)],
@@ -166,6 +172,7 @@ impl Facts {
     /// The chart's answer for a mention whose `aspect` is only a stand-in.
     pub fn answer(&self, mention: &Mention, aspect: Aspect) -> Option<(String, Row)> {
         match &mention.claim {
+            _ if self.lacks_answer_to(mention) => None,
             Claim::Age(_) => self.answer_age(mention),
             Claim::Drug(drug) => self.answer_dosing(mention, drug, aspect),
             Claim::Value { measure, quantity } => self.answer_value(mention, measure, quantity),

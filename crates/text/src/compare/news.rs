@@ -1,7 +1,7 @@
 //! What has happened on the chart since the last note that a reader of the next would want to know.
 
 use jiff::civil::DateTime;
-use notewright_chart::{Ending, MeasureKey};
+use notewright_chart::{Ending, MeasureKey, Part};
 
 use super::results::{Result, is_sharply_worse, run};
 use super::{Facts, Order, Standing};
@@ -175,7 +175,9 @@ impl Facts {
         // On a stay's first day every order is new.
         let has_before = self.chart.notes.iter().any(|note| note.time.is_some())
             || self.hours_since(self.chart.admitted).is_some_and(|stay| stay > 2.0 * since);
-        self.orders.iter().enumerate().filter(move |(_, order)| has_before && is_lasting(order)).filter_map(
+        // That a drug is new, or over, shows only in all of its orders.
+        let can_tell = has_before && !self.lacks(Part::Orders);
+        self.orders.iter().enumerate().filter(move |(_, order)| can_tell && is_lasting(order)).filter_map(
             move |(index, order)| {
                 let mut same = self
                     .orders

@@ -1,12 +1,12 @@
 //! Each antibiotic of the stay with its days, from the orders.
 
 use jiff::civil::Date;
-use notewright_chart::{DrugClass, Ending};
+use notewright_chart::{DrugClass, Ending, Part};
 use notewright_text::{Order, Standing};
 
 use super::stay::Stay;
 use crate::draft::Piece;
-use crate::draft::fields::join;
+use crate::draft::fields::{join, left_open};
 
 struct Course<'a> {
     first: &'a Order,
@@ -52,5 +52,6 @@ pub fn write(stay: &Stay) -> Vec<Piece> {
         [join(names, " + "), vec![stay.charted(days, it.first.row)]].concat()
     };
     courses.sort_by_key(|it| (it.start, it.end.is_none(), it.end));
-    join(courses.chunk_by(|one, other| (one.start, one.end) == (other.start, other.end)).map(item), "; ")
+    let items = courses.chunk_by(|one, other| (one.start, one.end) == (other.start, other.end)).map(item);
+    left_open(join(items, "; "), stay.known.facts.lacks(Part::Orders), "; ")
 }

@@ -1,7 +1,7 @@
 //! What the chart itself says happened: drugs started, changed, held and stopped, and procedures.
 
 use jiff::civil::Date;
-use notewright_chart::{DrugClass, Ending};
+use notewright_chart::{DrugClass, Ending, Part};
 use notewright_text::{Order, Row, Section, Standing, cased_like, is_concern_of, subject_words};
 
 use super::medications::{is_for_ward, is_same_drug};
@@ -27,7 +27,9 @@ pub fn all(stay: &Stay, story: &Story) -> Vec<Event> {
         DrugClass::named(class).is_some_and(|class| order.ingredients.iter().any(|it| class.has(it)))
     };
     let is_treatment = |it: &&Order| {
-        it.standing != Standing::Home
+        // A drug's story needs all of its orders.
+        !stay.known.facts.lacks(Part::Orders)
+            && it.standing != Standing::Home
             && it
                 .medication
                 .start
@@ -58,7 +60,9 @@ fn of_drug(stay: &Stay, story: &Story, orders: &[&Order]) -> Option<Event> {
     let (first, start) = (orders[0].medication.start?.date(), last.medication.start?.date());
     let is_usual =
         stay.known.facts.orders.iter().any(|it| it.standing == Standing::Home && is_same_drug(it, last));
-    let is_new = !is_usual && !stay.chart.home_medications.is_empty();
+    let is_new = !is_usual
+        && !stay.chart.home_medications.is_empty()
+        && !stay.known.facts.lacks(Part::HomeMedications);
     let before = orders.iter().filter(|it| it.end.is_some() && it.row != last.row).max_by_key(|it| it.end);
     let date = |day| stay.date(day);
     let (day, what) = match (last.standing, last.end.map(|it| it.date()), before) {

@@ -1,4 +1,4 @@
-//! The summary's short parts: dates, diagnoses, procedures, allergies, pending results and follow-up.
+//! The summary's short parts: dates, diagnoses, procedures, pending results and follow-up.
 
 use std::collections::HashSet;
 
@@ -90,11 +90,6 @@ pub fn procedures(stay: &Stay) -> Vec<Piece> {
             }
         });
     join(items, "; ")
-}
-
-pub fn allergies(stay: &Stay) -> Vec<Piece> {
-    let all = stay.chart.allergies.iter().enumerate();
-    join(all.map(|(index, it)| vec![stay.charted(it, (Section::Allergies, index))]), "; ")
 }
 
 /// The chart's unfinished results, one of each specimen and day, and what the last note was waiting for.

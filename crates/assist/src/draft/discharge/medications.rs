@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use notewright_chart::dosing::Route;
-use notewright_chart::{DrugClass, Ending, NonDrug, OrderGroup};
+use notewright_chart::{DrugClass, Ending, NonDrug, OrderGroup, Part};
 use notewright_text::{Action, Order, Standing, Tell};
 
 use crate::draft::Piece;
@@ -17,11 +17,15 @@ enum Fate {
     Start,
     /// Without a home list, nothing is known to be new.
     Ordered,
+    /// Nor with a part of one.
+    Unmatched,
     Change,
     Continue,
     Stop,
     Held,
     NotOrdered,
+    /// Its order may be among those that could not be read.
+    Unsettled,
     HospitalOnly,
     AsNeeded,
 }
@@ -31,11 +35,13 @@ impl Fate {
         match self {
             Self::Start => "START:",
             Self::Ordered => "Active orders (the chart has no home list):",
+            Self::Unmatched => "Active orders (the home list could not be read in full):",
             Self::Change => "CHANGE:",
             Self::Continue => "CONTINUE:",
             Self::Stop => "STOP:",
             Self::Held => "Held home medications (resume or stop):",
             Self::NotOrdered => "Home medications not ordered (resume or stop):",
+            Self::Unsettled => "Home medications (the orders could not be read in full):",
             Self::HospitalOnly => "Hospital only:",
             Self::AsNeeded => "As needed in hospital:",
         }
@@ -87,6 +93,7 @@ pub fn write(known: &Known) -> Vec<Piece> {
             orders.iter().filter(|it| matches!(it.standing, Standing::Ended(_)) && is_same_drug(usual, it));
         let is_given_otherwise = active.iter().any(|it| is_same_drug(usual, it));
         items.push(match ended.max_by_key(|it| it.end).map(|it| it.standing) {
+            _ if known.facts.lacks(Part::Orders) => (Fate::Unsettled, undecided(usual)),
             Some(Standing::Ended(Ending::Held)) => (Fate::Held, undecided(usual)),
             Some(_) if !is_given_otherwise && was_meant_to_stop(known, usual) => {
                 (Fate::Stop, vec![whole(usual)])
@@ -121,6 +128,7 @@ pub fn write(known: &Known) -> Vec<Piece> {
                 (Fate::HospitalOnly, vec![whole(order)])
             }
             () if is_for_ward(order) => (Fate::HospitalOnly, name()),
+            () if known.facts.lacks(Part::HomeMedications) => (Fate::Unmatched, prescribed(order)),
             () if has_home_list => (Fate::Start, prescribed(order)),
             () => (Fate::Ordered, prescribed(order)),
         });

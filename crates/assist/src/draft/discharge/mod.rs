@@ -14,8 +14,10 @@ mod statement;
 mod stay;
 mod trends;
 
+use notewright_chart::Part;
 use notewright_text::{Label, Tell, sections};
 
+use super::fields::{List, left_open};
 use super::{Extent, Piece};
 use crate::known::Known;
 use problems::Story;
@@ -46,21 +48,25 @@ pub fn write(known: &Known, note_type: &str, before: &str, extent: Extent) -> Op
     }
     let stay = Stay::of(known)?;
     let story = Story::of(&stay);
+    let open = |list, part| left_open(list, known.facts.lacks(part), "; ");
     let body = |part: Option<Label>, typed: &str| {
         let pieces = match part {
             Some(Label::Dates) => lists::dates(&stay, typed),
             Some(Label::Disposition) => lists::disposition(&stay, &story),
-            Some(Label::Diagnoses) => lists::diagnoses(&stay, &story),
-            Some(Label::Procedures) => lists::procedures(&stay),
-            Some(Label::Allergies) => lists::allergies(&stay),
+            Some(Label::Diagnoses) => open(lists::diagnoses(&stay, &story), Part::Problems),
+            Some(Label::Procedures) => open(lists::procedures(&stay), Part::Procedures),
+            Some(Label::Allergies) => List::Allergies.write(&known.facts.chart, false),
             Some(Label::Course) => course::write(&stay, &story),
             Some(Label::Story) => course::presentation(&stay, &story),
             Some(Label::Vitals) => results::vitals(&stay),
             Some(Label::Examination) => bedside::examination(&stay),
             Some(Label::Code) => course::dated(&stay, "", &story.code.iter().collect::<Vec<_>>()),
             Some(Label::Labs) => results::labs(&stay),
-            Some(Label::Medications) => medications::write(known),
-            Some(Label::Pending) => lists::pending(&stay, &story),
+            Some(Label::Medications) => left_open(medications::write(known), known.facts.lacks_drugs(), "\n"),
+            Some(Label::Pending) => {
+                let is_open = known.facts.lacks(Part::Labs) || known.facts.lacks(Part::Reports);
+                left_open(lists::pending(&stay, &story), is_open, " ")
+            }
             Some(Label::FollowUp) => lists::follow_up(&stay, &story),
             _ => Vec::new(),
         };

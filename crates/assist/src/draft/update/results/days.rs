@@ -149,7 +149,7 @@ fn advance(then: &Then, start: usize, line: &str, mention: &Mention, day: &Day, 
     let rest = lex(line.get(mention.span.end..mention.statement.end).unwrap_or_default());
     let is_over = matches!(&day.since, Since::Course(drugs) if {
         let orders = || then.facts.orders.iter().filter(|it| drugs.contains(&it.ingredients));
-        let is_stopped = orders().any(|it| it.end.is_some()) && !orders().any(|it| it.is_active());
+        let is_stopped = orders().any(|it| it.end.is_some()) && !orders().any(|it| it.is_active()) && !then.facts.lacks_drugs();
         is_stopped || rest.last().and_then(|it| it.number()).is_some_and(|length| f64::from(count) > length)
     });
     if is_over {

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use notewright_chart::{DrugClass, OrderGroup};
+use notewright_chart::{DrugClass, OrderGroup, Part};
 use notewright_text::{Action, Drug, Mention, Order, Passage, Role, Standing, cased_like, worded_like};
 
-use super::{Edits, Old, mentions_in, shifted, why};
+use super::{Edits, Old, mentions_in, shifted, unread, why};
+use crate::draft::BLANK;
 
 struct Entry<'a> {
     /// With its bullet, where it has a line to itself.
@@ -105,7 +106,7 @@ impl<'a> List<'a> {
         let is_alone =
             mentions_in(old, &entry.bytes).filter_map(|(_, it)| it.drug()).all(|it| last.is_of(it));
         let is_told = matches!(entry.mention.context.action, Some(Action::Holding | Action::Stopping));
-        (!goes_on && is_alone && !is_told).then_some(last)
+        (!goes_on && is_alone && !is_told && !old.known.facts.lacks_drugs()).then_some(last)
     }
 
     fn revise(&self, old: &'a Old, gained: Vec<&Order>, edits: &mut Edits) {
@@ -141,6 +142,11 @@ impl<'a> List<'a> {
                 None => (end, format!("{joint}{entry}")),
             };
             old.replace(edits, place..place, &text, why("This is a new order.", order.row));
+        }
+        let rest = old.text[end..].trim_start_matches(|it: char| it.is_whitespace() || ",;-".contains(it));
+        let is_open = rest.starts_with(BLANK) || old.text[..end].ends_with(BLANK);
+        if old.known.facts.lacks(Part::Orders) && old.written.is_some() && !is_open {
+            old.replace(edits, end..end, &format!("{}{BLANK}", self.joint), unread("orders"));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The story, the drugs, the cultures and what is new: all of an update but the numbers and days.
 
 mod additions;
+mod allergies;
 mod cultures;
 mod lists;
 mod orders;
@@ -39,6 +40,7 @@ pub fn revise(old: &Old, source: Source, edits: &mut Edits) {
     lists::revise(old, &passages, edits);
     if !matches!(source, Source::Unknown) {
         plans::revise(old, edits);
+        allergies::revise(old, edits);
     }
     cultures::revise(old, edits);
     orders::revise(old, edits);
@@ -51,6 +53,10 @@ pub fn revise(old: &Old, source: Source, edits: &mut Edits) {
 
 fn why(reason: impl Into<String>, row: Row) -> Why {
     Why { reason: reason.into(), row: Some(row) }
+}
+
+fn unread(what: &str) -> Why {
+    Why { reason: format!("The {what} could not be read in full."), row: None }
 }
 
 /// From bytes of the line at `start` to bytes of the text.

@@ -118,7 +118,7 @@ fn carried_out<'a>(old: &'a Old, line: &Line, mention: &'a Mention) -> Option<&'
                     && !it.dosing.as_needed
             })
         }
-        Action::Stopping if active.next().is_none() => {
+        Action::Stopping if active.next().is_none() && !old.known.facts.lacks_drugs() => {
             orders.clone().find(|it| it.end.is_some() && is_since(it.end))
         }
         _ => None,

@@ -52,7 +52,13 @@ impl Error {
 
     /// Whether the same request may well succeed later.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::NotConnected | Self::BrokenOff | Self::TimedOut | Self::Status { status: 408 | 429 | 500 | 502.., .. })
+        matches!(
+            self,
+            Self::NotConnected
+                | Self::BrokenOff
+                | Self::TimedOut
+                | Self::Status { status: 408 | 429 | 500 | 502.., .. }
+        )
     }
 
     /// Whether the request is known to have had no effect.

@@ -32,7 +32,7 @@ impl Http {
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_connect(Some(timeout / 2))
-.timeout_global(Some(timeout));
+            .timeout_global(Some(timeout));
         Self { agent: config.build().new_agent(), timeout }
     }
 
@@ -68,8 +68,10 @@ impl Http {
 fn refusal(answer: &Answer) -> Error {
     let outcome = json_of::<Value>(answer).unwrap_or_default();
     let issues = outcome["issue"].as_array().into_iter().flatten();
-    let mut texts: Vec<_> =
-        issues.flat_map(|it| [&it["details"]["text"], &it["diagnostics"]]).filter_map(Value::as_str).collect();
+    let mut texts: Vec<_> = issues
+        .flat_map(|it| [&it["details"]["text"], &it["diagnostics"]])
+        .filter_map(Value::as_str)
+        .collect();
     texts.dedup();
     Error::Status {
         status: answer.status().as_u16(),

@@ -8,7 +8,10 @@ mod http;
 mod oauth;
 mod oidc;
 
-pub use ehr::{Amended, Document, Ehr, EhrConfig, Encounter, Gap, Grant, Launched, LiveChart, NoteContext, Obstacle, Sighting, readiness};
+pub use ehr::{
+    Amended, Document, Ehr, EhrConfig, Encounter, Gap, Grant, Launched, LiveChart, NoteContext, Obstacle,
+    Sighting, readiness,
+};
 pub use error::Error;
 pub use http::{cryptography, is_loopback, is_protected, tls_config};
 pub use oauth::{Callback, Identity, Redirect};

@@ -87,7 +87,7 @@ fn references_are_followed_and_what_is_refused_is_reported() {
     let grant = serde_json::from_value(json!({"access_token": "invented"})).unwrap();
     let live = ehr.read_chart(&grant, "p", Window::All, TimeZone::UTC).unwrap();
     assert_eq!(
-        live.warnings,
+        Vec::from_iter(live.gaps.iter().map(ToString::to_string)),
         [
             "Procedures could not be read: the EHR answered with status 403.",
             "Labs that belong to a culture or a panel and could not be fetched: 1."

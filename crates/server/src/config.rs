@@ -92,10 +92,14 @@ impl Config {
         }
         let is_origin =
             |url: &Url| url.as_str().strip_suffix('/') == Some(&url.origin().ascii_serialization());
-        let mut origins = public.into_iter().chain(self.ehr.iter().flat_map(|it| it.frame_ancestors.iter().chain(&it.attachment_origins)));
+        let mut origins = public
+            .into_iter()
+            .chain(self.ehr.iter().flat_map(|it| it.frame_ancestors.iter().chain(&it.attachment_origins)));
         require(
             origins.all(is_origin),
-            Error::Config("public_url, frame_ancestors and attachment_origins take a scheme, a host and a port only"),
+            Error::Config(
+                "public_url, frame_ancestors and attachment_origins take a scheme, a host and a port only",
+            ),
         )?;
         let mut others =
             self.oidc.iter().map(|it| it.issuer.url()).chain(self.ehr.iter().map(|it| &it.fhir_url));

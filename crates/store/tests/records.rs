@@ -46,7 +46,14 @@ impl Site {
             revision: 1,
         };
         let (identifier, context, detail) = (note_type.into(), String::new(), String::new());
-        let delivery = Delivery { identifier, context, state: DeliveryState::Waiting, attempts: 0, due: Default::default(), detail };
+        let delivery = Delivery {
+            identifier,
+            context,
+            state: DeliveryState::Waiting,
+            attempts: 0,
+            due: Default::default(),
+            detail,
+        };
         let note = SignedNote { id: note_type.into(), content, signed: (time, Timestamp::now()), delivery };
         assert!(self.workspace.file(&note).unwrap());
     }

@@ -54,7 +54,12 @@ impl Ehr {
         let (mut gaps, mut older_notes) = (Vec::new(), 0);
         for (&&(part, name, _), (mut found, outcome)) in parts.iter().zip(in_parallel(&parts, read)) {
             let is_partly_read = !found.is_empty();
-            gaps.extend(outcome.err().map(|it| Gap::Search { part, name, is_partly_read, cause: it.to_string() }));
+            gaps.extend(outcome.err().map(|it| Gap::Search {
+                part,
+                name,
+                is_partly_read,
+                cause: it.to_string(),
+            }));
             if matches!(part, Part::Notes | Part::Reports) {
                 older_notes += keep_latest_notes(&mut found);
             }

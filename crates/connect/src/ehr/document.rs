@@ -46,9 +46,13 @@ pub struct Amended<'a> {
 pub enum Obstacle {
     #[error("The EHR files a note only under an encounter, and named none. Choose one.")]
     NoEncounter,
-    #[error("The EHR has no code for this type of note. Choose another type, or ask your EHR team to add it to `note_codes`.")]
+    #[error(
+        "The EHR has no code for this type of note. Choose another type, or ask your EHR team to add it to `note_codes`."
+    )]
     NoCode,
-    #[error("The EHR did not allow Notewright to write notes. Copy the note into the EHR, and tell your EHR team.")]
+    #[error(
+        "The EHR did not allow Notewright to write notes. Copy the note into the EHR, and tell your EHR team."
+    )]
     NoWriteScope,
     #[error("The EHR says that it takes no notes from other programs. Copy the note into the EHR.")]
     NoCreate,
@@ -57,7 +61,8 @@ pub enum Obstacle {
 impl Ehr {
     /// All that is known to stand in a note's way. It may ask for the server's metadata.
     pub fn obstacles(&self, note_type: &str, context: &NoteContext) -> Vec<Obstacle> {
-        let has_no_create = self.metadata().is_ok_and(|it| it.resource(NOTE).is_some() && !it.offers(NOTE, "create"));
+        let has_no_create =
+            self.metadata().is_ok_and(|it| it.resource(NOTE).is_some() && !it.offers(NOTE, "create"));
         let of_ehr = [(context.is_read_only, Obstacle::NoWriteScope), (has_no_create, Obstacle::NoCreate)];
         let of_ehr = of_ehr.into_iter().find_map(|(holds, obstacle)| holds.then_some(obstacle));
         of_ehr.into_iter().chain(self.lacks(note_type, context)).collect()
@@ -73,13 +78,16 @@ impl Ehr {
     /// Sends it once. Gives the EHR's name for it, which is empty if it is held for review.
     pub fn create_document(&self, grant: &Grant, document: &Document) -> Result<String, Error> {
         let fhir = Fhir::new(self, grant);
-        let mut request = fhir.request(Method::POST, &fhir.url(NOTE)?)?.header(header::CONTENT_TYPE, FHIR_JSON);
+        let mut request =
+            fhir.request(Method::POST, &fhir.url(NOTE)?)?.header(header::CONTENT_TYPE, FHIR_JSON);
         if self.may_keep_identifiers() {
             request = request.header("If-None-Exist", format!("identifier={}", document.identifier_token()));
         }
-        let answer = self.registration.http.send(request, self.resource(document).to_string().into_bytes())?;
+        let answer =
+            self.registration.http.send(request, self.resource(document).to_string().into_bytes())?;
         let located = header_of(&answer, header::LOCATION).split('/').skip_while(|part| *part != NOTE).nth(1);
-        let returned = json_of::<Value>(&answer).ok().filter(|it| it["resourceType"] == NOTE).unwrap_or_default();
+        let returned =
+            json_of::<Value>(&answer).ok().filter(|it| it["resourceType"] == NOTE).unwrap_or_default();
         Ok(name_of(located.or(returned["id"].as_str())))
     }
 
@@ -92,15 +100,18 @@ impl Ehr {
         match document.amended.as_ref().filter(|_| !self.profile.links_addenda) {
             Some(Amended { note_type, author_name, signed, .. }) => {
                 let time = signed.strftime("%Y-%m-%d %H:%M");
-                format!("Addendum to: {note_type}, signed {time} by {author_name}\n\n{}", document.text).into()
+                format!("Addendum to: {note_type}, signed {time} by {author_name}\n\n{}", document.text)
+                    .into()
             }
             None => document.text.into(),
         }
     }
 
     fn resource(&self, document: &Document) -> Value {
-        let (data, signed) = (BASE64_STANDARD.encode(&*self.text_of(document)), format!("{:.0}", document.signed));
-        let coding = self.note_code(document.note_type).map(|it| json!({ "system": it.system, "code": it.code }));
+        let (data, signed) =
+            (BASE64_STANDARD.encode(&*self.text_of(document)), format!("{:.0}", document.signed));
+        let coding =
+            self.note_code(document.note_type).map(|it| json!({ "system": it.system, "code": it.code }));
         let mut resource = json!({
             "resourceType": NOTE,
             "status": "current",

@@ -181,8 +181,9 @@ pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 pub fn bundle<'a>(resources: impl IntoIterator<Item = &'a Resource>) -> String {
-    let entry =
-        |it: &Resource| serde_json::to_string(&BundleEntry { full_url: it.address.as_deref(), resource: &it.json }).ok();
+    let entry = |it: &Resource| {
+        serde_json::to_string(&BundleEntry { full_url: it.address.as_deref(), resource: &it.json }).ok()
+    };
     let entries: Vec<_> = resources.into_iter().filter_map(entry).collect();
     format!(r#"{{"resourceType": "Bundle", "entry": [{}]}}"#, entries.join(","))
 }

@@ -70,7 +70,9 @@ impl Ehr {
         let claims = self.claims(extras, smart)?;
         let author = claims.additional_claims().fhir_user.clone().or(extras.fhir_user.clone());
         let asked = self.scope();
-        let granted: Vec<_> = tokens.scopes().map_or(asked.split(' ').collect(), |all| all.iter().map(|it| it.as_str()).collect());
+        let granted: Vec<_> = tokens
+            .scopes()
+            .map_or(asked.split(' ').collect(), |all| all.iter().map(|it| it.as_str()).collect());
         let context = NoteContext {
             author,
             encounter: extras.encounter.clone().filter(|id| is_id(id)),
@@ -85,7 +87,8 @@ impl Ehr {
 
     pub fn renew(&self, grant: &Grant) -> Result<Grant, Error> {
         let token = grant.refresh_token.as_ref().ok_or(Error::NoToken)?;
-        let tokens = self.registration.refresh(&self.discover::<SmartConfiguration>()?.token_endpoint, token)?;
+        let tokens =
+            self.registration.refresh(&self.discover::<SmartConfiguration>()?.token_endpoint, token)?;
         Ok(Grant::of(&tokens, Some(token)))
     }
 

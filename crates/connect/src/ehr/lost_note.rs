@@ -27,13 +27,21 @@ pub enum Sighting {
 
 impl Ehr {
     /// `others` are the EHR's names for the notes that are known to be others.
-    pub fn find_document(&self, grant: &Grant, document: &Document, others: &[String]) -> Result<Sighting, Error> {
+    pub fn find_document(
+        &self,
+        grant: &Grant,
+        document: &Document,
+        others: &[String],
+    ) -> Result<Sighting, Error> {
         let fhir = Fhir::new(self, grant);
         let search = Search { resource: NOTE, patient: document.patient, since: Some(document.signed) };
         let mut lacks_identifier = false;
         if self.may_keep_identifiers() {
-            let (found, outcome) = search.run(&fhir, [&format!("identifier={}", document.identifier_token())]);
-            if let Some(same) = found.iter().find(|it| uuids(&it.value).any(|it| it == urn(document.identifier))) {
+            let (found, outcome) =
+                search.run(&fhir, [&format!("identifier={}", document.identifier_token())]);
+            if let Some(same) =
+                found.iter().find(|it| uuids(&it.value).any(|it| it == urn(document.identifier)))
+            {
                 return Ok(Sighting::Found(name_of(same.value["id"].as_str())));
             }
             // A server that does not know the parameter refuses it, or ignores it and gives other notes.
@@ -42,12 +50,17 @@ impl Ehr {
         let queries = self.profile.lost_note_searches.iter().chain(&self.profile.searches[&Part::Notes]);
         let (found, outcome) = search.run(&fhir, queries);
         let is_another = |note: &Resource| others.contains(&name_of(note.value["id"].as_str()));
-        let alike: Vec<_> = found.iter().filter(|it| it.is(NOTE) && may_be(&it.value, document) && !is_another(it)).collect();
+        let alike: Vec<_> =
+            found.iter().filter(|it| it.is(NOTE) && may_be(&it.value, document) && !is_another(it)).collect();
         if let Some(same) = self.with_its_text(&fhir, &alike, document)? {
             return Ok(Sighting::Found(name_of(same.value["id"].as_str())));
         }
         is_complete(outcome)?;
-        Ok(if lacks_identifier && self.creates_conditionally()? { Sighting::Absent } else { Sighting::Unsettled })
+        Ok(if lacks_identifier && self.creates_conditionally()? {
+            Sighting::Absent
+        } else {
+            Sighting::Unsettled
+        })
     }
 
     fn creates_conditionally(&self) -> Result<bool, Error> {
@@ -60,7 +73,12 @@ impl Ehr {
         }
     }
 
-    fn with_its_text<'a>(&self, fhir: &Fhir, notes: &[&'a Resource], document: &Document) -> Result<Option<&'a Resource>, Error> {
+    fn with_its_text<'a>(
+        &self,
+        fhir: &Fhir,
+        notes: &[&'a Resource],
+        document: &Document,
+    ) -> Result<Option<&'a Resource>, Error> {
         if notes.is_empty() {
             return Ok(None);
         }
@@ -68,8 +86,13 @@ impl Ehr {
         let sent = self.text_of(document);
         let has_text = |note: &&Resource| {
             let texts = fetch_texts(fhir, [*note]);
-            let read = notewright_fhir::read_live(&bundle([&patient, *note].into_iter().chain(&texts)), document.patient, TimeZone::UTC);
-            let is_of_that_second = period(&note.value).any(|time| time.as_second() == document.signed.as_second());
+            let read = notewright_fhir::read_live(
+                &bundle([&patient, *note].into_iter().chain(&texts)),
+                document.patient,
+                TimeZone::UTC,
+            );
+            let is_of_that_second =
+                period(&note.value).any(|time| time.as_second() == document.signed.as_second());
             read.into_iter().flat_map(|it| it.record.entries).any(|entry| {
                 matches!(&entry.fact, Fact::Note(it) if is_rendering_of(&it.text, &sent, is_of_that_second))
             })
@@ -89,7 +112,8 @@ fn is_complete(outcome: Result<(), Error>) -> Result<bool, Error> {
 /// By its author and its times, as far as it gives them.
 fn may_be(note: &Value, document: &Document) -> bool {
     let mut authors = list(&note["author"]).filter_map(|it| relative(it["reference"].as_str()?)).peekable();
-    let has_author = authors.peek().is_none() || document.author().is_none_or(|own| authors.any(|it| it == own));
+    let has_author =
+        authors.peek().is_none() || document.author().is_none_or(|own| authors.any(|it| it == own));
     let span = document.signed - CLOCKS..document.context.sent.unwrap_or(Timestamp::now()) + 2 * CLOCKS;
     let stored = ["/date", "/meta/lastUpdated"].into_iter().filter_map(|path| time_at(note, path));
     let is_of_that_time = period(note).chain(stored.take(1)).any(|time| span.contains(&time));
@@ -100,11 +124,14 @@ fn may_be(note: &Value, document: &Document) -> bool {
 /// quotes this one, so it counts only if it `is_of_that_second`.
 fn is_rendering_of(rendered: &str, sent: &str, is_of_that_second: bool) -> bool {
     let [rendered, sent] = [rendered, sent].map(|text| text.split_whitespace().collect::<Vec<_>>());
-    rendered.concat() == sent.concat() || is_of_that_second && rendered.windows(sent.len().max(1)).any(|it| it == sent)
+    rendered.concat() == sent.concat()
+        || is_of_that_second && rendered.windows(sent.len().max(1)).any(|it| it == sent)
 }
 
 fn uuids(note: &Value) -> impl Iterator<Item = &str> {
-    list(&note["identifier"]).filter(|it| it["system"] == URI_SYSTEM).filter_map(|it| it["value"].as_str())
+    list(&note["identifier"])
+        .filter(|it| it["system"] == URI_SYSTEM)
+        .filter_map(|it| it["value"].as_str())
         .filter(|it| it.starts_with("urn:uuid:"))
 }
 
@@ -121,5 +148,8 @@ fn a_longer_text_is_the_note_only_if_it_was_signed_in_the_same_second() {
     let printed = "Ward 4, page 1\nStable. Home\ntomorrow.\nSigned";
     assert!(is_rendering_of("Stable. Home\n  tomorrow.", "Stable. Home tomorrow.", false));
     assert!(is_rendering_of(printed, "Stable. Home tomorrow.", true));
-    assert!(!is_rendering_of(printed, "Stable. Home tomorrow.", false) && !is_rendering_of("note 10", "note 1", true));
+    assert!(
+        !is_rendering_of(printed, "Stable. Home tomorrow.", false)
+            && !is_rendering_of("note 10", "note 1", true)
+    );
 }

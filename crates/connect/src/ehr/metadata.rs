@@ -42,7 +42,8 @@ impl Metadata {
     /// One that lists a type without its interactions is taken to have them all.
     pub fn offers(&self, kind: &str, interaction: &str) -> bool {
         self.resource(kind).is_some_and(|resource| {
-            resource["interaction"].is_null() || list(&resource["interaction"]).any(|it| it["code"] == interaction)
+            resource["interaction"].is_null()
+                || list(&resource["interaction"]).any(|it| it["code"] == interaction)
         })
     }
 

@@ -19,8 +19,13 @@ impl Ehr {
         let (name, profile) = (bare_name(note_type), &self.profile);
         let of_site = self.config.note_codes.iter().find(|(known, _)| bare_name(known) == name);
         let usual = || {
-            let (code, _) = profile.note_types.iter().find(|(_, names)| names.iter().any(|it| bare_name(it) == name))?;
-            profile.accepted_codes.as_ref().is_none_or(|all| all.contains(code)).then(|| NoteCode::loinc(code))
+            let (code, _) =
+                profile.note_types.iter().find(|(_, names)| names.iter().any(|it| bare_name(it) == name))?;
+            profile
+                .accepted_codes
+                .as_ref()
+                .is_none_or(|all| all.contains(code))
+                .then(|| NoteCode::loinc(code))
         };
         (of_site.map(|(_, code)| code.clone()).or_else(usual).or(self.config.other_note_code.clone()))
             .or(profile.other_note_code.clone().try_into().ok())
@@ -33,8 +38,10 @@ impl Ehr {
 
     /// Every code that notes are known to have, as a search's list.
     pub(super) fn all_note_codes(&self) -> String {
-        let usual = self.profile.accepted_codes.clone().unwrap_or(self.profile.note_types.keys().cloned().collect());
-        let codes = usual.iter().map(|it| NoteCode::loinc(it)).chain(self.config.note_codes.values().cloned());
+        let usual =
+            self.profile.accepted_codes.clone().unwrap_or(self.profile.note_types.keys().cloned().collect());
+        let codes =
+            usual.iter().map(|it| NoteCode::loinc(it)).chain(self.config.note_codes.values().cloned());
         codes.map(|it| format!("{}|{}", it.system, it.code)).collect::<Vec<_>>().join(",")
     }
 }

@@ -62,7 +62,9 @@ impl Search<'_> {
         let (mut found, mut outcome) = (Vec::new(), Ok(()));
         for query in queries {
             outcome = fhir.search(self.resource, &self.parameters(fhir, query), &mut found);
-            if !found.is_empty() || !outcome.as_ref().is_err_and(|it| it.has_status(400) || it.has_status(422)) {
+            if !found.is_empty()
+                || !outcome.as_ref().is_err_and(|it| it.has_status(400) || it.has_status(422))
+            {
                 break;
             }
         }
@@ -85,8 +87,10 @@ impl Search<'_> {
                 ("{until}", format!("{:.0}", Timestamp::now() + day)),
             ]);
         }
-        let fill = |value: &str| values.iter().fold(value.to_owned(), |text, (name, it)| text.replace(name, it));
-        let pairs = url::form_urlencoded::parse(query.as_bytes()).map(|(name, value)| (name.into(), fill(&value)));
+        let fill =
+            |value: &str| values.iter().fold(value.to_owned(), |text, (name, it)| text.replace(name, it));
+        let pairs =
+            url::form_urlencoded::parse(query.as_bytes()).map(|(name, value)| (name.into(), fill(&value)));
         let patient = ("patient".to_owned(), profile.patient(self.patient));
         [patient].into_iter().chain(pairs.filter(|(_, value)| !value.contains('{'))).collect()
     }
@@ -115,10 +119,14 @@ impl fmt::Display for Gap {
             Self::NoteTexts(count) => {
                 ("Notes whose text could not be fetched, or is a scan or in a format that is not read", count)
             }
-            Self::UnreadableRows(count) => ("Rows left out for lack of a readable name, value or date", count),
+            Self::UnreadableRows(count) => {
+                ("Rows left out for lack of a readable name, value or date", count)
+            }
             Self::UnknownStatus(count) => ("Rows left out because their status is unknown", count),
             Self::Drugs(count) => ("Drugs that an order refers to and that could not be fetched", count),
-            Self::Results(count) => ("Labs that belong to a culture or a panel and could not be fetched", count),
+            Self::Results(count) => {
+                ("Labs that belong to a culture or a panel and could not be fetched", count)
+            }
         };
         write!(out, "{what}: {count}.")
     }

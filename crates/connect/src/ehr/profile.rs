@@ -71,10 +71,18 @@ impl Profile {
     pub fn scope<'a>(&self, types: impl Iterator<Item = &'a str>) -> String {
         let read = |kind: &str| {
             let scope = self.read_scope.replace("{type}", kind);
-            if self.user_level_types.iter().any(|it| it == kind) { scope.replace("patient/", "user/") } else { scope }
+            if self.user_level_types.iter().any(|it| it == kind) {
+                scope.replace("patient/", "user/")
+            } else {
+                scope
+            }
         };
         let reads = types.filter(|kind| self.serves(kind)).map(read);
-        [self.launch_scope.clone(), self.write_scope.clone()].into_iter().chain(reads).collect::<Vec<_>>().join(" ")
+        [self.launch_scope.clone(), self.write_scope.clone()]
+            .into_iter()
+            .chain(reads)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The value of a search's `patient`.

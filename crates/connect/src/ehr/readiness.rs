@@ -40,11 +40,15 @@ impl Readiness {
             Err(error) => unread("its SMART configuration", error),
         };
         let [reading, writing] = match &metadata {
-            Ok(metadata) => [ehr.judge_reading(metadata), ehr.judge_writing(metadata, &smart.unwrap_or_default())],
+            Ok(metadata) => {
+                [ehr.judge_reading(metadata), ehr.judge_writing(metadata, &smart.unwrap_or_default())]
+            }
             Err(error) => [(); 2].map(|()| unread("its metadata", error)),
         };
         if let Some(vendor) = metadata.ok().and_then(|it| vendor_of(&it)).filter(|it| *it != config.vendor) {
-            launch.remarks.insert(0, format!("The server's metadata names its vendor. Set `vendor = \"{vendor}\"`."));
+            launch
+                .remarks
+                .insert(0, format!("The server's metadata names its vendor. Set `vendor = \"{vendor}\"`."));
         }
         Ok(Self { launch, reading, writing })
     }
@@ -57,7 +61,8 @@ impl Ehr {
             let url = smart[endpoint].as_str().and_then(|it| Url::parse(it).ok());
             found.require(url.is_some_and(|it| is_protected(&it)), format!("It names no https {endpoint}."));
         }
-        let lacks = |field: &str, value: &str| smart[field].is_array() && !list(&smart[field]).any(|it| it == value);
+        let lacks =
+            |field: &str, value: &str| smart[field].is_array() && !list(&smart[field]).any(|it| it == value);
         let (own_kind, other_kind, change) = match has_secret {
             true => ("client-confidential-symmetric", "client-public", "Remove `client_secret_file`."),
             false => ("client-public", "client-confidential-symmetric", "Set `client_secret_file`."),
@@ -65,29 +70,41 @@ impl Ehr {
         let takes_client = !lacks("capabilities", own_kind) || lacks("capabilities", other_kind);
         found.require(takes_client, format!("It does not offer {own_kind}. {change}"));
         found.require(!lacks("capabilities", "launch-ehr"), "It does not offer launch-ehr.");
-        found.require(!lacks("code_challenge_methods_supported", "S256"), "It does not offer PKCE with S256.");
-        for (capability, need) in [("context-ehr-patient", "name the patient"), ("sso-openid-connect", "say who the user is")] {
-            found.remark(lacks("capabilities", capability), format!("It does not list {capability}, and a launch must {need}."));
+        found
+            .require(!lacks("code_challenge_methods_supported", "S256"), "It does not offer PKCE with S256.");
+        for (capability, need) in
+            [("context-ehr-patient", "name the patient"), ("sso-openid-connect", "say who the user is")]
+        {
+            found.remark(
+                lacks("capabilities", capability),
+                format!("It does not list {capability}, and a launch must {need}."),
+            );
         }
 
         let scope = self.scope();
         for needed in ["launch", "openid"] {
             found.require(scope.split(' ').any(|it| it == needed), format!("Add {needed} to `scope`."));
         }
-        let is_version_2 = |it: &str| scopes::parts_of(it).is_some_and(|(_, _, actions)| it.ends_with(actions));
-        let has_only_version_1 = lacks("capabilities", "permission-v2") && !lacks("capabilities", "permission-v1");
+        let is_version_2 =
+            |it: &str| scopes::parts_of(it).is_some_and(|(_, _, actions)| it.ends_with(actions));
+        let has_only_version_1 =
+            lacks("capabilities", "permission-v2") && !lacks("capabilities", "permission-v1");
         found.require(
             !(has_only_version_1 && scope.split(' ').any(is_version_2)),
             "It takes only SMART 1's scopes, which end in .read and .write. Set `vendor` or `scope`.",
         );
         let offered: Vec<_> = list(&smart["scopes_supported"]).filter_map(Value::as_str).collect();
         let unlisted = scope.split(' ').filter(|wanted| scopes::parts_of(wanted).is_some());
-        let unlisted: Vec<_> = unlisted.filter(|wanted| !offered.iter().any(|it| scopes::covers(it, wanted))).collect();
+        let unlisted: Vec<_> =
+            unlisted.filter(|wanted| !offered.iter().any(|it| scopes::covers(it, wanted))).collect();
         // SMART lets the list be partial. One that goes through the resource types is not.
         let is_whole = offered.iter().filter_map(|it| scopes::parts_of(it)).any(|(_, kind, _)| kind != "*");
         found.require(
             !is_whole || unlisted.is_empty(),
-            format!("It does not list the scopes {}. Set `vendor`, `without` or `scope`.", unlisted.join(" ")),
+            format!(
+                "It does not list the scopes {}. Set `vendor`, `without` or `scope`.",
+                unlisted.join(" ")
+            ),
         );
         found.remarks.push(format!("Register the app for these scopes: {scope}"));
         found
@@ -96,7 +113,10 @@ impl Ehr {
     fn judge_reading(&self, metadata: &Metadata) -> Findings {
         let (mut found, scope) = (Findings::default(), self.scope());
         let version = metadata.0["fhirVersion"].as_str().unwrap_or("4.0");
-        found.require(version.starts_with("4."), format!("It speaks FHIR {version}. Set `fhir_url` to its R4 address."));
+        found.require(
+            version.starts_with("4."),
+            format!("It speaks FHIR {version}. Set `fhir_url` to its R4 address."),
+        );
         let may_read = |kind: &str| scope.split(' ').any(|it| scopes::allows(it, kind, 'r'));
         found.require(metadata.offers("Patient", "read"), "It does not offer to read a Patient.");
         found.require(may_read("Patient"), "Add a scope that reads Patient to `scope`.");
@@ -108,7 +128,9 @@ impl Ehr {
                     continue;
                 }
                 (true, true) => format!("add a scope that reads {kind} to `scope`"),
-                (true, false) => format!("it does not search {kind}. Add that to `without`, or each chart will warn"),
+                (true, false) => {
+                    format!("it does not search {kind}. Add that to `without`, or each chart will warn")
+                }
                 (false, true) => format!("`without` has {kind}, although the server offers it"),
                 (false, false) => format!("it does not search {kind}"),
             };
@@ -124,7 +146,9 @@ impl Ehr {
         found.require(may_write, format!("Add a scope that creates {NOTE} to `scope`."));
         found.require(
             metadata.offers(NOTE, "create"),
-            format!("It does not offer to create a {NOTE}. No setting helps: notes must be copied into the EHR."),
+            format!(
+                "It does not offer to create a {NOTE}. No setting helps: notes must be copied into the EHR."
+            ),
         );
         match (self.profile.conditional_create, metadata.creates_conditionally(NOTE)) {
             (Some(true), false) => found.remarks.push("It lists no conditional create, so a note could be filed twice. Remove `conditional_create`.".into()),
@@ -132,8 +156,14 @@ impl Ehr {
             _ => found.remarks.push("Without conditional create, the author is asked about a note whose answer was lost and that a search does not find.".into()),
         }
         let names_encounter = list(&smart["capabilities"]).any(|it| it == "context-ehr-encounter");
-        found.remark(self.profile.needs_encounter && !names_encounter, "A launch may name no encounter. The clinician then chooses one.");
-        found.remark(self.note_code("").is_none(), "A type of note beyond the common ones needs a code in `note_codes`, or `other_note_code`.");
+        found.remark(
+            self.profile.needs_encounter && !names_encounter,
+            "A launch may name no encounter. The clinician then chooses one.",
+        );
+        found.remark(
+            self.note_code("").is_none(),
+            "A type of note beyond the common ones needs a code in `note_codes`, or `other_note_code`.",
+        );
         found
     }
 }
@@ -150,7 +180,10 @@ impl Findings {
 
 fn vendor_of(Metadata(statement): &Metadata) -> Option<Vendor> {
     let names = ["/software/name", "/implementation/description", "/publisher", "/name"];
-    let said = names.map(|path| statement.pointer(path).and_then(Value::as_str).unwrap_or_default()).join(" ").to_lowercase();
+    let said = names
+        .map(|path| statement.pointer(path).and_then(Value::as_str).unwrap_or_default())
+        .join(" ")
+        .to_lowercase();
     let is_named = |name: &String| said.split(|it: char| !it.is_alphanumeric()).any(|word| word == name);
     Vendor::VARIANTS.iter().copied().find(|&vendor| Profile::of_vendor(vendor).software.iter().any(is_named))
 }

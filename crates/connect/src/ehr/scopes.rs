@@ -2,7 +2,8 @@
 
 /// Whether the scope lets `resource` be created (c), read (r) or searched (s).
 pub fn allows(scope: &str, resource: &str, action: char) -> bool {
-    parts_of(scope).is_some_and(|(_, kind, actions)| (kind == "*" || kind == resource) && actions.contains(action))
+    parts_of(scope)
+        .is_some_and(|(_, kind, actions)| (kind == "*" || kind == resource) && actions.contains(action))
 }
 
 /// Whether a server that lists `offered` takes `wanted`.

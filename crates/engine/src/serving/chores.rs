@@ -26,7 +26,7 @@ pub fn start_chores(site: &Arc<Site>) {
     if !site.courier.neighbours.ehrs.is_empty() {
         every(5 * SECOND, "reading charts from the EHR again", |site| {
             site.open_notes.following.renew_from_ehrs();
-Ok(())
+            Ok(())
         });
         tokio::spawn(send_notes(site.clone()));
     }

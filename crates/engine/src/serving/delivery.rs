@@ -61,7 +61,10 @@ impl Courier {
     pub fn send_due_notes(self: &Arc<Self>) -> Result<()> {
         let mut queues = HashMap::<Grantee, Vec<SignedNote>>::new();
         for note in self.due_notes()?.into_iter().filter(|note| note.content.subject.ehr.is_some()) {
-            queues.entry((note.content.author.id.clone(), note.content.subject.clone())).or_default().push(note);
+            queues
+                .entry((note.content.author.id.clone(), note.content.subject.clone()))
+                .or_default()
+                .push(note);
         }
         for (grantee, notes) in queues {
             let mut senders = self.senders.lock();

@@ -27,7 +27,13 @@ impl Patients {
     pub fn note_types(&self, caller: &Caller) -> Result<Vec<String>> {
         let mut note_types = match caller.launched() {
             // A launched session sees nothing that came from other patients.
-            Some(subject) => self.neighbours.ehr_of(subject).into_iter().flat_map(Ehr::note_types).map(String::from).collect(),
+            Some(subject) => self
+                .neighbours
+                .ehr_of(subject)
+                .into_iter()
+                .flat_map(Ehr::note_types)
+                .map(String::from)
+                .collect(),
             None => self.storage.records(Lane::Request).note_types()?,
         };
         note_types.retain(|name| name.chars().count() <= LABEL_CHARACTERS && !name.ends_with(" addendum"));

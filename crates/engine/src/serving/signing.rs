@@ -48,7 +48,11 @@ impl Signing {
         let Some(launch) = &caller.launch else { return Ok(Prospects::default()) };
         let ehr = self.courier.neighbours.ehr_of(&launch.subject).ok_or(Error::EhrRemoved)?;
         let (encounters, context) = (self.charts.encounters(caller)?, context_of(&launch.context));
-        Ok(Prospects { obstacles: ehr.obstacles(note_type, &context), encounter: context.encounter, encounters })
+        Ok(Prospects {
+            obstacles: ehr.obstacles(note_type, &context),
+            encounter: context.encounter,
+            encounters,
+        })
     }
 
     /// Returns the time on the hospital's clock.
@@ -72,13 +76,20 @@ impl Signing {
 
     /// Puts the caller's own refused note back on its way. One that the chart may have is only looked for again,
     /// unless the caller has looked and says whether it `is_in_chart`.
-    pub fn deliver_again(&self, caller: &Caller, id: &str, is_in_chart: Option<bool>, encounter: Option<String>) -> Result<()> {
+    pub fn deliver_again(
+        &self,
+        caller: &Caller,
+        id: &str,
+        is_in_chart: Option<bool>,
+        encounter: Option<String>,
+    ) -> Result<()> {
         let (SavedNote { content, delivery, .. }, subject) = self.notes.existing(caller, id)?;
         if content.author.id != caller.user.id {
             return Err(Error::NotTheAuthor);
         }
         let Some(refused) = delivery.filter(|it| it.state == DeliveryState::Refused) else { return Ok(()) };
-        let mut new = Delivery { context: self.under(caller, &refused.context, encounter)?, ..refused.reopened() };
+        let mut new =
+            Delivery { context: self.under(caller, &refused.context, encounter)?, ..refused.reopened() };
         if let Some(is_in_chart) = is_in_chart {
             let action = if is_in_chart { Action::SawInEhr } else { Action::MissedInEhr };
             self.audit.record(&caller.user, action, Some(&subject), id)?;

@@ -67,7 +67,11 @@ impl Site {
         let (storage, neighbours) = (Arc::new(Storage::new(workspace)?), Arc::new(neighbours));
         let grants = Arc::new(Grants::new(storage.clone()));
         let sessions = Arc::new(Sessions { storage: storage.clone(), audit: audit.clone(), lifetimes });
-        let patients = Arc::new(Patients { storage: storage.clone(), audit: audit.clone(), neighbours: neighbours.clone() });
+        let patients = Arc::new(Patients {
+            storage: storage.clone(),
+            audit: audit.clone(),
+            neighbours: neighbours.clone(),
+        });
         let live = LiveCharts::new(storage.clone(), neighbours.clone(), grants.clone());
         let charts = Arc::new(Charts::new(storage.clone(), audit.clone(), patients.clone(), live, window));
         let saved_notes = Arc::new(SavedNotes {
@@ -82,7 +86,7 @@ impl Site {
             neighbours: neighbours.clone(),
             grants: grants.clone(),
             has_mail: Notify::new(),
- senders: Default::default(),
+            senders: Default::default(),
         });
         let signing = Signing {
             storage: storage.clone(),

@@ -47,7 +47,9 @@ struct Claimed {
 
 impl WriteBack<'_> {
     pub fn run(&self, id: &str) -> Result<()> {
-        let Some(note) = self.storage.notebook().claim(id, Timestamp::now(), self.lease())? else { return Ok(()) };
+        let Some(note) = self.storage.notebook().claim(id, Timestamp::now(), self.lease())? else {
+            return Ok(());
+        };
         let claimed = Claimed { delivery: RefCell::new(note.delivery.clone()), note };
         let Outcome { state, detail, reason, pause } = self.attempt(&claimed)?;
         let content = &claimed.note.content;
@@ -64,7 +66,8 @@ impl WriteBack<'_> {
     fn attempt(&self, claimed: &Claimed) -> Result<Outcome> {
         let note @ SignedNote { content, delivery, .. } = &claimed.note;
         let others = self.storage.notebook().notes_about(&content.subject, "")?;
-        let others: Vec<_> = others.into_iter().filter_map(SavedNote::into_signed).filter(|it| it.id != note.id).collect();
+        let others: Vec<_> =
+            others.into_iter().filter_map(SavedNote::into_signed).filter(|it| it.id != note.id).collect();
         let amended = others.iter().find(|it| Some(&it.id) == content.amends.as_ref());
         if amended.is_some_and(|it| it.delivery.state != Delivered) {
             return Ok(Outcome::waiting("It waits for the note that it adds to.", usual_pause(note)));
@@ -88,9 +91,21 @@ impl WriteBack<'_> {
         Ok(outcome.unwrap_or_else(|error| self.failed(&error, note, is_in_doubt)))
     }
 
-    fn send(&self, grant: &Grant, claimed: &Claimed, document: &Document, others: &[SignedNote]) -> Result<Result<Outcome, Error>> {
-        let context = json!(NoteContext { sent: Some(Timestamp::now()), ..document.context.clone() }).to_string();
-        if !self.update(claimed, |old| Delivery { attempts: old.attempts + 1, due: self.lease(), context, ..old })? {
+    fn send(
+        &self,
+        grant: &Grant,
+        claimed: &Claimed,
+        document: &Document,
+        others: &[SignedNote],
+    ) -> Result<Result<Outcome, Error>> {
+        let context =
+            json!(NoteContext { sent: Some(Timestamp::now()), ..document.context.clone() }).to_string();
+        if !self.update(claimed, |old| Delivery {
+            attempts: old.attempts + 1,
+            due: self.lease(),
+            context,
+            ..old
+        })? {
             return Ok(Ok(Outcome::waiting("Another server has taken it over.", SHORTEST_PAUSE)));
         }
         let error = match self.ehr.create_document(grant, document) {
@@ -113,7 +128,8 @@ impl WriteBack<'_> {
         let delivered = || others.iter().filter(|it| it.delivery.state == Delivered);
         let names: Vec<_> = delivered().map(|it| it.delivery.detail.clone()).collect();
         // What is found could be that other note, whose name the EHR did not give.
-        let has_nameless_twin = delivered().any(|it| it.delivery.detail.is_empty() && it.content.text == document.text);
+        let has_nameless_twin =
+            delivered().any(|it| it.delivery.detail.is_empty() && it.content.text == document.text);
         Ok(match self.ehr.find_document(grant, document, &names)? {
             Sighting::Found(_) if has_nameless_twin => Sighting::Unsettled,
             sighting => sighting,
@@ -178,8 +194,10 @@ pub fn context_of(json: &str) -> NoteContext {
 
 /// An addendum is filed under its note's encounter.
 fn document_of<'a>(note: &'a SignedNote, amended: Option<&'a SignedNote>) -> Document<'a> {
-    let (SignedNote { content, signed, delivery, .. }, mut context) = (note, context_of(&note.delivery.context));
-    context.encounter = amended.and_then(|it| context_of(&it.delivery.context).encounter).or(context.encounter);
+    let (SignedNote { content, signed, delivery, .. }, mut context) =
+        (note, context_of(&note.delivery.context));
+    context.encounter =
+        amended.and_then(|it| context_of(&it.delivery.context).encounter).or(context.encounter);
     Document {
         identifier: &delivery.identifier,
         patient: &content.subject.patient,

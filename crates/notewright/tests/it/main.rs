@@ -2,6 +2,7 @@ mod backups;
 mod custody;
 mod damage;
 mod duplicates;
+mod ehr_check;
 mod eval;
 mod faults;
 mod first_release;

@@ -136,10 +136,19 @@ async fn filing(
     Body(FilingRequest { note_type }): Body<FilingRequest>,
 ) -> Result<Json<Filing>, Problem> {
     check_length("note type", &[&note_type], LABEL_CHARACTERS)?;
-    let Prospects { obstacles, encounter, encounters } = app.call(move |site| site.signing.prospects(&caller, &note_type)).await?;
-    let choice = |Encounter { id, name, start, is_under_way }| EncounterBody { id, name, start, under_way: is_under_way };
+    let Prospects { obstacles, encounter, encounters } =
+        app.call(move |site| site.signing.prospects(&caller, &note_type)).await?;
+    let choice = |Encounter { id, name, start, is_under_way }| EncounterBody {
+        id,
+        name,
+        start,
+        under_way: is_under_way,
+    };
     Ok(Json(Filing {
-        obstacles: obstacles.into_iter().map(|it| ObstacleBody { kind: it.into(), message: it.to_string() }).collect(),
+        obstacles: obstacles
+            .into_iter()
+            .map(|it| ObstacleBody { kind: it.into(), message: it.to_string() })
+            .collect(),
         encounter,
         encounters: encounters.into_iter().map(choice).collect(),
     }))

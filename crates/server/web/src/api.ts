@@ -40,6 +40,9 @@ export type Phrase = Wire["Phrase"];
 export type Mark = With<Wire["Mark"], "label">;
 export type DraftContent = Omit<Wire["DraftBody"], "marks"> & { marks: Mark[] };
 export type DraftSummary = Wire["FoundDraft"];
+export type Gap = Wire["GapBody"];
+export type Filing = Wire["Filing"];
+export type Redelivery = Wire["Redelivery"];
 
 /** Between attempts at a server that is away. */
 export const RETRY_MS = 2000;
@@ -96,9 +99,10 @@ export const api = {
     call("put", "/v1/drafts/{id}", { id, body, signal: AbortSignal.timeout(10_000) }),
   deleteDraft: (id: string, revision: number) =>
     call("post", "/v1/drafts/{id}/delete", { id, body: { revision } }),
-  signDraft: (id: string, revision: number, allow_blanks: boolean) =>
-    call("post", "/v1/drafts/{id}/sign", { id, body: { revision, allow_blanks } }),
-  deliverDraft: (id: string) => call("post", "/v1/drafts/{id}/deliver", { id }),
+  filing: (note_type: string) => call("post", "/v1/filing", { body: { note_type } }),
+  signDraft: (id: string, body: Wire["Signing"]) =>
+    call("post", "/v1/drafts/{id}/sign", { id, body }),
+  deliverDraft: (id: string, body: Redelivery) => call("post", "/v1/drafts/{id}/deliver", { id, body }),
   recordExport: (id: string) => call("post", "/v1/drafts/{id}/export", { id }),
 
   phrases: () => call("get", "/v1/phrases"),

@@ -141,10 +141,10 @@ export class Draft {
   }
 
   /** Signs exactly the text that is here. Load the note again afterwards. */
-  async sign(allowBlanks: boolean): Promise<void> {
+  async sign(allow_blanks: boolean, encounter?: string): Promise<void> {
     await this.#saver.save();
     if (this.isBehind.value || this.state.value === "gone") throw new ApiError(0, this.failure.value);
-    await api.signDraft(this.id.value, this.#saver.revision, allowBlanks);
+    await api.signDraft(this.id.value, { revision: this.#saver.revision, allow_blanks, encounter });
     this.#drop();
   }
 

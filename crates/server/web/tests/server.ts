@@ -6,7 +6,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 
 export const REPOSITORY = path.resolve(import.meta.dirname, "../../../..");
-const TARGET = path.resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target");
+export const TARGET = path.resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target");
 
 /** A server process on a workspace of its own. */
 export class Server {

@@ -74,8 +74,17 @@ impl Notebook {
         let update = "UPDATE deliveries SET state = ?, attempts = ?, due = ?, detail = ?, context = ?
                       WHERE draft = ? AND state = ? AND attempts = ? AND due = ?";
         let [due, seen_due] = [new.due, seen.due].map(Timestamp::as_millisecond);
-        let values =
-            params![new.state.name(), new.attempts, due, new.detail, new.context, id, seen.state.name(), seen.attempts, seen_due];
+        let values = params![
+            new.state.name(),
+            new.attempts,
+            due,
+            new.detail,
+            new.context,
+            id,
+            seen.state.name(),
+            seen.attempts,
+            seen_due
+        ];
         Ok(self.connection.execute(update, values)? > 0)
     }
 
@@ -106,7 +115,12 @@ impl Delivery {
 
     /// Back in the queue. The chart is asked first if it may have the note.
     pub fn reopened(&self) -> Delivery {
-        Delivery { state: DeliveryState::Waiting, due: Timestamp::UNIX_EPOCH, detail: String::new(), ..self.clone() }
+        Delivery {
+            state: DeliveryState::Waiting,
+            due: Timestamp::UNIX_EPOCH,
+            detail: String::new(),
+            ..self.clone()
+        }
     }
 
     pub(super) fn of_row(row: &rusqlite::Row) -> rusqlite::Result<Delivery> {

@@ -85,7 +85,8 @@ impl LiveCharts {
     /// For a reader who is not. It fails, and the last reading stands, if a part that was there is now missing.
     pub fn renew(&self, grantee: &Grantee, frame: Frame) -> Result<()> {
         let (last, reading) = (self.held(grantee), self.ask(grantee, frame)?);
-        let is_new = |name: &&str| last.as_ref().is_none_or(|last| !last.failed_searches().any(|it| it == *name));
+        let is_new =
+            |name: &&str| last.as_ref().is_none_or(|last| !last.failed_searches().any(|it| it == *name));
         let lost: Vec<_> = reading.failed_searches().filter(is_new).collect();
         if !lost.is_empty() {
             return Err(Error::PartsUnread(lost));
@@ -97,7 +98,8 @@ impl LiveCharts {
     /// Whether the caller is to `renew` it. It says so once.
     pub fn claim_renewal(&self, grantee: &Grantee, frame: Frame) -> bool {
         let mut tried = self.tried.lock();
-        let is_due = self.last(grantee, frame).is_none_or(|last| last.is_due()) && !tried.contains_key(grantee);
+        let is_due =
+            self.last(grantee, frame).is_none_or(|last| last.is_due()) && !tried.contains_key(grantee);
         is_due && tried.insert(grantee.clone(), Instant::now()).is_none()
     }
 
@@ -206,7 +208,10 @@ impl Reading {
     }
 
     fn failed_searches(&self) -> impl Iterator<Item = &'static str> {
-        self.live.gaps.iter().filter_map(|gap| if let Gap::Search { name, .. } = gap { Some(*name) } else { None })
+        self.live
+            .gaps
+            .iter()
+            .filter_map(|gap| if let Gap::Search { name, .. } = gap { Some(*name) } else { None })
     }
 }
 

@@ -17,7 +17,7 @@ export function joinNews(later: string[], earlier: string[]): string[] {
 export function newsBetween(old: ChartReply, now: ChartReply, ownNote: string): string[] {
   const [before, after] = [old.chart, now.chart];
   // What the EHR did not give this time may still be there.
-  const isWhole = now.warnings.length === 0;
+  const isWhole = now.gaps.length === 0;
   const losses = (lines: string[]) => (isWhole ? lines : []);
   const results = [...newResults(old, now, "labs"), ...newResults(old, now, "vitals")];
   const resultLines = (abnormal: boolean) =>

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Chart, Patient } from "../api";
+import type { Chart, Gap, Patient } from "../api";
 import { useEvidence } from "../evidence";
 import { formatDay, identifierOf, joinKnown, nameOf, sexOf } from "../format";
 import { Icon } from "./icon";
@@ -15,11 +15,11 @@ interface Props {
   chart: Chart;
   /** The chart's time. */
   at: string;
-  warnings: string[];
+  gaps: Gap[];
 }
 
-export function Banner({ patient, chart, at, warnings }: Props) {
-  const areAllergiesUnread = warnings.some((warning) => warning.startsWith("Allergies"));
+export function Banner({ patient, chart, at, gaps }: Props) {
+  const areAllergiesUnread = gaps.some(({ part }) => part === "allergies");
   const [patientClass, allergyClass] = [useEvidence("patient"), useEvidence("allergies")];
   const banner = useRef<HTMLElement>(null);
   useLayoutEffect(() => (banner.current ? keepClearOf(banner.current) : undefined), []);

@@ -20,7 +20,7 @@ import { ChartPane } from "./chart-pane";
 import { NotePane } from "./note-pane";
 
 export function DeskPage({ desk: { record, view, noteTypes, draft, news } }: { desk: Desk }) {
-  const { patient, chart, at, warnings } = record;
+  const { patient, chart, at, gaps } = record;
   const editor = useRef<NoteEditor>(null);
   const [isStale, setStale] = useState(false);
 
@@ -40,13 +40,13 @@ export function DeskPage({ desk: { record, view, noteTypes, draft, news } }: { d
 
   return (
     <>
-      {warnings.length > 0 && (
+      {gaps.length > 0 && (
         <div class="alert caution" role="alert">
           <div>
             <strong>The chart is incomplete, and so is what the assistant knows.</strong>
             <ul>
-              {warnings.map((warning) => (
-                <li key={warning}>{warning}</li>
+              {gaps.map(({ message }) => (
+                <li key={message}>{message}</li>
               ))}
             </ul>
           </div>
@@ -62,7 +62,7 @@ export function DeskPage({ desk: { record, view, noteTypes, draft, news } }: { d
       )}
       {/* While the next note loads, keystrokes must not land in this one. */}
       <main class="desk" inert={move.value !== undefined}>
-        <Banner patient={patient} chart={chart} at={at} warnings={warnings} />
+        <Banner patient={patient} chart={chart} at={at} gaps={gaps} />
         <NotePane
           key={draft}
           draft={draft}

@@ -6,10 +6,12 @@ import type { Draft } from "../draft";
 import { NoteEditor } from "../editing/note-editor";
 import { formatTime } from "../format";
 import { isShared } from "../greeting";
+import { Deliveries } from "./deliveries";
+import { EncounterChoice, Obstacles, useProspects } from "./filing";
 import { Icon } from "./icon";
 import { DraftBar, KeyHints, NoteTools } from "./note-tools";
 import { Omissions } from "./omissions";
-import { Addenda, Deliveries, SavedNotes, useSavedNotes } from "./saved-notes";
+import { Addenda, SavedNotes, useSavedNotes } from "./saved-notes";
 import { SignDialog } from "./sign-dialog";
 
 interface Props {
@@ -48,6 +50,8 @@ export function NotePane({
   const forked = draft.forked.value;
   const saved = useSavedNotes(draft);
   const { signedAt } = draft;
+  const prospects = useProspects(draft);
+  const isRefused = saved.notes.some(({ own, delivery }) => own && delivery?.state === "refused");
   const isStored = state !== "blank" && state !== "gone";
   const signer = isShared && draft.author ? ` by ${draft.author},` : "";
   const assistant = useMemo(
@@ -101,6 +105,7 @@ export function NotePane({
               </option>
             ))}
           </select>
+          {(isRefused || (!signedAt && !draft.amends)) && <EncounterChoice prospects={prospects} />}
           <span class="save-state" data-state={state}>
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
             {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
@@ -129,7 +134,8 @@ export function NotePane({
           )}
         </div>
         <Addenda id={id} amends={draft.amends} saved={saved} onOpen={onOpen} />
-        <Deliveries saved={saved} />
+        <Deliveries saved={saved} encounter={prospects.chosen} />
+        {!signedAt && <Obstacles prospects={prospects} />}
         {editor && !signedAt && <NoteTools editor={editor} isBlank={state === "blank"} />}
         {state === "failed" && (
           <p class="alert" role="alert">
@@ -180,6 +186,7 @@ export function NotePane({
           draft={draft}
           editor={editor}
           patientName={patientName}
+          prospects={prospects}
           onSigned={() => {
             setSigning(false);
             onOpen(draft.id.value);

@@ -1,7 +1,7 @@
-// A patient's saved notes, and what has become of the signed ones.
+// A patient's saved notes.
 
-import { useEffect, useState } from "preact/hooks";
-import { api, messageOf, type DraftSummary } from "../api";
+import { useEffect } from "preact/hooks";
+import { api, type DraftSummary } from "../api";
 import type { Draft } from "../draft";
 import { formatSaved } from "../format";
 import { isShared } from "../greeting";
@@ -77,42 +77,5 @@ export function Addenda({ id, amends, saved: { notes }, onOpen }: Props & { amen
         </button>
       ))}
     </p>
-  );
-}
-
-/** Every signed note of this patient that the chart does not have yet, whichever note is open. */
-export function Deliveries({ saved: { notes, refresh } }: { saved: Saved }) {
-  // It speaks of one note, and holds until the list has been read again.
-  const [failure, setFailure] = useState<{ id: string; notes: DraftSummary[]; message: string }>();
-  const failureOf = (id: string) =>
-    failure?.id === id && failure.notes === notes ? failure.message : undefined;
-  const sendAgain = (id: string) => {
-    setFailure(undefined);
-    api
-      .deliverDraft(id)
-      .then(refresh, (error: unknown) => setFailure({ id, notes, message: messageOf(error) }));
-  };
-  return (
-    <>
-      {notes.map(({ id, note_type, saved_at, delivery }) => {
-        const name = `The signed ${note_type} note of ${formatSaved(saved_at)}`;
-        if (delivery?.state === "waiting") {
-          return (
-            <p key={id} class="alert caution" role="status">
-              {name} is on its way to the chart.{" "}
-              {delivery.problem && `${delivery.problem} It will be tried again.`}
-            </p>
-          );
-        }
-        return (
-          delivery?.state === "refused" && (
-            <p key={id} class="alert" role="alert">
-              {name} is kept here, but has not reached the chart. {failureOf(id) ?? delivery.problem}
-              <button onClick={() => sendAgain(id)}>Send again</button>
-            </p>
-          )
-        );
-      })}
-    </>
   );
 }

@@ -5,6 +5,7 @@ import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { counted } from "../format";
 import { desk } from "../navigation";
 import { closeDialog, Dialog } from "./dialog";
+import type { Prospects } from "./filing";
 import { Icon } from "./icon";
 import { OmissionsReminder } from "./omissions";
 import { signingQuestion } from "./signing-question";
@@ -13,13 +14,15 @@ interface Props {
   draft: Draft;
   editor: NoteEditor;
   patientName: string;
+  prospects: Prospects;
   onSigned: () => void;
   onClose: () => void;
 }
 
-export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Props) {
+export function SignDialog({ draft, editor, patientName, prospects, onSigned, onClose }: Props) {
   const outstanding = editor.outstanding.value;
   const concerns = concernsOf(outstanding);
+  if (prospects.obstacles.length > 0) concerns.unshift(["It will not reach the chart", ...prospects.obstacles]);
   // Consent holds only for the list that was on show: a check may end while the dialog is open.
   const [consentedTo, setConsentedTo] = useState("");
   const [isSigning, setSigning] = useState(false);
@@ -39,7 +42,7 @@ export function SignDialog({ draft, editor, patientName, onSigned, onClose }: Pr
   function sign() {
     setError("");
     setSigning(true);
-    draft.sign(outstanding.blanks > 0).then(onSigned, (error: unknown) => {
+    draft.sign(outstanding.blanks > 0, prospects.chosen).then(onSigned, (error: unknown) => {
       setSigning(false);
       setError(
         hasStatus(error, 409) ? "Another window has changed it. Reload to read it." : messageOf(error),

@@ -22,8 +22,8 @@ pub enum Error {
     NoToken,
     #[error("gave an ID token that {0}")]
     IdToken(&'static str),
-    #[error("does not list this user in any group that may sign in")]
-    NotInGroup,
+    #[error(transparent)]
+    TurnedAway(#[from] crate::Refusal),
     #[error(
         "[oidc] does not say who may enter, and whoever does can read every chart; add `groups = [\"clinicians\"]` \
          with the groups that may, or `allow = \"everyone\"` for all whom the provider signs in"

@@ -4,12 +4,16 @@
 
 mod ehr;
 mod error;
+mod freshness;
 mod http;
+mod membership;
 mod oauth;
 mod oidc;
+mod refusal;
 
 pub use ehr::{Document, Ehr, EhrConfig, Grant, Launched, LiveChart, NoteContext};
 pub use error::Error;
 pub use http::{cryptography, is_loopback, is_protected, tls_config};
 pub use oauth::{Callback, Identity, Redirect};
 pub use oidc::{Allow, IdentityProvider, OidcConfig};
+pub use refusal::Refusal;

@@ -19,6 +19,7 @@ use url::Url;
 
 use crate::Error;
 use crate::http::{Http, is_protected};
+use crate::membership::ClaimSet;
 
 /// Where to send the browser, and what it must bring back.
 pub struct Redirect {
@@ -61,8 +62,8 @@ pub(crate) struct Extras {
 pub(crate) struct OtherClaims {
     #[serde(rename = "fhirUser")]
     pub fhir_user: Option<String>,
-    #[serde(default)]
-    pub groups: serde_json::Value,
+    #[serde(flatten)]
+    pub rest: ClaimSet,
 }
 
 pub(crate) type Tokens = StandardTokenResponse<Extras, BasicTokenType>;

@@ -3,19 +3,22 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use jiff::Timestamp;
-use oauth2::{PkceCodeChallenge, PkceCodeVerifier};
-use openidconnect::core::{CoreIdTokenVerifier, CoreProviderMetadata};
-use openidconnect::{DiscoveryError, IssuerUrl, Nonce};
-use serde::Deserialize;
+use oauth2::{PkceCodeChallenge, PkceCodeVerifier, TokenResponse};
+use openidconnect::core::{
+    CoreAuthDisplay, CoreClaimName, CoreClaimType, CoreClientAuthMethod, CoreGrantType, CoreIdTokenVerifier,
+    CoreJsonWebKey, CoreJweContentEncryptionAlgorithm, CoreJweKeyManagementAlgorithm, CoreResponseMode,
+    CoreResponseType, CoreSubjectIdentifierType,
+};
+use openidconnect::{AdditionalProviderMetadata, DiscoveryError, IssuerUrl, Nonce, ProviderMetadata};
+use serde::{Deserialize, Serialize};
+use ureq::http::{Request, header};
 use url::Url;
 
-use crate::http::Http;
-use crate::oauth::{Registration, verify};
-use crate::{Callback, Error, Identity, Redirect};
-
-/// How long ago the user may have proved who they are, with room for clocks that differ.
-const FRESH_SECONDS: i64 = 300;
+use crate::freshness::Freshness;
+use crate::http::{Http, json_of};
+use crate::membership::{ClaimSet, Membership};
+use crate::oauth::{Claims, Registration, Tokens, verify};
+use crate::{Callback, Error, Identity, Redirect, Refusal};
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,11 +26,13 @@ pub struct OidcConfig {
     pub issuer: IssuerUrl,
     pub client_id: String,
     pub client_secret_file: Option<PathBuf>,
-    #[serde(default = "usual_scope")]
-    pub scope: String,
-    /// The ID token's `groups` must name one of them.
+    /// The default is `openid profile`, with `groups` if they are needed and the provider lists that scope.
+    pub scope: Option<String>,
+    /// The user must have one of these groups or roles.
     #[serde(default)]
     pub groups: Vec<String>,
+    /// A claim's name or dotted path. The default is `groups`, and then `roles`.
+    pub groups_claim: Option<String>,
     /// In place of `groups`.
     pub allow: Option<Allow>,
     /// Whether the provider's own session is enough. On a shared computer that would undo signing out.
@@ -42,9 +47,35 @@ pub enum Allow {
     Everyone,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct VendorMetadata {
+    /// Entra ID's mark, in each of Microsoft's clouds.
+    cloud_instance_name: Option<String>,
+}
+
+impl AdditionalProviderMetadata for VendorMetadata {}
+
+type Metadata = ProviderMetadata<
+    VendorMetadata,
+    CoreAuthDisplay,
+    CoreClientAuthMethod,
+    CoreClaimName,
+    CoreClaimType,
+    CoreGrantType,
+    CoreJweContentEncryptionAlgorithm,
+    CoreJweKeyManagementAlgorithm,
+    CoreJsonWebKey,
+    CoreResponseMode,
+    CoreResponseType,
+    CoreSubjectIdentifierType,
+>;
+
 pub struct IdentityProvider {
     config: OidcConfig,
     registration: Registration,
+    /// None, if everyone may enter.
+    membership: Option<Membership>,
+    freshness: Freshness,
 }
 
 impl IdentityProvider {
@@ -55,16 +86,21 @@ impl IdentityProvider {
             _ => {}
         }
         let (http, secret) = (Http::new(Duration::from_secs(15)), config.client_secret_file.as_deref());
-        Ok(Self { registration: Registration::new(http, &config.client_id, secret, callback)?, config })
+        let registration = Registration::new(http, &config.client_id, secret, callback)?;
+        let membership = config
+            .allow
+            .is_none()
+            .then(|| Membership::new(config.groups_claim.clone(), config.groups.clone()));
+        Ok(Self { config, registration, membership, freshness: Freshness::default() })
     }
 
     pub fn begin(&self) -> Result<Redirect, Error> {
-        let mut parameters = vec![("scope", self.config.scope.as_str())];
+        let provider = self.discover()?;
+        let mut parameters = vec![("scope", self.scope(&provider))];
         if !self.config.single_sign_on {
-            parameters.extend([("prompt", "login"), ("max_age", "60")]);
+            parameters.extend(Freshness::parameters(is_entra(&provider)));
         }
-        let mut redirect =
-            self.registration.begin(self.discover()?.authorization_endpoint().url(), &parameters)?;
+        let mut redirect = self.registration.begin(provider.authorization_endpoint().url(), &parameters)?;
         redirect.url.query_pairs_mut().append_pair("nonce", nonce_of(&redirect.verifier)?.secret());
         Ok(redirect)
     }
@@ -80,27 +116,64 @@ impl IdentityProvider {
             provider.jwks().clone(),
         );
         let claims = verify(tokens.extra_fields(), verifier, &nonce)?;
-        // The browser could have taken `prompt` out of the address.
-        let is_fresh = claims
-            .auth_time()
-            .is_some_and(|it| it.timestamp() > Timestamp::now().as_second() - FRESH_SECONDS);
-        if !is_fresh && !self.config.single_sign_on {
-            return Err(Error::IdToken("does not show that the user signed in just now"));
+        if !self.config.single_sign_on {
+            self.freshness.check(&claims, is_entra(&provider))?;
         }
-        let groups = &claims.additional_claims().groups;
-        let is_in = |group: &String| {
-            groups == group || groups.as_array().is_some_and(|all| all.iter().any(|it| it == group))
-        };
-        if self.config.allow != Some(Allow::Everyone) && !self.config.groups.iter().any(is_in) {
-            return Err(Error::NotInGroup);
+        self.admit(&claims, || self.userinfo(&provider, &tokens))
+    }
+
+    fn scope(&self, provider: &Metadata) -> &str {
+        let is_listed = provider.scopes_supported().into_iter().flatten().any(|it| it.as_str() == "groups");
+        let usual =
+            if is_listed && self.membership.is_some() { "openid profile groups" } else { "openid profile" };
+        self.config.scope.as_deref().unwrap_or(usual)
+    }
+
+    /// Userinfo is asked only for what the ID token lacks, and is needed only if that token admits nobody.
+    fn admit(
+        &self,
+        claims: &Claims,
+        userinfo: impl FnOnce() -> Result<Option<ClaimSet>, Error>,
+    ) -> Result<Identity, Error> {
+        let token = &claims.additional_claims().rest;
+        let judge = |sources: &[&ClaimSet]| self.membership.as_ref().map_or(Ok(()), |it| it.admit(sources));
+        let (mut verdict, mut identity) = (judge(&[token]), Identity::of(claims));
+        let lacks_groups = verdict.is_err() && self.membership.iter().any(|it| it.lacks_a_claim(token));
+        let lacks_name = verdict.is_ok() && claims.name().is_none();
+        match if lacks_groups || lacks_name { userinfo() } else { Ok(None) } {
+            Ok(Some(more)) => {
+                let text = |claim: &str| more.get(claim)?.as_str().filter(|it| !it.is_empty());
+                if text("sub") != Some(claims.subject().as_str()) {
+                    return Err(Refusal::OtherSubject.into());
+                }
+                verdict = judge(&[token, &more]);
+                let name = ["name", "preferred_username", "email"].into_iter().find_map(text);
+                if let Some(name) = name.filter(|_| claims.name().is_none()) {
+                    name.clone_into(&mut identity.name);
+                }
+            }
+            Err(cause) if matches!(verdict, Err(Refusal::NoGroupsClaim { .. })) => {
+                verdict = Err(Refusal::NoUserinfo(Box::new(cause)));
+            }
+            Err(cause) => tracing::warn!("The identity provider's userinfo endpoint {cause}."),
+            Ok(None) => {}
         }
-        Ok(Identity::of(&claims))
+        verdict?;
+        Ok(identity)
+    }
+
+    fn userinfo(&self, provider: &Metadata, tokens: &Tokens) -> Result<Option<ClaimSet>, Error> {
+        let Some(endpoint) = provider.userinfo_endpoint() else { return Ok(None) };
+        let request = Request::get(endpoint.url().as_str())
+            .header(header::ACCEPT, "application/json")
+            .header(header::AUTHORIZATION, format!("Bearer {}", tokens.access_token().secret()));
+        json_of(&self.registration.http.send(request, Vec::new())?).map(Some)
     }
 
     /// Asked each time, so that new keys and addresses need no restart.
-    fn discover(&self) -> Result<CoreProviderMetadata, Error> {
+    fn discover(&self) -> Result<Metadata, Error> {
         let http = |request| self.registration.http.exchange(request);
-        CoreProviderMetadata::discover(&self.config.issuer, &http).map_err(|error| match error {
+        Metadata::discover(&self.config.issuer, &http).map_err(|error| match error {
             DiscoveryError::Request(error) => error,
             DiscoveryError::Response(status, ..) => {
                 Error::Status { status: status.as_u16(), retry_after: None }
@@ -121,6 +194,6 @@ fn nonce_of(verifier: &str) -> Result<Nonce, Error> {
     Ok(Nonce::new(hash.as_str().to_owned()))
 }
 
-fn usual_scope() -> String {
-    "openid profile".to_owned()
+fn is_entra(provider: &Metadata) -> bool {
+    provider.additional_metadata().cloud_instance_name.is_some()
 }

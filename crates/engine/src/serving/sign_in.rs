@@ -86,9 +86,11 @@ fn user_of(Identity { id, name }: Identity) -> User {
 }
 
 fn failure_of(party: &'static str) -> impl Fn(notewright_connect::Error) -> Error {
-    use notewright_connect::Error::{IdToken, NoToken, NotInGroup};
+    use notewright_connect::Error::{IdToken, NoToken, TurnedAway};
+    use notewright_connect::Refusal::NoUserinfo;
     move |cause| match cause {
-        NoToken | IdToken(_) | NotInGroup => Error::SignInDenied { party, cause },
+        TurnedAway(NoUserinfo(_)) => Error::SignInFailed { party, cause },
+        NoToken | IdToken(_) | TurnedAway(_) => Error::SignInDenied { party, cause },
         _ => Error::SignInFailed { party, cause },
     }
 }

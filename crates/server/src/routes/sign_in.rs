@@ -5,13 +5,13 @@
 
 use axum::Router;
 use axum::extract::{RawQuery, State};
+use axum::http::HeaderMap;
 use axum::http::header::{COOKIE, SET_COOKIE};
-use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
-use notewright_connect::Callback;
+use notewright_connect::{Callback, Refusal};
 use notewright_engine::serving::{Departure, Error};
 
 use super::page::{self, Greeting};
@@ -48,7 +48,10 @@ async fn callback(State(app): State<Shared>, headers: HeaderMap, RawQuery(query)
         let cookie = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name);
         let (party, verifier) =
             cookie.as_ref().and_then(|it| it.value().split_once('.')).ok_or(Error::StrangeSignIn)?;
-        let refused = || Problem::new(StatusCode::FORBIDDEN, "The sign-in was refused or cancelled.");
+        let refused = || Error::SignInDenied {
+            party: "The authorization server",
+            cause: Refusal::at_callback(parameter(&query, "error").as_deref()).into(),
+        };
         let code = parameter(&query, "code").ok_or_else(refused)?;
         let (party, callback) = (party.to_owned(), Callback { code, verifier: verifier.to_owned() });
         let token = app.call(move |site| site.sign_in.finish(&party, callback)).await?;

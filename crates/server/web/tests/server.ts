@@ -14,6 +14,8 @@ export class Server {
   url = "";
   /** Standard error, of all starts. */
   log = "";
+  /** A file of the certificate authorities that it trusts, in place of this computer's. */
+  authorities: string | undefined;
   readonly #workspace = mkdtempSync(path.join(tmpdir(), "notewright-"));
   #process: ChildProcess | undefined;
 
@@ -61,12 +63,13 @@ export class Server {
   }
 
   async #start(program: string, options: string[]): Promise<void> {
-    const child = spawn(path.join(TARGET, program), options, { stdio: ["ignore", "pipe", "pipe"] });
+    const env = { ...process.env, ...(this.authorities && { SSL_CERT_FILE: this.authorities }) };
+    const child = spawn(path.join(TARGET, program), options, { env, stdio: ["ignore", "pipe", "pipe"] });
     child.stderr.on("data", (text: Buffer) => (this.log += text.toString()));
     await once(child, "spawn");
     this.#process = child;
     for await (const line of createInterface(child.stdout)) {
-      if (!line.startsWith("http://")) continue;
+      if (!/^https?:\/\//.test(line)) continue;
       this.url = line;
       return;
     }

@@ -44,6 +44,13 @@ test("a user outside the configured groups is refused", async ({ hospital, page 
   await expect(page.getByRole("option")).toHaveCount(0);
 });
 
+test("the provider's refusal shows its code, and never its description", async ({ hospital, page }) => {
+  await hospital.signIn(page, "Stranger");
+  await expect(page.getByRole("alert")).toContainText("refused the sign-in with `access_denied`");
+  await expect(page.locator("body")).not.toContainText("telltale");
+  await expect.poll(() => hospital.server.log).toContain("access_denied");
+});
+
 test("the provider's own session does not stand in for signing in", async ({ hospital, page }) => {
   await hospital.signIn(page, "Ann");
   const begun = await page.request.get(`${hospital.server.url}sign-in`, { maxRedirects: 0 });

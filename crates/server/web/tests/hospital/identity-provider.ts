@@ -8,15 +8,18 @@ import { Loopback } from "./loopback";
 const HOUR = 3600;
 
 export class IdentityProvider extends Loopback {
-  /** Whoever is not called Visitor is a clinician. */
-  register(callback: string): void {
+  /**
+   * Whoever is not called Visitor is a clinician, and Stranger is not let through. With thin ID tokens, as on
+   * Okta's org server, only userinfo has the name and the groups, and those need a scope of their own.
+   */
+  register(callback: string, { isThin = false } = {}): void {
     const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
     const provider = new Provider(this.origin, {
       clients: [{ client_id: "notes", token_endpoint_auth_method: "none", redirect_uris: [callback] }],
       jwks: { keys: [key] },
       cookies: { keys: ["test"] },
-      claims: { profile: ["name", "groups"] },
-      conformIdTokenClaims: false,
+      claims: isThin ? { profile: ["name"], groups: ["groups"] } : { profile: ["name", "groups"] },
+      conformIdTokenClaims: isThin,
       features: { devInteractions: { enabled: false } },
       ttl: { AccessToken: HOUR, Grant: HOUR, IdToken: HOUR, Interaction: HOUR, Session: HOUR },
       findAccount: (_, id) => ({
@@ -39,8 +42,13 @@ async function interact(provider: Provider, request: IncomingMessage, response: 
     response.setHeader("Content-Type", "text/html").end(`<form><input name="name" aria-label="Name"></form>`);
     return;
   }
+  if (accountId === "Stranger") {
+    const refusal = { error: "access_denied", error_description: "telltale is not assigned" };
+    await provider.interactionFinished(request, response, refusal);
+    return;
+  }
   const grant = new provider.Grant({ accountId, clientId: "notes" });
-  grant.addOIDCScope("openid profile");
+  grant.addOIDCScope("openid profile groups");
   const result = { login: { accountId }, consent: { grantId: await grant.save() } };
   await provider.interactionFinished(request, response, result);
 }

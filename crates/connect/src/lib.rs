@@ -4,9 +4,12 @@
 
 mod ehr;
 mod error;
+mod freshness;
 mod http;
+mod membership;
 mod oauth;
 mod oidc;
+mod refusal;
 
 pub use ehr::{
     Amended, Document, Ehr, EhrConfig, Encounter, Gap, Grant, Launched, LiveChart, NoteContext, Obstacle,
@@ -16,3 +19,4 @@ pub use error::Error;
 pub use http::{cryptography, is_loopback, is_protected, tls_config};
 pub use oauth::{Callback, Identity, Redirect};
 pub use oidc::{Allow, IdentityProvider, OidcConfig};
+pub use refusal::Refusal;

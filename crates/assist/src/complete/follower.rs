@@ -127,6 +127,10 @@ impl Follower {
             None if text.starts_with(&longest) => cursor.allows_vouched(text, &is_drafted),
             None => cursor.allows(text),
         };
+        // The first word can be taken alone, and "Enoxaparin" is false where "Enoxaparin not ordered" is true.
+        if cursor.names_a_drug(word) && !cursor.allows_vouched(word, &is_drafted) {
+            return None;
+        }
         let least = match rival {
             Some(rival) if first_word(&rival.text) == word => threshold,
             _ if found.is_empty() => threshold.max(LEAST_ALONE),

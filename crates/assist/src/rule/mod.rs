@@ -55,6 +55,10 @@ impl<'a> Cursor<'a> {
         self.document
     }
 
+    pub fn names_a_drug(&self, text: &str) -> bool {
+        !self.known.facts.reader.drugs().mentions(text).is_empty()
+    }
+
     pub fn allows(&self, addition: &str) -> bool {
         self.allows_vouched(addition, &|_, _| false)
     }

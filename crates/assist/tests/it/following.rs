@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 use notewright_assist::{BLANK, OpenNote};
-use notewright_chart::{Chart, Measurement, Medication, Note};
+use notewright_chart::{Chart, Ending, Measurement, Medication, Note, PastOrder};
 use proptest::prelude::*;
 
 use crate::scripted::assistant;
@@ -83,6 +83,16 @@ fn finds_its_place_again_after_a_departure() {
 fn stops_where_the_text_after_the_cursor_takes_over() {
     let typed = up_to("- Encourage") + "| corridor with the frame";
     assert_eq!(suggest(&mut open(&chart("82")), &typed), " walking in the");
+}
+
+#[test]
+fn no_run_begins_with_a_stopped_drug_whose_name_could_be_taken_alone() {
+    let mut chart = chart("82");
+    chart.notes[0].text += "\nDVT prophylaxis: Enoxaparin";
+    let medication = Medication { name: "Enoxaparin".into(), start: time("01T14"), ..Medication::default() };
+    chart.past_orders.push(PastOrder { order: medication, status: Ending::Stopped, end: time("03T18") });
+    let typed = up_to("- Diet as tolerated") + "\nDVT prophylaxis: |";
+    assert!(!suggest(&mut open(&chart), &typed).contains("Enoxaparin"));
 }
 
 #[test]

@@ -113,6 +113,7 @@ proptest! {
         let status = if flag { Ending::Held } else { Ending::Stopped };
         let susceptibilities = vec![Susceptibility { drug: text.clone(), result: Sensitivity::Intermediate }];
         let chart = Chart {
+unread: Vec::new(),
             name: optional.clone(),
             sex: flag.then_some(Sex::Male),
             age,

@@ -100,8 +100,7 @@ export const api = {
   deleteDraft: (id: string, revision: number) =>
     call("post", "/v1/drafts/{id}/delete", { id, body: { revision } }),
   filing: (note_type: string) => call("post", "/v1/filing", { body: { note_type } }),
-  signDraft: (id: string, body: Wire["Signing"]) =>
-    call("post", "/v1/drafts/{id}/sign", { id, body }),
+  signDraft: (id: string, body: Wire["Signing"]) => call("post", "/v1/drafts/{id}/sign", { id, body }),
   deliverDraft: (id: string, body: Redelivery) => call("post", "/v1/drafts/{id}/deliver", { id, body }),
   recordExport: (id: string) => call("post", "/v1/drafts/{id}/export", { id }),
 

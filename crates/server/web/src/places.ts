@@ -3,6 +3,7 @@
 
 import type { Session, View } from "./api";
 import { greeting, isShared } from "./greeting";
+import { tabStorage } from "./storage";
 
 /** Without a patient or a note, the start page. */
 export interface Place {
@@ -17,7 +18,7 @@ const WAY_BACK = "way-back";
 const MOST_ENTRIES = 100;
 
 // A new session may be another person's.
-if (greeting.token) sessionStorage.removeItem(PLACES);
+if (greeting.token) tabStorage.removeItem(PLACES);
 
 /** Undefined for an address that was typed or followed. */
 export function entryHere(): string | undefined {
@@ -53,7 +54,7 @@ export function forgetPlacesOf(patient: string): void {
 
 /** A link to a note stays in the address, for when another tab shares its session. */
 export function forgetPlaces(): void {
-  sessionStorage.removeItem(PLACES);
+  tabStorage.removeItem(PLACES);
   if (entryHere()) history.replaceState(null, "", "/");
 }
 
@@ -64,16 +65,16 @@ export async function markWayBack(note: string | undefined, session: Session): P
     return;
   }
   const mark = await markOf(note, session);
-  if (placeHere().note === note) sessionStorage.setItem(WAY_BACK, mark);
+  if (placeHere().note === note) tabStorage.setItem(WAY_BACK, mark);
 }
 
 export function forgetWayBack(): void {
-  sessionStorage.removeItem(WAY_BACK);
+  tabStorage.removeItem(WAY_BACK);
 }
 
 /** The note that was open when this user was last signed out in this tab. */
 export async function wayBack(session: Session): Promise<string | undefined> {
-  const mark = sessionStorage.getItem(WAY_BACK);
+  const mark = tabStorage.getItem(WAY_BACK);
   const note = mark?.slice(0, mark.lastIndexOf(" "));
   return note && mark === (await markOf(note, session)) ? note : undefined;
 }
@@ -88,9 +89,9 @@ function addressOf({ note }: Place): string {
 }
 
 function stored(): Map<string, Place> {
-  return new Map(JSON.parse(sessionStorage.getItem(PLACES) ?? "[]") as [string, Place][]);
+  return new Map(JSON.parse(tabStorage.getItem(PLACES) ?? "[]") as [string, Place][]);
 }
 
 function store(places: [string, Place][]): void {
-  sessionStorage.setItem(PLACES, JSON.stringify(places));
+  tabStorage.setItem(PLACES, JSON.stringify(places));
 }

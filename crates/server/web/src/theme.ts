@@ -1,14 +1,16 @@
 // The page follows the system's theme until the clinician picks the other one.
 
+import { browserStorage } from "./storage";
+
 const KEY = "theme";
 const root = document.documentElement;
 
 export function restoreTheme(): void {
-  root.dataset.theme = localStorage.getItem(KEY) ?? "system";
+  root.dataset.theme = browserStorage.getItem(KEY) ?? "system";
 }
 
 export function switchTheme(): void {
-  if (root.dataset.theme !== "system") localStorage.removeItem(KEY);
-  else localStorage.setItem(KEY, matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark");
+  if (root.dataset.theme !== "system") browserStorage.removeItem(KEY);
+  else browserStorage.setItem(KEY, matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark");
   restoreTheme();
 }

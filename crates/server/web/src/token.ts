@@ -3,6 +3,7 @@
 
 import { signal } from "@preact/signals";
 import { greeting, isShared } from "./greeting";
+import { tabStorage } from "./storage";
 
 const KEY = "token";
 
@@ -10,16 +11,16 @@ const KEY = "token";
 export const lockedOut = signal(false);
 
 export function token(): string {
-  return sessionStorage.getItem(KEY) ?? "";
+  return tabStorage.getItem(KEY) ?? "";
 }
 
 export function adoptToken(given: string): void {
-  sessionStorage.setItem(KEY, given);
+  tabStorage.setItem(KEY, given);
   lockedOut.value = false;
 }
 
 export function dropToken(): void {
-  sessionStorage.removeItem(KEY);
+  tabStorage.removeItem(KEY);
   lockedOut.value = true;
 }
 

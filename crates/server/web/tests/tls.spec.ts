@@ -64,17 +64,10 @@ const test = base.extend<{ hospital: SecureHospital }>({
   },
 });
 
-test.use({
-  // Only the browser is excused: the server checks the certificates of the provider and the EHR.
-  ignoreHTTPSErrors: true,
-  // Playwright switches off the partitioned storage that Chromium gives a frame. The last such list counts.
-  launchOptions: [
-    ({ launchOptions }, use) =>
-      use({ ...launchOptions, args: [...(launchOptions.args ?? []), "--disable-features=Translate"] }),
-    { scope: "worker" },
-  ],
-});
+// Only the browser is excused: the server checks the certificates of the provider and the EHR.
+test.use({ ignoreHTTPSErrors: true });
 
+// As Playwright starts Chromium, it denies such a frame both storage and unpartitioned cookies.
 test("a launch works inside a frame of another site", async ({ hospital, page }) => {
   expect(hospital.server.url).toMatch(/^https:\/\/127\.0\.0\.1:/);
   const begun = page.waitForResponse(`${hospital.server.url}launch?*`);

@@ -48,7 +48,10 @@ const test = base.extend<{ launch: (vendor: string, order: string) => Promise<[E
   },
 });
 
-test("Epic: the encounter is chosen before writing, and a refusal gives Epic's reason", async ({ launch, page }) => {
+test("Epic: the encounter is chosen before writing, and a refusal gives Epic's reason", async ({
+  launch,
+  page,
+}) => {
   const [editor, tell] = await launch("epic", "name no encounter");
   await expect(page.getByRole("alert")).toContainText("only under an encounter");
   await page.getByLabel("Encounter").selectOption("stay");
@@ -64,7 +67,9 @@ test("Epic: the encounter is chosen before writing, and a refusal gives Epic's r
   await page.getByLabel("Note type").selectOption("Wound");
   await editor.typeAndSave("Dry.");
   await editor.sign();
-  await expect(page.getByRole("alert")).toContainText("It says: The note type is not supported for Ines Varga");
+  await expect(page.getByRole("alert")).toContainText(
+    "It says: The note type is not supported for Ines Varga",
+  );
 });
 
 test("Oracle Health: the author is asked about a note that was lost on its way", async ({ launch, page }) => {

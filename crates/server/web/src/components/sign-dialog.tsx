@@ -22,7 +22,8 @@ interface Props {
 export function SignDialog({ draft, editor, patientName, prospects, onSigned, onClose }: Props) {
   const outstanding = editor.outstanding.value;
   const concerns = concernsOf(outstanding);
-  if (prospects.obstacles.length > 0) concerns.unshift(["It will not reach the chart", ...prospects.obstacles]);
+  if (prospects.obstacles.length > 0)
+    concerns.unshift(["It will not reach the chart", ...prospects.obstacles]);
   // Consent holds only for the list that was on show: a check may end while the dialog is open.
   const [consentedTo, setConsentedTo] = useState("");
   const [isSigning, setSigning] = useState(false);

@@ -208,6 +208,7 @@ fn a_refusal_gives_its_reason_to_the_author_alone_and_sending_again_sends() {
             && refused.detail.ends_with("It says: The stay is closed.")
     );
     assert_eq!(ward.ended(&ward.launch("Bo"), "a").detail, "");
+    assert_eq!(ward.ended(&ward.launch("Ann"), "a"), refused);
     ward.site.signing.deliver_again(&ann, "a", None, None).unwrap();
     assert_eq!((ward.ended(&ann, "a").state, ward.ehr.filed_texts().len()), (Delivered, 1));
 }

@@ -44,7 +44,7 @@ pub struct Amended<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Obstacle {
-    #[error("The EHR files a note only under an encounter, and named none. Choose one.")]
+    #[error("The EHR files a note only under an encounter, and named none. Choose one before it is sent.")]
     NoEncounter,
     #[error(
         "The EHR has no code for this type of note. Choose another type, or ask your EHR team to add it to `note_codes`."

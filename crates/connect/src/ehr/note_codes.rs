@@ -56,15 +56,28 @@ impl TryFrom<String> for NoteCode {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit());
         match (text.split_once('|'), text.split_once('-')) {
             (Some((system, code)), _) if !system.is_empty() && !code.is_empty() => {
                 Ok(Self { system: system.to_owned(), code: code.to_owned() })
             }
-            (None, Some((number, check))) if is_number(number) && is_number(check) => Ok(Self::loinc(&text)),
-            _ => Err("expected a LOINC code such as 11506-3, or SYSTEM|CODE"),
+            (None, Some((number, check)))
+                if check_digit(number).is_some_and(|it| it.to_string() == check) =>
+            {
+                Ok(Self::loinc(&text))
+            }
+            _ => Err("expected a LOINC code such as 11506-3, with its right check digit, or SYSTEM|CODE"),
         }
     }
+}
+
+/// Luhn's.
+fn check_digit(number: &str) -> Option<u32> {
+    let weighed = number
+        .chars()
+        .rev()
+        .zip([2, 1].into_iter().cycle())
+        .map(|(digit, weight)| Some(digit.to_digit(10)? * weight));
+    weighed.map(|it| it.map(|it| it / 10 + it % 10)).sum::<Option<u32>>().map(|sum| (10 - sum % 10) % 10)
 }
 
 /// Its words, without those at the end that any type may have.
@@ -73,4 +86,21 @@ fn bare_name(note_type: &str) -> Vec<String> {
     let mut words: Vec<_> = words.map(str::to_lowercase).collect();
     while words.pop_if(|last| ["note", "notes", "report", "addendum"].contains(&last.as_str())).is_some() {}
     words
+}
+
+#[test]
+fn a_mistyped_code_is_refused_and_no_built_in_one_is() {
+    let profile = super::Profile::of_vendor(Default::default());
+    assert!(
+        profile
+            .note_types
+            .into_keys()
+            .chain([profile.other_note_code])
+            .all(|it| NoteCode::try_from(it).is_ok())
+    );
+    assert!(
+        ["11506-4", "11560-3", "progress", "|1"]
+            .into_iter()
+            .all(|it| NoteCode::try_from(it.to_owned()).is_err())
+    );
 }

@@ -7,7 +7,7 @@ use url::Url;
 use super::config::{EhrConfig, Vendor};
 use super::fhir::list;
 use super::metadata::Metadata;
-use super::parts::{NOTE, PARTS};
+use super::parts::{NOTE, PARTS, resource_types};
 use super::profile::Profile;
 use super::{Ehr, scopes};
 use crate::Error;
@@ -46,8 +46,9 @@ impl Readiness {
             Err(error) => [(); 2].map(|()| unread("its metadata", error)),
         };
         if let Some(vendor) = metadata.ok().and_then(|it| vendor_of(&it)).filter(|it| *it != config.vendor) {
-            launch
-                .remarks
+            let findings =
+                if config.vendor == Vendor::Standard { &mut launch.remarks } else { &mut launch.faults };
+            findings
                 .insert(0, format!("The server's metadata names its vendor. Set `vendor = \"{vendor}\"`."));
         }
         Ok(Self { launch, reading, writing })
@@ -59,7 +60,10 @@ impl Ehr {
         let mut found = Findings::default();
         for endpoint in ["authorization_endpoint", "token_endpoint"] {
             let url = smart[endpoint].as_str().and_then(|it| Url::parse(it).ok());
-            found.require(url.is_some_and(|it| is_protected(&it)), format!("It names no https {endpoint}."));
+            found.require(
+                url.is_some_and(|it| is_protected(&it)),
+                format!("The server names no https {endpoint}."),
+            );
         }
         let lacks =
             |field: &str, value: &str| smart[field].is_array() && !list(&smart[field]).any(|it| it == value);
@@ -68,16 +72,18 @@ impl Ehr {
             false => ("client-public", "client-confidential-symmetric", "Set `client_secret_file`."),
         };
         let takes_client = !lacks("capabilities", own_kind) || lacks("capabilities", other_kind);
-        found.require(takes_client, format!("It does not offer {own_kind}. {change}"));
-        found.require(!lacks("capabilities", "launch-ehr"), "It does not offer launch-ehr.");
-        found
-            .require(!lacks("code_challenge_methods_supported", "S256"), "It does not offer PKCE with S256.");
+        found.require(takes_client, format!("The server does not offer {own_kind}. {change}"));
+        found.require(!lacks("capabilities", "launch-ehr"), "The server does not offer launch-ehr.");
+        found.require(
+            !lacks("code_challenge_methods_supported", "S256"),
+            "The server does not offer PKCE with S256.",
+        );
         for (capability, need) in
             [("context-ehr-patient", "name the patient"), ("sso-openid-connect", "say who the user is")]
         {
             found.remark(
                 lacks("capabilities", capability),
-                format!("It does not list {capability}, and a launch must {need}."),
+                format!("The server does not list {capability}, and a launch must {need}."),
             );
         }
 
@@ -91,7 +97,7 @@ impl Ehr {
             lacks("capabilities", "permission-v2") && !lacks("capabilities", "permission-v1");
         found.require(
             !(has_only_version_1 && scope.split(' ').any(is_version_2)),
-            "It takes only SMART 1's scopes, which end in .read and .write. Set `vendor` or `scope`.",
+            "The server takes only SMART 1's scopes, which end in .read and .write. Set `vendor` or `scope`.",
         );
         let offered: Vec<_> = list(&smart["scopes_supported"]).filter_map(Value::as_str).collect();
         let unlisted = scope.split(' ').filter(|wanted| scopes::parts_of(wanted).is_some());
@@ -102,7 +108,7 @@ impl Ehr {
         found.require(
             !is_whole || unlisted.is_empty(),
             format!(
-                "It does not list the scopes {}. Set `vendor`, `without` or `scope`.",
+                "The server does not list the scopes {}. Set `vendor`, `without` or `scope`.",
                 unlisted.join(" ")
             ),
         );
@@ -115,11 +121,15 @@ impl Ehr {
         let version = metadata.0["fhirVersion"].as_str().unwrap_or("4.0");
         found.require(
             version.starts_with("4."),
-            format!("It speaks FHIR {version}. Set `fhir_url` to its R4 address."),
+            format!("The server speaks FHIR {version}. Set `fhir_url` to its R4 address."),
         );
         let may_read = |kind: &str| scope.split(' ').any(|it| scopes::allows(it, kind, 'r'));
-        found.require(metadata.offers("Patient", "read"), "It does not offer to read a Patient.");
+        found.require(metadata.offers("Patient", "read"), "The server does not offer to read a Patient.");
         found.require(may_read("Patient"), "Add a scope that reads Patient to `scope`.");
+        for kind in self.config.without.iter().flatten() {
+            let is_read = resource_types().any(|it| it.eq_ignore_ascii_case(kind));
+            found.remark(!is_read, format!("`without` has {kind}, which is no type that Notewright reads."));
+        }
         let mut is_any_read = false;
         for (_, name, kind) in PARTS {
             let fault = match (self.profile.serves(kind), metadata.offers(kind, "search-type")) {
@@ -129,10 +139,12 @@ impl Ehr {
                 }
                 (true, true) => format!("add a scope that reads {kind} to `scope`"),
                 (true, false) => {
-                    format!("it does not search {kind}. Add that to `without`, or each chart will warn")
+                    format!(
+                        "the server does not search {kind}. Add that to `without`, or each chart will warn"
+                    )
                 }
                 (false, true) => format!("`without` has {kind}, although the server offers it"),
-                (false, false) => format!("it does not search {kind}"),
+                (false, false) => format!("the server does not search {kind}"),
             };
             found.remarks.push(format!("{name} will be missing: {fault}."));
         }
@@ -147,11 +159,11 @@ impl Ehr {
         found.require(
             metadata.offers(NOTE, "create"),
             format!(
-                "It does not offer to create a {NOTE}. No setting helps: notes must be copied into the EHR."
+                "The server does not offer to create a {NOTE}. No setting helps: notes must be copied into the EHR."
             ),
         );
         match (self.profile.conditional_create, metadata.creates_conditionally(NOTE)) {
-            (Some(true), false) => found.remarks.push("It lists no conditional create, so a note could be filed twice. Remove `conditional_create`.".into()),
+            (Some(true), false) => found.remarks.push("The server lists no conditional create, so a note could be filed twice. Remove `conditional_create`.".into()),
             (None | Some(true), true) => {}
             _ => found.remarks.push("Without conditional create, the author is asked about a note whose answer was lost and that a search does not find.".into()),
         }
@@ -162,7 +174,7 @@ impl Ehr {
         );
         found.remark(
             self.note_code("").is_none(),
-            "A type of note beyond the common ones needs a code in `note_codes`, or `other_note_code`.",
+            "A type of note that docs/ehr.md does not list needs a code in `note_codes`, or `other_note_code`.",
         );
         found
     }

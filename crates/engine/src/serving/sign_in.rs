@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use notewright_connect::{Callback, Ehr, Identity, Launched, Redirect};
-use notewright_store::{DeliveryState, Launch, SavedNote, Session, Subject, User};
+use notewright_store::{Launch, SavedNote, Session, Subject, User};
 use serde_json::json;
 
 use super::delivery::Courier;
@@ -11,6 +11,7 @@ use super::error::{Error, Result};
 use super::neighbours::Neighbours;
 use super::sessions::Sessions;
 use super::storage::Storage;
+use super::write_back::waits_for_launch;
 
 /// As a departure's party, in place of an EHR's number.
 const OIDC: &str = "oidc";
@@ -72,7 +73,7 @@ impl SignIn {
         // With the new grant, what the EHR refused for lack of one can go.
         let mut notebook = self.storage.notebook();
         for note in notebook.notes_about(&subject, &user.id)?.into_iter().filter_map(SavedNote::into_signed) {
-            if note.content.author.id == user.id && note.delivery.state == DeliveryState::Refused {
+            if note.content.author.id == user.id && waits_for_launch(&note.delivery) {
                 notebook.update_delivery(&note.id, &note.delivery, &note.delivery.reopened())?;
             }
         }

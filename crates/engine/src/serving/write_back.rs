@@ -187,6 +187,12 @@ impl Outcome {
     }
 }
 
+/// Whether a new launch's tokens may help a refused note. Any other goes only when its author asks, who may have
+/// copied it into the EHR meanwhile.
+pub fn waits_for_launch(delivery: &Delivery) -> bool {
+    delivery.is_in_doubt() || (delivery.state == Refused && delivery.detail == LAUNCH_AGAIN)
+}
+
 /// One that cannot be read is as one that says nothing.
 pub fn context_of(json: &str) -> NoteContext {
     serde_json::from_str(json).unwrap_or_default()

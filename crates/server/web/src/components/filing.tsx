@@ -37,19 +37,25 @@ export function EncounterChoice({ prospects: { encounters, encounter } }: { pros
   if (encounters.length === 0) return null;
   const isListed = encounters.some(({ id }) => id === encounter);
   return (
-    <select
-      aria-label="Encounter"
-      value={isListed ? (encounter ?? "") : ""}
-      onChange={(event) => (chosen.value = event.currentTarget.value || undefined)}
-    >
-      {!isListed && <option value="">{encounter ? "The EHR's open encounter" : "No encounter"}</option>}
-      {encounters.map(({ id, name, start, under_way }) => (
-        <option key={id} value={id}>
-          {joinKnown([name, start && formatTime(start), under_way ? "under way" : null])}
-        </option>
-      ))}
-    </select>
+    <label class="encounter">
+      <span class="muted">Encounter</span>
+      <select
+        value={isListed ? (encounter ?? "") : ""}
+        onChange={(event) => (chosen.value = event.currentTarget.value || undefined)}
+      >
+        {!isListed && <option value="">{encounter ? "The EHR's open encounter" : "No encounter"}</option>}
+        {encounters.map((choice) => (
+          <option key={choice.id} value={choice.id}>
+            {nameOfEncounter(choice)}
+          </option>
+        ))}
+      </select>
+    </label>
   );
+}
+
+export function nameOfEncounter({ name, start, under_way }: Filing["encounters"][number]): string {
+  return joinKnown([name, start && formatTime(start), under_way ? "under way" : null]);
 }
 
 export function Obstacles({ prospects: { obstacles } }: { prospects: Prospects }) {

@@ -51,7 +51,9 @@ export function NotePane({
   const saved = useSavedNotes(draft);
   const { signedAt } = draft;
   const prospects = useProspects(draft);
-  const isRefused = saved.notes.some(({ own, delivery }) => own && delivery?.state === "refused");
+  const isRefused = saved.notes.some(
+    ({ own, delivery }) => own && delivery?.state === "refused" && !delivery.in_doubt,
+  );
   const isStored = state !== "blank" && state !== "gone";
   const signer = isShared && draft.author ? ` by ${draft.author},` : "";
   const assistant = useMemo(
@@ -105,7 +107,6 @@ export function NotePane({
               </option>
             ))}
           </select>
-          {(isRefused || (!signedAt && !draft.amends)) && <EncounterChoice prospects={prospects} />}
           <span class="save-state" data-state={state}>
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
             {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
@@ -133,6 +134,7 @@ export function NotePane({
             </>
           )}
         </div>
+        {(isRefused || (!signedAt && !draft.amends)) && <EncounterChoice prospects={prospects} />}
         <Addenda id={id} amends={draft.amends} saved={saved} onOpen={onOpen} />
         <Deliveries saved={saved} encounter={prospects.chosen} />
         {!signedAt && <Obstacles prospects={prospects} />}

@@ -5,7 +5,7 @@ import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { counted } from "../format";
 import { desk } from "../navigation";
 import { closeDialog, Dialog } from "./dialog";
-import type { Prospects } from "./filing";
+import { nameOfEncounter, type Prospects } from "./filing";
 import { Icon } from "./icon";
 import { OmissionsReminder } from "./omissions";
 import { signingQuestion } from "./signing-question";
@@ -29,6 +29,7 @@ export function SignDialog({ draft, editor, patientName, prospects, onSigned, on
   const [isSigning, setSigning] = useState(false);
   const [error, setError] = useState("");
   const isChecking = outstanding.check === "pending";
+  const encounter = prospects.encounters.find(({ id }) => id === prospects.encounter && !draft.amends);
   const onShow = JSON.stringify(concerns);
   const hasConsent = concerns.length === 0 || consentedTo === onShow;
 
@@ -56,7 +57,11 @@ export function SignDialog({ draft, editor, patientName, prospects, onSigned, on
       title={signingQuestion(draft.noteType.value, patientName, desk.value?.record.patient)}
       onClose={onClose}
     >
-      <p class="muted">A signed note joins the chart. It takes addenda, but cannot be changed or deleted.</p>
+      <p class="muted">
+        {prospects.obstacles.length === 0 ? "A signed note joins the chart. It" : "A signed note"} takes
+        addenda, but cannot be changed or deleted.
+      </p>
+      {encounter && <p>Encounter: {nameOfEncounter(encounter)}</p>}
       <OmissionsReminder omissions={outstanding.omissions} />
       {concerns.length > 0 && (
         <div class="warning">

@@ -1,11 +1,12 @@
 use std::fmt;
 
 use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
 
 /// What staff could know about one patient at one time. An empty list means unknown, not none.
 ///
 /// Times are the hospital's wall-clock times. Timed lists run oldest first.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
     pub name: Option<String>,
     pub sex: Option<Sex>,
@@ -37,7 +38,7 @@ pub struct Chart {
 }
 
 /// What a source is asked for apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
     Allergies,
@@ -55,13 +56,13 @@ pub enum Part {
     Reports,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sex {
     Female,
     Male,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Pronouns {
     She,
     He,
@@ -69,7 +70,7 @@ pub enum Pronouns {
 }
 
 /// The dose, route and frequency are kept as the source wrote them. `Medication::dosing` gives their meaning.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Medication {
     pub name: String,
     /// With its unit, as in "40 mg".
@@ -83,28 +84,28 @@ pub struct Medication {
 }
 
 /// An order that is no longer given.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PastOrder {
     pub order: Medication,
     pub status: Ending,
     pub end: Option<DateTime>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ending {
     Held,
     /// Also an order that another dose replaced.
     Stopped,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Procedure {
     pub name: String,
     pub time: Option<DateTime>,
 }
 
 /// A lab result or a vital sign. Blood pressure is one measurement, as in "120/80".
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Measurement {
     pub name: String,
     /// As reported: "4.10" keeps its digits, and "<0.01" and "negative" are values too.
@@ -114,7 +115,7 @@ pub struct Measurement {
     pub time: Option<DateTime>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Culture {
     pub specimen: String,
     /// The organism, or "No growth".
@@ -123,20 +124,20 @@ pub struct Culture {
     pub susceptibilities: Vec<Susceptibility>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Susceptibility {
     pub drug: String,
     pub result: Sensitivity,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sensitivity {
     Susceptible,
     Intermediate,
     Resistant,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub note_type: String,
     pub text: String,

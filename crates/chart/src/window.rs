@@ -8,7 +8,7 @@ use crate::quantity::Quantity;
 use crate::{Kind, Measurement};
 
 /// How far back a chart reaches. Orders, allergies, problems and procedures do not depend on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Window {
     /// The latest notes, and the latest values of each test from the last two years. Counting rows
     /// rather than hours suits both an ICU stay and yearly visits.

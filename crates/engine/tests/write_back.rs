@@ -14,7 +14,7 @@ use notewright_engine::serving::{
 };
 use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
 use notewright_store::DeliveryState::{Delivered, Refused, Waiting};
-use notewright_store::{Delivery, Lifetimes, Workspace};
+use notewright_store::{Delivery, Lifetimes, Workspace, testing};
 use notewright_test_ehr::{Answer, Fault, PATIENT, Request, TestEhr, Vendor};
 use tokio::sync::oneshot;
 
@@ -56,7 +56,7 @@ impl Ward {
             lifetimes: Lifetimes { idle: hour, longest: hour },
             capacity: Capacity { cache_megabytes: 1, open_notes: 1.try_into().unwrap(), queue: 1 },
         };
-        let workspace = Workspace::open(folder.path()).unwrap();
+        let workspace = Workspace::open(testing::location(&folder)).unwrap();
         let site = Arc::new(Site::new(workspace, Box::new(NoAssistant), neighbours, settings).unwrap());
         let ((running, stopped), served) = (oneshot::channel(), site.clone());
         std::thread::spawn(move || {

@@ -4,7 +4,6 @@ mod commands;
 mod output;
 mod terminal;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -16,12 +15,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(version, about)]
 struct Arguments {
-    /// The folder that holds records, notes and what was learned [default: in your data folder]
-    #[arg(long, global = true, env = "NOTEWRIGHT_WORKSPACE", value_name = "DIR")]
-    workspace: Option<PathBuf>,
-    /// The file that holds the key of an encrypted workspace
-    #[arg(long, global = true, env = "NOTEWRIGHT_KEY_FILE", value_name = "FILE")]
-    key_file: Option<PathBuf>,
+    #[command(flatten)]
+    place: commands::Place,
     #[command(subcommand)]
     command: commands::Command,
 }
@@ -33,10 +28,12 @@ fn main() -> ExitCode {
         eprintln!("error: Notewright has a bug at {place}; please report that place");
     }));
     match Arguments::try_parse() {
-        Ok(arguments) => arguments.command.run(arguments.workspace, arguments.key_file),
-        // It may quote a file's name.
+        Ok(arguments) => arguments.command.run(&arguments.place),
+        // It may quote a file's name, or a database's address.
         Err(usage) if usage.use_stderr() => {
-            output::indented(usage.render().to_string().trim_end());
+            let addresses = std::env::args_os().filter_map(|it| Some(it.to_str()?.split_once("://")?.1.to_owned()));
+            let message = addresses.filter(|it| it.contains('@')).fold(usage.render().to_string(), |text, it| text.replace(&it, "…"));
+            output::indented(message.trim_end());
             ExitCode::from(2)
         }
         Err(help) => help.exit(),

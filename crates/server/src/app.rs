@@ -1,6 +1,7 @@
 //! All that requests share.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use notewright_engine::serving::{self, Site, blocking};
 use url::Url;
@@ -18,6 +19,7 @@ pub struct App {
     pub admission: Admission,
     pub metrics: Arc<Metrics>,
     pub site: Arc<Site>,
+    pub is_stopping: AtomicBool,
 }
 
 impl App {

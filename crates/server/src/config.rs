@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use notewright_chart::Window;
 use notewright_connect::{EhrConfig, OidcConfig, is_loopback, is_protected};
 use notewright_engine::serving::Settings;
-use notewright_store::Lifetimes;
+use notewright_store::{DatabaseUrl, Lifetimes};
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
@@ -28,6 +28,10 @@ pub struct Config {
     #[serde(deserialize_with = "parsed")]
     pub log: tracing::Level,
     pub idle_minutes: f64,
+    #[serde(deserialize_with = "some_parsed")]
+    pub database: Option<DatabaseUrl>,
+    /// How long a stopping server goes on serving while it says that it is not ready.
+    pub drain_seconds: Option<u16>,
     pub tls: Option<Tls>,
     /// The operator's word that a proxy in front provides TLS.
     pub behind_tls_proxy: bool,
@@ -50,7 +54,11 @@ impl Config {
     /// Paths in the file are relative to its folder.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let text = std::fs::read_to_string(path).map_err(|cause| Error::file(path, cause))?;
-        let mut config: Self = toml::from_str(&text).map_err(|cause| Error::file(path, cause))?;
+        let mut config: Self = toml::from_str(&text).map_err(|cause: toml::de::Error| {
+            // Its own display quotes the line, which may hold the database's password.
+            let line = text[..cause.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+            Error::file(path, format!("line {line}: {}", cause.message()))
+        })?;
         let secrets = (config.oidc.iter_mut().map(|it| &mut it.client_secret_file))
             .chain(config.ehr.iter_mut().map(|it| &mut it.client_secret_file));
         let certificates = config.tls.iter_mut().flat_map(|it| [&mut it.certificate, &mut it.key]);
@@ -120,6 +128,8 @@ impl Default for Config {
             window: Window::default(),
             log: tracing::Level::INFO,
             idle_minutes: 15.0,
+            database: None,
+            drain_seconds: None,
             tls: None,
             behind_tls_proxy: false,
             oidc: None,
@@ -133,4 +143,8 @@ fn parsed<'de, D: Deserializer<'de>, T: std::str::FromStr<Err: std::fmt::Display
     input: D,
 ) -> Result<T, D::Error> {
     String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
+}
+
+fn some_parsed<'de, D: Deserializer<'de>>(input: D) -> Result<Option<DatabaseUrl>, D::Error> {
+    parsed(input).map(Some)
 }

@@ -87,6 +87,9 @@ impl From<Error> for Problem {
                     "Another program is writing to the workspace.",
                 );
             }
+            Error::Store(notewright_store::Error::Away(_)) => {
+                return Self::new(StatusCode::SERVICE_UNAVAILABLE, "The database is not answering.");
+            }
             Error::Store(notewright_store::Error::Disk) => {
                 return Self::new(
                     StatusCode::INSUFFICIENT_STORAGE,

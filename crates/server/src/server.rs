@@ -1,5 +1,6 @@
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum_server::Handle;
@@ -18,6 +19,8 @@ use crate::{Config, Error, Token, routes, tls};
 
 /// How long requests under way may take after a signal to stop.
 const GRACE: Duration = Duration::from_secs(10);
+/// With PostgreSQL, how long a stopping server goes on serving, for a load balancer to see that it is not ready.
+const DRAINING: Duration = Duration::from_secs(3);
 /// How often the rates of callers who have left are dropped.
 const SWEEPING: Duration = Duration::from_secs(5);
 
@@ -70,10 +73,12 @@ impl Server {
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), Error> {
         let Self { listener, address, public_url, config, tls, neighbours, token } = self;
+        let usual_draining = if workspace.location().is_shared() { DRAINING } else { Duration::ZERO };
+        let draining = config.drain_seconds.map_or(usual_draining, |seconds| Duration::from_secs(seconds.into()));
         let site = Arc::new(Site::new(workspace, Box::new(assistant), neighbours, config.settings())?);
         let admission = Admission::new(token, config.limits);
         let app =
-            Arc::new(App { config, public_url, admission, metrics: Arc::default(), site: site.clone() });
+            Arc::new(App { config, public_url, admission, metrics: Arc::default(), site: site.clone(), is_stopping: false.into() });
         let service = routes::router(app.clone()).into_make_service();
         listener.set_nonblocking(true)?;
         // One thread is enough for the sockets: the model and the databases run on the blocking pool.
@@ -85,9 +90,12 @@ impl Server {
                 .first_request_timeout(SENDING_TIME)
                 .handle(handle.clone());
             server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_CONNECTION);
+            let stopping = app.clone();
             tokio::spawn(async move {
                 stop.await;
                 tracing::info!("stopping");
+                stopping.is_stopping.store(true, Relaxed);
+                tokio::time::sleep(draining).await;
                 handle.graceful_shutdown(Some(GRACE));
             });
             start_chores(&site);

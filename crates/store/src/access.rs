@@ -2,11 +2,12 @@
 
 use jiff::{SignedDuration, Timestamp};
 use ring::digest::{SHA256, digest};
-use rusqlite::{Connection, OptionalExtension, params};
 
+use crate::sql::{Connection, Lock, Row, ToSql, params};
 use crate::database::{ACCESS, instant};
-use crate::forget::scrub;
-use crate::{Error, Key, Location, Result, Subject, User, Workspace};
+use crate::{Error, Held, Key, Location, News, Result, Subject, User, Workspace};
+
+const GRANT: &str = r#""user" = ?1 AND ehr = ?2 AND patient = ?3"#;
 
 pub struct Access {
     connection: Connection,
@@ -60,7 +61,7 @@ impl Access {
     /// Returns the token, which is not stored.
     pub fn create_api_token(&mut self, name: &str, is_for_metrics: bool) -> Result<String> {
         let (token, now) = (new_token()?, Timestamp::now().as_millisecond());
-        let insert = "INSERT OR IGNORE INTO api_tokens VALUES (?, ?, ?, ?)";
+        let insert = "INSERT INTO api_tokens VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
         match self.connection.execute(insert, params![name, digest_of(&token), is_for_metrics, now])? {
             0 => Err(Error::TokenExists),
             _ => Ok(token),
@@ -69,17 +70,15 @@ impl Access {
 
     /// False if there was none.
     pub fn revoke_api_token(&mut self, name: &str) -> Result<bool> {
-        Ok(self.connection.execute("DELETE FROM api_tokens WHERE name = ?", [name])? > 0)
+        self.end("DELETE FROM api_tokens WHERE name = ? RETURNING digest", &name)
     }
 
     pub fn api_tokens(&self) -> Result<Vec<ApiToken>> {
-        let mut statement = self.connection.prepare("SELECT * FROM api_tokens ORDER BY name")?;
-        Ok(statement.query_map([], api_token)?.collect::<Result<_, _>>()?)
+        self.connection.all("SELECT * FROM api_tokens ORDER BY name", &[], api_token)
     }
 
     pub fn api_token(&self, token: &str) -> Result<Option<ApiToken>> {
-        let mut statement = self.connection.prepare_cached("SELECT * FROM api_tokens WHERE digest = ?")?;
-        Ok(statement.query_row([digest_of(token)], api_token).optional()?)
+        self.connection.optional("SELECT * FROM api_tokens WHERE digest = ?", params![digest_of(token)], api_token)
     }
 
     /// Returns the session's token. A launch brings the EHR's own `tokens`.
@@ -96,13 +95,13 @@ impl Access {
             }
             None => (None, None, ""),
         };
-        let transaction = self.connection.transaction()?;
+        let transaction = self.connection.writing(Lock::Part(&user.id))?;
         transaction.execute(
             "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7)",
             params![digest_of(&token), user.id, user.name, ehr, patient, context, now.as_millisecond()],
         )?;
         if let Some(tokens) = tokens {
-            let insert = "INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?)";
+            let insert = r#"INSERT INTO grants VALUES (?, ?, ?, ?) ON CONFLICT ("user", ehr, patient) DO UPDATE SET tokens = excluded.tokens"#;
             transaction.execute(insert, params![user.id, ehr, patient, tokens])?;
         }
         transaction.commit()?;
@@ -134,72 +133,73 @@ impl Access {
     ) -> Result<Option<(Session, Timestamp)>> {
         let (digest, (idle_since, started_by)) = (digest_of(token), lifetimes.limits(now));
         let query = "SELECT * FROM sessions WHERE digest = ? AND active > ? AND started > ?";
-        let read = |row: &rusqlite::Row| Ok((session(row)?, instant(row.get("active")?)));
-        let found =
-            self.connection.prepare_cached(query)?.query_row(params![digest, idle_since, started_by], read);
-        Ok(found.optional()?)
+        let read = |row: &Row| Ok((session(row)?, instant(row.get("active")?)));
+        self.connection.optional(query, params![digest, idle_since, started_by], read)
     }
 
     pub fn end_session(&mut self, token: &str) -> Result<()> {
-        self.connection.execute("DELETE FROM sessions WHERE digest = ?", [digest_of(token)])?;
-        Ok(())
+        self.end("DELETE FROM sessions WHERE digest = ? RETURNING digest", &digest_of(token)).map(drop)
     }
 
     /// Removes the sessions that have run out, and returns them.
     pub fn end_expired_sessions(&mut self, lifetimes: Lifetimes, now: Timestamp) -> Result<Vec<Session>> {
+        let (idle_since, started_by) = lifetimes.limits(now);
         let delete = "DELETE FROM sessions WHERE active <= ? OR started <= ? RETURNING *";
-        let mut statement = self.connection.prepare_cached(delete)?;
-        Ok(statement.query_map(lifetimes.limits(now), session)?.collect::<Result<_, _>>()?)
+        self.connection.all(delete, params![idle_since, started_by], session)
     }
 
     pub fn grant(&self, user: &str, Subject { patient, ehr }: &Subject) -> Result<Option<String>> {
-        let query = "SELECT tokens FROM grants WHERE user = ? AND ehr = ? AND patient = ?";
-        Ok(self
-            .connection
-            .prepare_cached(query)?
-            .query_row((user, ehr, patient), |row| row.get(0))
-            .optional()?)
+        self.connection.optional(&format!("SELECT tokens FROM grants WHERE {GRANT}"), params![user, ehr, patient], Row::first)
     }
 
     /// Each user and subject that there is a grant for.
     pub fn grantees(&self) -> Result<Vec<(String, Subject)>> {
-        let mut statement = self.connection.prepare_cached("SELECT user, ehr, patient FROM grants")?;
-        Ok(statement.query_map([], |row| Ok((row.get(0)?, subject(row)?)))?.collect::<Result<_, _>>()?)
+        self.connection.all(r#"SELECT "user", ehr, patient FROM grants"#, &[], grantee)
     }
 
     /// Erases an EHR's patient. Their sessions stay, so that the user is told why, but reach nobody.
     pub(crate) fn forget(&mut self, Subject { patient, ehr }: &Subject) -> Result<()> {
-        let transaction = self.connection.transaction()?;
+        let transaction = self.connection.writing(Lock::Whole)?;
         let update = "UPDATE sessions SET patient = '', context = '' WHERE ehr = ? AND patient = ?";
-        transaction.execute(update, (ehr, patient))?;
-        transaction.execute("DELETE FROM grants WHERE ehr = ? AND patient = ?", (ehr, patient))?;
+        transaction.execute(update, params![ehr, patient])?;
+        transaction.execute("DELETE FROM grants WHERE ehr = ? AND patient = ?", params![ehr, patient])?;
+        News::Sessions.tell(&transaction)?;
         transaction.commit()?;
-        scrub(&self.connection)
+        self.connection.scrub()
     }
 
-    pub fn renew_grant(
-        &mut self,
-        user: &str,
-        Subject { patient, ehr }: &Subject,
-        tokens: &str,
-    ) -> Result<()> {
-        let update = "UPDATE grants SET tokens = ? WHERE user = ? AND ehr = ? AND patient = ?";
-        self.connection.execute(update, (tokens, user, ehr, patient))?;
-        Ok(())
+    pub fn renew_grant(&mut self, user: &str, Subject { patient, ehr }: &Subject, tokens: &str) -> Result<()> {
+        let update = format!("UPDATE grants SET tokens = ?4 WHERE {GRANT}");
+        self.connection.execute(&update, params![user, ehr, patient, tokens]).map(drop)
     }
 
-    /// Removes each grant that no session uses, unless it `is_needed` by its user for its subject.
-    pub fn drop_unused_grants(&mut self, is_needed: impl Fn(&str, &Subject) -> bool) -> Result<()> {
-        let query = "SELECT user, ehr, patient FROM grants EXCEPT SELECT user, ehr, patient FROM sessions";
-        let mut statement = self.connection.prepare_cached(query)?;
-        let unused = statement.query_map([], |row| Ok((row.get(0)?, subject(row)?)))?;
-        for (user, subject) in unused.collect::<Result<Vec<(String, Subject)>, _>>()? {
-            if !is_needed(&user, &subject) {
-                let delete = "DELETE FROM grants WHERE user = ? AND ehr = ? AND patient = ?";
-                self.connection.execute(delete, (user, subject.ehr, subject.patient))?;
-            }
-        }
-        Ok(())
+    /// Those of the grants that no session uses.
+    pub fn unused_grantees(&self) -> Result<Vec<(String, Subject)>> {
+        let query = r#"SELECT "user", ehr, patient FROM grants EXCEPT SELECT "user", ehr, patient FROM sessions"#;
+        self.connection.all(query, &[], grantee)
+    }
+
+    /// Unless a launch has come meanwhile.
+    pub fn drop_unused_grant(&mut self, user: &str, Subject { patient, ehr }: &Subject) -> Result<()> {
+        let transaction = self.connection.writing(Lock::Part(user))?;
+        let delete = format!("DELETE FROM grants WHERE {GRANT} AND NOT EXISTS (SELECT 1 FROM sessions WHERE {GRANT})");
+        transaction.execute(&delete, params![user, ehr, patient])?;
+        transaction.commit()
+    }
+
+    /// Deletes a token, and tells the other servers in the same transaction. False if there was none.
+    fn end(&mut self, delete: &str, which: &dyn ToSql) -> Result<bool> {
+        let transaction = self.connection.writing(Lock::Part("ending"))?;
+        let Some(digest) = transaction.optional(delete, &[which], Row::first)? else { return Ok(false) };
+        News::TokenEnded(digest).tell(&transaction)?;
+        transaction.commit().map(|()| true)
+    }
+}
+
+impl Location {
+    /// Waits until no other server is renewing this grant. SQLite has one server.
+    pub fn lock_renewal(&self, user: &str, subject: &Subject) -> Result<Option<Held>> {
+        self.is_shared().then(|| self.hold(&format!("renewing {user} {subject:?}"))).transpose()
     }
 }
 
@@ -215,24 +215,29 @@ fn new_token() -> Result<String> {
     Ok(hex::encode(Key::random()?.0))
 }
 
-fn digest_of(token: &str) -> Vec<u8> {
+/// What is stored of a token.
+pub fn digest_of(token: &str) -> Vec<u8> {
     digest(&SHA256, token.as_bytes()).as_ref().to_vec()
 }
 
-fn api_token(row: &rusqlite::Row) -> rusqlite::Result<ApiToken> {
+fn api_token(row: &Row) -> Result<ApiToken> {
     let created = instant(row.get("created")?);
     Ok(ApiToken { name: row.get("name")?, is_for_metrics: row.get("is_for_metrics")?, created })
 }
 
-fn session(row: &rusqlite::Row) -> rusqlite::Result<Session> {
+fn session(row: &Row) -> Result<Session> {
     let launch =
-        |_: String| Ok::<_, rusqlite::Error>(Launch { subject: subject(row)?, context: row.get("context")? });
+        |_: String| Ok::<_, Error>(Launch { subject: subject(row)?, context: row.get("context")? });
     Ok(Session {
         user: User { id: row.get("user")?, name: row.get("user_name")? },
-        launch: row.get::<_, Option<String>>("ehr")?.map(launch).transpose()?,
+        launch: row.get::<Option<String>>("ehr")?.map(launch).transpose()?,
     })
 }
 
-fn subject(row: &rusqlite::Row) -> rusqlite::Result<Subject> {
+fn grantee(row: &Row) -> Result<(String, Subject)> {
+    Ok((row.get("user")?, subject(row)?))
+}
+
+fn subject(row: &Row) -> Result<Subject> {
     Ok(Subject { patient: row.get("patient")?, ehr: row.get("ehr")? })
 }

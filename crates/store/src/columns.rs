@@ -7,6 +7,8 @@ use notewright_chart::{
 };
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::sql::{Row};
+use crate::Result;
 use crate::details::Details;
 
 pub(crate) const PATIENT_COLUMNS: &str = "id, name, sex, birth, death, record_number, pronouns";
@@ -87,7 +89,7 @@ impl<'a> Columns<'a> {
 }
 
 /// Reads a row that starts with `ENTRY_COLUMNS`.
-pub(crate) fn read_entry(kind: Kind, row: &rusqlite::Row) -> rusqlite::Result<Entry> {
+pub(crate) fn read_entry(kind: Kind, row: &Row) -> Result<Entry> {
     let time = |index: usize| row.get(index).map(|seconds: Option<i64>| seconds.map(from_seconds));
     let (abnormal, name, unit, frequency) = (row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?);
     let mut details: Details = row.get(8)?;
@@ -125,13 +127,13 @@ pub(crate) fn read_entry(kind: Kind, row: &rusqlite::Row) -> rusqlite::Result<En
 }
 
 /// Reads a row that starts with `PATIENT_COLUMNS`.
-pub(crate) fn read_patient(row: &rusqlite::Row) -> rusqlite::Result<Patient> {
+pub(crate) fn read_patient(row: &Row) -> Result<Patient> {
     Ok(Patient {
         id: row.get(0)?,
         name: row.get(1)?,
-        sex: row.get::<_, Option<String>>(2)?.map(|sex| if sex == "F" { Sex::Female } else { Sex::Male }),
-        birth: row.get::<_, Option<String>>(3)?.and_then(|birth| birth.parse().ok()),
-        death: row.get::<_, Option<i64>>(4)?.map(from_seconds),
+        sex: row.get::<Option<String>>(2)?.map(|sex| if sex == "F" { Sex::Female } else { Sex::Male }),
+        birth: row.get::<Option<String>>(3)?.and_then(|birth| birth.parse().ok()),
+        death: row.get::<Option<i64>>(4)?.map(from_seconds),
         record_number: row.get(5)?,
         pronouns: row.get(6)?,
     })

@@ -1,15 +1,18 @@
-//! The workspace's databases: their versions, and how each is opened.
+//! The workspace's databases: the versions of their SQLite files, and how each is opened.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use crate::private_files::{lock, remove_file, sync_folder};
+use crate::postgres::{AUDIT_SCHEMA, Link, SCHEMA};
+use crate::sql::{self, PATIENCE};
 use crate::{Error, Key, Location, Result, create_private_file};
 
 pub(crate) const ENTRY_INDEXES: &str = include_str!("../migrations/entry_indexes.sql");
+
+pub(crate) const BARE_NUMBER: &str = include_str!("../migrations/bare_number.sql");
 
 pub(crate) const RECORDS: Database = Database {
     file: "workspace.sqlite",
@@ -63,8 +66,19 @@ impl Database {
         self.path(location).exists()
     }
 
+    /// Wherever it is.
+    pub fn open(&self, location: &Location) -> Result<sql::Connection> {
+        let Some(url) = &location.database else { return self.open_file(location).map(sql::Connection::Sqlite) };
+        Ok(sql::Connection::Postgres(Box::new(Link::new(url, self.schema(), self.file)?)))
+    }
+
+    /// In PostgreSQL.
+    pub fn schema(&self) -> &'static str {
+        if self.file == AUDIT.file { AUDIT_SCHEMA } else { SCHEMA }
+    }
+
     /// Creates it if need be, and brings an older schema up to date.
-    pub fn open(&self, location: &Location) -> Result<Connection> {
+    pub fn open_file(&self, location: &Location) -> Result<Connection> {
         if !self.exists(location) {
             self.create(location)?;
         }
@@ -100,7 +114,7 @@ impl Database {
 
     /// Reads every page.
     pub fn check(&self, location: &Location) -> Result<()> {
-        check(&self.open(location)?, &self.path(location))
+        check(&self.open_file(location)?, &self.path(location))
     }
 
     pub fn remove(&self, location: &Location) -> Result<()> {
@@ -170,19 +184,21 @@ pub(crate) fn check(connection: &Connection, path: &Path) -> Result<()> {
     }
 }
 
-/// Rewrites a database and empties its log. `secure_delete` zeroes deleted rows, but not the
-/// copies that SQLite leaves behind when it moves rows between pages.
-pub(crate) fn scrub(connection: &Connection) -> Result<()> {
-    connection.execute_batch("VACUUM")?;
-    let is_blocked = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-    if is_blocked { Err(Error::Busy) } else { Ok(()) }
+/// Fails if any other program has the database open, and keeps all others out until the connection ends.
+pub(crate) fn take_for_itself(connection: &Connection, path: &Path) -> Result<()> {
+    // SQLite leaves its log only if nobody else has the database open.
+    let pragmas = "PRAGMA journal_mode = DELETE; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT";
+    match connection.execute_batch(pragmas).map_err(Error::from) {
+        Err(Error::Busy) => Err(Error::refused(path, "is in use; stop the server and other commands first")),
+        other => other,
+    }
 }
 
 /// Only SQLite may open an existing database: closing any other handle to it drops this process's locks.
 fn connect(path: &Path, key: Option<&Key>) -> Result<Connection> {
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
-    connection.busy_timeout(Duration::from_secs(5))?;
-    connection.set_prepared_statement_cache_capacity(32);
+    connection.busy_timeout(PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA cipher_log_level = NONE")?;
     match key {
         // Temporary files are not encrypted, so large sorts stay in memory.

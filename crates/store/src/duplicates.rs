@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use notewright_chart::{MOST_COPIES, marks_of_identity, plain_number};
-use rusqlite::Connection;
+use notewright_chart::{MOST_COPIES, Patient, marks_of_identity, plain_number};
 
+use crate::sql::{Connection, Row, params};
 use crate::columns::{PATIENT_COLUMNS, read_patient};
+use crate::database::BARE_NUMBER;
 use crate::forgotten::Forgotten;
 use crate::{PatientKey, Result, Workspace};
 
-const BARE_NUMBER: &str = include_str!("../migrations/bare_number.sql");
 const SURVIVING_ID: &str = "coalesce((SELECT id FROM patients WHERE key = record.merged_into), id)";
 
 impl Workspace {
     /// The ids of the other records with this patient's record number, or name and date of birth.
     pub fn probable_duplicates(&self, patient: PatientKey) -> Result<Vec<String>> {
-        let _snapshot = self.snapshot()?;
+        let _snapshot = self.connection.snapshot()?;
         let own = self.demographics(patient)?.id;
         let pairs = pairs_with(&self.connection, [patient.0])?;
         let with_own = pairs.into_iter().filter(|pair| pair.contains(&own));
@@ -35,14 +35,11 @@ impl Workspace {
         self.ids_where(|it| Ok(it.record_number.as_deref().and_then(plain_number).as_ref() == Some(&wanted)))
     }
 
-    fn ids_where(&self, holds: impl Fn(&notewright_chart::Patient) -> Result<bool>) -> Result<Vec<String>> {
+    fn ids_where(&self, holds: impl Fn(&Patient) -> Result<bool>) -> Result<Vec<String>> {
         let query = format!("SELECT {PATIENT_COLUMNS}, {SURVIVING_ID} FROM patients AS record");
-        let mut statement = self.connection.prepare(&query)?;
-        let (mut rows, mut ids) = (statement.query([])?, BTreeSet::new());
-        while let Some(row) = rows.next()? {
-            if holds(&read_patient(row)?)? {
-                ids.insert(row.get(7)?);
-            }
+        let mut ids = BTreeSet::new();
+        for (patient, id) in self.connection.all(&query, &[], patient_and_text)? {
+            ids.extend(holds(&patient)?.then_some(id));
         }
         Ok(ids.into_iter().collect())
     }
@@ -53,34 +50,25 @@ pub(crate) fn pairs_with(
     connection: &Connection,
     keys: impl IntoIterator<Item = i64>,
 ) -> Result<BTreeSet<[String; 2]>> {
-    let mut own = connection.prepare_cached(&format!(
+    let own = format!(
         "SELECT {PATIENT_COLUMNS}, {BARE_NUMBER} FROM patients
          WHERE (key = ?1 OR merged_into = ?1) AND (name IS NOT NULL OR record_number IS NOT NULL)"
-    ))?;
+    );
     let mut holders = HashMap::<u64, BTreeSet<String>>::new();
-    let (mut births, mut numbers) = (HashSet::new(), HashSet::<String>::new());
+    let (mut births, mut numbers) = (HashSet::new(), HashSet::new());
     for key in keys {
-        let mut rows = own.query([key])?;
-        while let Some(row) = rows.next()? {
-            let patient = read_patient(row)?;
+        for (patient, number) in connection.all(&own, params![key], patient_and_text)? {
             holders.extend(marks_of_identity(&patient).into_iter().map(|mark| (mark, BTreeSet::new())));
             births.extend(patient.birth.filter(|it| it.day.is_some()).map(|it| it.to_string()));
-            if patient.record_number.as_deref().and_then(plain_number).is_some() {
-                numbers.insert(row.get(7)?);
-            }
+            numbers.extend(patient.record_number.as_deref().and_then(plain_number).map(|_| number));
         }
     }
     for (indexed, values) in [("birth", births), (BARE_NUMBER, numbers)] {
-        let mut alike = connection.prepare_cached(&format!(
-            "SELECT {PATIENT_COLUMNS}, {SURVIVING_ID} FROM patients AS record WHERE {indexed} = ?"
-        ))?;
+        let alike = format!("SELECT {PATIENT_COLUMNS}, {SURVIVING_ID} FROM patients AS record WHERE {indexed} = ?");
         for value in values {
-            let mut rows = alike.query([value])?;
-            while let Some(row) = rows.next()? {
-                for mark in marks_of_identity(&read_patient(row)?) {
-                    if let Some(ids) = holders.get_mut(&mark) {
-                        ids.insert(row.get(7)?);
-                    }
+            for (patient, id) in connection.all(&alike, params![value], patient_and_text)? {
+                for mark in marks_of_identity(&patient) {
+                    holders.entry(mark).and_modify(|ids| drop(ids.insert(id.clone())));
                 }
             }
         }
@@ -93,4 +81,8 @@ pub(crate) fn pairs_with(
         }
     }
     Ok(pairs)
+}
+
+fn patient_and_text(row: &Row) -> Result<(Patient, String)> {
+    Ok((read_patient(row)?, row.get::<Option<_>>(7)?.unwrap_or_default()))
 }

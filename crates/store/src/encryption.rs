@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ring::rand::{SystemRandom, generate};
 
-use crate::database::{DATABASES, Database, RECORDS};
+use crate::database::{DATABASES, Database, RECORDS, take_for_itself};
 use crate::private_files::sync_folder;
 use crate::{Error, Location, Result, Workspace, create_private_file};
 
@@ -46,7 +46,7 @@ impl Workspace {
     /// Replaces each plain database by an encrypted copy. Repeating it finishes an interrupted run.
     pub fn encrypt(folder: &Path, key: &Key) -> Result<Workspace> {
         let (plain, encrypted) =
-            (Location::from(folder), Location { folder: folder.into(), key: Some(key.clone()) });
+            (Location::from(folder), Location { key: Some(key.clone()), ..folder.into() });
         if plain.models_folder().read_dir().is_ok_and(|mut models| models.next().is_some()) {
             let cause =
                 "holds trained models, which cannot be encrypted; move it to an encrypted volume first";
@@ -72,18 +72,7 @@ impl Workspace {
 
 fn replace(database: &Database, connection: rusqlite::Connection, folder: &Path, key: &Key) -> Result<()> {
     let path = folder.join(database.file);
-    // SQLite leaves its log only if nobody else has the database open.
-    match connection
-        .execute_batch(
-            "PRAGMA journal_mode = DELETE; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT",
-        )
-        .map_err(Error::from)
-    {
-        Err(Error::Busy) => {
-            return Err(Error::refused(&path, "is in use; stop the server and other commands first"));
-        }
-        other => other?,
-    }
+    take_for_itself(&connection, &path)?;
     let copy = path.with_added_extension("encrypting");
     create_private_file(&copy)?.set_len(0).map_err(Error::of_file(&copy))?;
     let name = copy.to_str().ok_or_else(|| Error::refused(&copy, "is a path that is not UTF-8"))?;

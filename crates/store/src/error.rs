@@ -53,6 +53,14 @@ pub enum Error {
     Altered(String),
     #[error("this computer has no source of random numbers")]
     NoRandomness,
+    #[error("the database cannot be reached: {0}")]
+    Away(String),
+    #[error("the database cannot be used: {0}")]
+    Unusable(String),
+    #[error("PostgreSQL failed with the code {0}; its own log says why")]
+    Postgres(String),
+    #[error("the database {0} holds no workspace; make one with `notewright import` or `notewright move`")]
+    EmptyDatabase(String),
     /// SQLite does not say which. `Location::damage` finds out.
     #[error("a database of the workspace failed ({0}); `notewright verify` names a damaged one")]
     Database(rusqlite::Error),

@@ -3,10 +3,11 @@
 use notewright_chart::{Patient, letters_and_digits};
 use ring::hmac;
 use ring::rand::{SystemRandom, generate};
-use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
+use crate::sql::{Connection, Row, params};
 use crate::columns::{PATIENT_COLUMNS, read_patient};
 use crate::identity::is_uuid;
+use crate::workspace::{set_once, setting};
 use crate::{Error, PatientKey, Result};
 
 pub(crate) struct Forgotten<'c> {
@@ -18,18 +19,17 @@ pub(crate) struct Forgotten<'c> {
 type Mark = [String; 3];
 
 /// Call it before the patient is deleted, in the same transaction.
-pub(crate) fn remember(transaction: &Transaction, patient: PatientKey) -> Result<()> {
+pub(crate) fn remember(transaction: &Connection, patient: PatientKey) -> Result<()> {
     let fresh: [u8; 32] = generate(&SystemRandom::new()).map_err(|_| Error::NoRandomness)?.expose();
-    transaction
-        .execute("INSERT OR IGNORE INTO settings VALUES ('forgetting_key', ?)", [hex::encode(fresh)])?;
+    set_once(transaction, "forgetting_key", &hex::encode(fresh))?;
     let Some(forgotten) = Forgotten::open(transaction)? else { return Ok(()) };
-    let mut records = transaction.prepare(&format!(
+    let records = format!(
         "SELECT {PATIENT_COLUMNS} FROM patients WHERE ?1 IN (key, merged_into) UNION
          SELECT id, name, sex, birth, death, value, pronouns FROM patients JOIN former_details ON patient = key
          WHERE ?1 IN (key, merged_into) AND field = 'record_number'"
-    ))?;
-    for record in records.query_map([patient.0], read_patient)? {
-        forgotten.add(patient.0, &record?)?;
+    );
+    for record in transaction.all(&records, params![patient.0], read_patient)? {
+        forgotten.add(patient.0, &record)?;
     }
     Ok(())
 }
@@ -37,8 +37,7 @@ pub(crate) fn remember(transaction: &Transaction, patient: PatientKey) -> Result
 impl<'c> Forgotten<'c> {
     /// None where nobody has ever been forgotten.
     pub fn open(connection: &'c Connection) -> Result<Option<Forgotten<'c>>> {
-        let query = "SELECT value FROM settings WHERE name = 'forgetting_key'";
-        let key: Option<String> = connection.query_row(query, [], |row| row.get(0)).optional()?;
+        let key = setting(connection, "forgetting_key")?;
         Ok(key.map(|key| Forgotten { connection, key: hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes()) }))
     }
 
@@ -48,10 +47,10 @@ impl<'c> Forgotten<'c> {
         // An export without record numbers may have them as its ids.
         let as_number =
             patient.record_number.is_none().then(|| mark("number", &letters_and_digits(id), prefix));
-        let mut statement = self.connection.prepare_cached("SELECT person FROM forgotten WHERE hash = ?")?;
+        let query = "SELECT person FROM forgotten WHERE hash = ? ORDER BY person LIMIT 1";
         for mark in marks(patient).into_iter().chain(as_number) {
             if let Some(person) =
-                statement.query_row([self.hash(&mark).as_ref()], |row| row.get(0)).optional()?
+                self.connection.optional(query, params![self.hash(&mark).as_ref()], Row::first)?
             {
                 return Ok(Some(person));
             }
@@ -64,15 +63,15 @@ impl<'c> Forgotten<'c> {
     }
 
     pub fn add(&self, person: i64, patient: &Patient) -> Result<()> {
-        let mut insert = self.connection.prepare_cached("INSERT OR IGNORE INTO forgotten VALUES (?, ?)")?;
+        let insert = "INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO NOTHING";
         for mark in marks(patient) {
-            insert.execute(params![self.hash(&mark).as_ref(), person])?;
+            self.connection.execute(insert, params![self.hash(&mark).as_ref(), person])?;
         }
         Ok(())
     }
 
     pub fn readmit(&self, person: i64) -> Result<()> {
-        self.connection.execute("DELETE FROM forgotten WHERE person = ?", [person])?;
+        self.connection.execute("DELETE FROM forgotten WHERE person = ?", params![person])?;
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! The SQLite workspace and its migrations. Knows nothing of export formats or models.
+//! The workspace, in SQLite or PostgreSQL, and its migrations. Knows nothing of export formats or models.
 
 mod access;
 mod audit;
@@ -16,12 +16,16 @@ mod forget;
 mod forgotten;
 mod identity;
 mod learned;
+mod location;
 mod manifest;
+mod models;
+mod moving;
 mod new_folder;
 mod note_types;
 mod notebook;
 mod number_set;
 mod outcome;
+mod postgres;
 mod private_files;
 mod read;
 mod replaced;
@@ -30,15 +34,18 @@ mod search;
 mod search_text;
 mod signed_notes;
 mod snapshot;
+mod sql;
 mod tallies;
+pub mod testing;
+mod transfer;
 mod timeline;
 mod upgrade;
 mod workspace;
 mod writer;
 
-pub use access::{Access, ApiToken, Launch, Lifetimes, Session};
+pub use access::{Access, ApiToken, Launch, Lifetimes, Session, digest_of};
 pub use audit::{Action, AuditLog, Checkpoint, Event, EventFilter, Verified};
-pub use changes::Changes;
+pub use changes::{Changes, News};
 pub use encryption::Key;
 pub use error::{Error, Result};
 pub use forget::Forgetting;
@@ -54,5 +61,8 @@ pub use private_files::{create_private_file, create_private_folder, write_privat
 pub use read::{Counts, PatientKey, StoredNote, StoredPatient};
 pub use restore::Backup;
 pub use timeline::Horizon;
-pub use workspace::{Location, Workspace};
+pub use location::{Held, Location};
+pub use moving::Moved;
+pub use postgres::DatabaseUrl;
+pub use workspace::Workspace;
 pub use writer::{Findings, Writer};

@@ -1,7 +1,7 @@
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, Kind, Patient, Record, Stay, Window, last_second_of};
-use rusqlite::{OptionalExtension, params};
 
+use crate::sql::{Row, params};
 use crate::columns::{ENTRY_COLUMNS, PATIENT_COLUMNS, from_seconds, read_entry, read_patient, to_seconds};
 use crate::timeline::Timeline;
 use crate::{Result, Workspace};
@@ -42,16 +42,13 @@ impl Counts {
 
 impl Workspace {
     pub fn counts(&self) -> Result<Counts> {
-        let _snapshot = self.snapshot()?;
-        let count =
-            |query: &str| self.connection.query_row(query, [], |row| row.get(0)).map(i64::unsigned_abs);
-        let patients = count("SELECT count(*) FROM patients WHERE merged_into IS NULL")?;
+        let _snapshot = self.connection.snapshot()?;
+        let query = "SELECT count(*) FROM patients WHERE merged_into IS NULL";
+        let patients = self.connection.one(query, &[], Row::first).map(i64::unsigned_abs)?;
         let mut counts = Counts { patients, ..Counts::default() };
-        for (total, kind) in counts.entries.iter_mut().zip(Kind::ALL) {
-            *total = count(&format!(
-                "SELECT coalesce(sum(entries), 0) FROM tallies WHERE kind = {}",
-                kind as i64
-            ))?;
+        let query = "SELECT kind, CAST(sum(entries) AS BIGINT) FROM tallies WHERE kind > 0 GROUP BY kind";
+        for (kind, sum) in self.connection.all(query, &[], Row::tuple::<(u8, i64)>)? {
+            counts.entries.get_mut(usize::from(kind) - 1).into_iter().for_each(|it| *it = sum.unsigned_abs());
         }
         Ok(counts)
     }
@@ -62,10 +59,10 @@ impl Workspace {
             "SELECT {PATIENT_COLUMNS}, key FROM patients
              WHERE key = (SELECT coalesce(merged_into, key) FROM patients WHERE id = ?)"
         );
-        let read = |row: &rusqlite::Row| {
+        let read = |row: &Row| {
             Ok(StoredPatient { key: PatientKey(row.get(7)?), patient: read_patient(row)? })
         };
-        Ok(self.connection.prepare_cached(&query)?.query_row([id], read).optional()?)
+        self.connection.optional(&query, params![id], read)
     }
 
     /// The chart as it was known at `at`. A patient who is no longer stored has an empty one.
@@ -116,50 +113,37 @@ impl Workspace {
 
     /// Imported drug names, each with its ingredients.
     pub fn drug_names(&self) -> Result<Vec<(String, Vec<String>)>> {
-        let mut statement = self.connection.prepare("SELECT name, ingredients FROM drug_names")?;
-        let pairs = statement.query_map([], |row| {
-            Ok((row.get(0)?, row.get::<_, String>(1)?.split(';').map(str::to_owned).collect()))
-        })?;
-        Ok(pairs.collect::<Result<_, _>>()?)
+        self.connection.all("SELECT name, ingredients FROM drug_names ORDER BY 1, 2", &[], |row| {
+            Ok((row.get(0)?, row.get::<String>(1)?.split(';').map(str::to_owned).collect()))
+        })
     }
 
     pub fn patients_with_notes(&self) -> Result<Vec<PatientKey>> {
-        let mut statement = self.connection.prepare(
-            "SELECT key FROM patients WHERE EXISTS (SELECT 1 FROM entries WHERE patient = key AND kind = ?)
-             ORDER BY key",
-        )?;
-        let keys = statement.query_map([Kind::Note as i64], |row| row.get(0).map(PatientKey))?;
-        Ok(keys.collect::<Result<_, _>>()?)
+        let query = "SELECT key FROM patients WHERE EXISTS (SELECT 1 FROM entries WHERE patient = key AND kind = ?)
+                     ORDER BY key";
+        self.connection.all(query, params![Kind::Note as i64], |row| row.get(0).map(PatientKey))
     }
 
     /// A patient's notes, newest first, ending with the one that brings their text to `byte_limit`.
     pub fn notes_newest_first(&self, patient: PatientKey, byte_limit: usize) -> Result<Vec<StoredNote>> {
-        let mut statement = self.connection.prepare_cached(
-            "SELECT name, value, min(coalesce(time, known), known) - 1 FROM entries
-             WHERE patient = ? AND kind = ? ORDER BY known DESC, id DESC",
-        )?;
-        let mut rows = statement.query([patient.0, Kind::Note as i64])?;
+        let query = "SELECT name, value, CASE WHEN time < known THEN time ELSE known END - 1 FROM entries
+                     WHERE patient = ? AND kind = ? ORDER BY known DESC, id DESC";
         let (mut notes, mut bytes) = (Vec::new(), 0);
-        while bytes < byte_limit
-            && let Some(row) = rows.next()?
-        {
-            let note = StoredNote {
-                note_type: row.get(0)?,
-                text: row.get(1)?,
-                chart_time: from_seconds(row.get(2)?),
-            };
-            bytes += note.text.len();
-            notes.push(note);
-        }
+        self.connection.each(query, params![patient.0, Kind::Note as i64], |row| {
+            if bytes < byte_limit {
+                let (note_type, text, seconds): (_, String, _) = Row::tuple(row)?;
+                bytes += text.len();
+                notes.push(StoredNote { note_type, text, chart_time: from_seconds(seconds) });
+            }
+            Ok::<_, crate::Error>(bytes < byte_limit)
+        })?;
         Ok(notes)
     }
 
     /// Empty for a patient who is no longer stored.
     pub fn demographics(&self, patient: PatientKey) -> Result<Patient> {
-        let mut statement = self
-            .connection
-            .prepare_cached(&format!("SELECT {PATIENT_COLUMNS} FROM patients WHERE key = ?"))?;
-        Ok(statement.query_row([patient.0], read_patient).optional()?.unwrap_or_default())
+        let query = format!("SELECT {PATIENT_COLUMNS} FROM patients WHERE key = ?");
+        Ok(self.connection.optional(&query, params![patient.0], read_patient)?.unwrap_or_default())
     }
 
     fn chart_of(
@@ -169,7 +153,7 @@ impl Workspace {
         window: Window,
         most_rows: impl Fn(Kind) -> Option<usize>,
     ) -> Result<Chart> {
-        let _snapshot = self.snapshot()?;
+        let _snapshot = self.connection.snapshot()?;
         let mut record = self.record(patient, at, window, most_rows)?;
         record.entries.extend(self.notes_signed_ahead(patient, at)?);
         let mut chart = record.chart_at(at, window);
@@ -185,21 +169,19 @@ impl Workspace {
         window: Window,
         most_rows: impl Fn(Kind) -> Option<usize>,
     ) -> Result<Record> {
-        let _snapshot = self.snapshot()?;
+        let _snapshot = self.connection.snapshot()?;
         let mut record = Record { patient: self.demographics(patient)?, entries: Vec::new() };
-        let mut statement = self.connection.prepare_cached(&format!(
+        let query = format!(
             "SELECT {ENTRY_COLUMNS} FROM entries
              WHERE patient = ?1 AND kind = ?2 AND known BETWEEN ?3 AND ?4 AND (?6 OR until IS NULL OR until >= ?4)
              ORDER BY known DESC, id DESC LIMIT ?5"
-        ))?;
-        for kind in Kind::ALL {
+        );
+        for kind in Kind::ALL.into_iter().filter(|&kind| most_rows(kind) != Some(0)) {
             let earliest = to_seconds(window.earliest(kind, at));
-            let most = most_rows(kind).map_or(-1, |most| most as i64);
+            let most = most_rows(kind).map_or(i64::MAX, |most| most as i64);
             let parameters =
                 params![patient.0, kind as i64, earliest, to_seconds(at), most, kind.matters_once_ended()];
-            for entry in statement.query_map(parameters, |row| read_entry(kind, row))? {
-                record.entries.push(entry?);
-            }
+            record.entries.extend(self.connection.all(&query, parameters, |row| read_entry(kind, row))?);
         }
         record.entries.reverse();
         Ok(record)
@@ -207,17 +189,11 @@ impl Workspace {
 
     pub(crate) fn names(&self, kinds: &[Kind]) -> Result<Vec<String>> {
         let kinds: Vec<String> = kinds.iter().map(|&kind| (kind as i64).to_string()).collect();
-        let mut statement = self.connection.prepare_cached(&format!(
+        let query = format!(
             "SELECT name FROM tallies WHERE kind IN ({}) AND name <> ''
              GROUP BY name ORDER BY sum(entries) DESC, name",
             kinds.join(", ")
-        ))?;
-        let names = statement.query_map([], |row| row.get(0))?;
-        Ok(names.collect::<Result<_, _>>()?)
-    }
-
-    /// While this lives, queries see one state of the workspace, even if an import commits meanwhile.
-    pub(crate) fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
-        Ok(self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?)
+        );
+        self.connection.all(&query, &[], Row::first)
     }
 }

@@ -1,8 +1,8 @@
 //! The versions of rows and of patients' details that imports have replaced. A first import has none.
 
 use notewright_chart::Patient;
-use rusqlite::{Connection, params};
 
+use crate::sql::{Connection, params};
 use crate::entries::Entries;
 use crate::{Result, RowKey};
 
@@ -17,13 +17,13 @@ pub(crate) struct ReplacedRows {
 impl ReplacedRows {
     pub fn holds(connection: &Connection, patient: i64, key: RowKey, digest: i64) -> Result<bool> {
         let query = "SELECT 1 FROM replaced_rows WHERE patient = ? AND source_key = ? AND digest = ?";
-        Ok(connection.prepare_cached(query)?.exists([patient, key.number, digest])?)
+        connection.exists(query, params![patient, key.number, digest])
     }
 
     /// For a version that is current again.
     pub fn remove(connection: &Connection, patient: i64, key: RowKey, digest: i64) -> Result<()> {
         let delete = "DELETE FROM replaced_rows WHERE patient = ? AND source_key = ? AND digest = ?";
-        connection.prepare_cached(delete)?.execute([patient, key.number, digest])?;
+        connection.execute(delete, params![patient, key.number, digest])?;
         Ok(())
     }
 
@@ -36,10 +36,10 @@ impl ReplacedRows {
     }
 
     pub fn save(&mut self, connection: &Connection, entries: &Entries) -> Result<()> {
-        let mut insert = connection.prepare_cached("INSERT OR IGNORE INTO replaced_rows VALUES (?, ?, ?)")?;
+        let insert = "INSERT INTO replaced_rows VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
         for (patient, key, digest) in self.waiting.drain(..) {
             if !entries.has_version(patient, key, digest)? {
-                insert.execute([patient, key.number, digest])?;
+                connection.execute(insert, params![patient, key.number, digest])?;
             }
         }
         Ok(())
@@ -54,14 +54,13 @@ pub(crate) fn keep_corrections(
     (old, new): (&Patient, &mut Patient),
     is_outdated: bool,
 ) -> Result<bool> {
-    let mut statement = connection
-        .prepare_cached("SELECT 1 FROM former_details WHERE patient = ? AND field = ? AND value = ?")?;
+    let query = "SELECT 1 FROM former_details WHERE patient = ? AND field = ? AND value = ?";
     let mut any = false;
     for ((field, stored, copy), (_, value, _)) in details(old).into_iter().zip(details(new)) {
         if stored.is_some()
             && value.is_some()
             && stored != value
-            && (is_outdated || statement.exists(params![key, field, value])?)
+            && (is_outdated || connection.exists(query, params![key, field, value])?)
         {
             copy(old, new);
             any = true;
@@ -85,8 +84,8 @@ pub(crate) fn add_former_details(
 }
 
 pub(crate) fn add_former(connection: &Connection, key: i64, field: &str, value: &str) -> Result<()> {
-    let insert = "INSERT OR IGNORE INTO former_details VALUES (?, ?, ?)";
-    connection.prepare_cached(insert)?.execute(params![key, field, value])?;
+    let insert = "INSERT INTO former_details VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+    connection.execute(insert, params![key, field, value])?;
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use crate::audit::{KEY_FILE, SEAL_FILE};
 use crate::database::{AUDIT, JOURNALS, LEARNED, NOTEBOOK, RECORDS};
 use crate::manifest::lasting_files;
 use crate::new_folder::NewFolder;
-use crate::workspace::MODELS;
+use crate::location::MODELS;
 use crate::{Error, Event, Location, Manifest, Result, Workspace};
 
 /// Every backup has these.
@@ -24,7 +24,7 @@ impl Backup {
     pub fn open(location: Location) -> Result<Backup> {
         let folder = &location.folder;
         let manifest = Manifest::read(folder).map_err(|error| blame_backup(error, folder, folder))?;
-        if !location.holds_workspace() {
+        if !location.has_files() {
             return Err(Error::refused(folder, "holds no backup"));
         }
         let mut files = REQUIRED.map(PathBuf::from).to_vec();

@@ -2,9 +2,8 @@
 
 use notewright_chart::{Patient, letters_and_digits};
 
-use crate::columns::{PATIENT_COLUMNS, read_patient};
 use crate::search_text::{Label, Reading, fold};
-use crate::{Result, Workspace};
+use crate::{Error, PatientKey, Result, Workspace};
 
 /// How well a patient matches, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,23 +35,23 @@ struct Candidate<'a> {
 const CANDIDATES: &str = "
     SELECT id, record_number, name, sex, birth, coalesce(merged_into, key), merged_into IS NOT NULL FROM patients
     UNION ALL
-    SELECT id, iif(field = 'record_number', value, record_number), iif(field = 'record_number', name, value),
-           sex, birth, coalesce(merged_into, key), 1
-    FROM former_details CROSS JOIN patients ON key = patient WHERE field IN ('name', 'alias', 'record_number')";
+    SELECT id, CASE field WHEN 'record_number' THEN value ELSE record_number END,
+           CASE field WHEN 'record_number' THEN name ELSE value END,
+           sex, birth, coalesce(merged_into, key), TRUE
+    FROM former_details CROSS JOIN patients WHERE key = patient AND field IN ('name', 'alias', 'record_number')";
 
 impl Workspace {
     /// The patients who match every word of `text`, in any order, letter case or accents; the best first.
     ///
     /// This scans the patients: SQLite's LIKE folds only ASCII, and no index helps inside a word.
     pub fn search_patients(&self, text: &str, most: usize) -> Result<Vec<Patient>> {
-        let _snapshot = self.snapshot()?;
+        let _snapshot = self.connection.snapshot()?;
         let readings = Reading::all_of(text);
-        let mut statement = self.connection.prepare_cached(CANDIDATES)?;
-        let mut rows = statement.query([])?;
         let mut found: Vec<(Fit, bool, bool, String, i64)> = Vec::new();
-        while let Some(row) = rows.next()? {
-            let field = |index| row.get_ref(index).map(|value| value.as_str().unwrap_or_default());
-            let (id, record_number, name) = (field(0)?, field(1)?, field(2)?);
+        self.connection.each(CANDIDATES, &[], |row| {
+            let field = |index: usize| row.get(index).map(Option::<String>::unwrap_or_default);
+            let fields = [field(0)?, field(1)?, field(2)?, field(3)?, field(4)?];
+            let [id, record_number, name, sex, birth] = fields.each_ref().map(String::as_str);
             let mut known = fold(name);
             let (name_length, bare) = (known.len(), [id, record_number].map(letters_and_digits));
             for (written, bare) in [id, record_number].iter().zip(&bare) {
@@ -62,12 +61,13 @@ impl Workspace {
                 known.extend([bare, " "]);
             }
             let candidate =
-                Candidate { id, record_number, sex: field(3)?, birth: field(4)?, bare, known, name_length };
+                Candidate { id, record_number, sex, birth, bare, known, name_length };
             if let Some(fit) = readings.iter().filter_map(|reading| candidate.fit(reading)).min() {
                 let is_former = row.get(6)?;
                 found.push((fit, is_former, name.is_empty(), candidate.known, row.get(5)?));
             }
-        }
+            Ok::<_, Error>(true)
+        })?;
         found.sort_unstable();
 
         let mut keys = Vec::new();
@@ -76,10 +76,7 @@ impl Workspace {
                 keys.push(key);
             }
         }
-        let mut statement = self
-            .connection
-            .prepare_cached(&format!("SELECT {PATIENT_COLUMNS} FROM patients WHERE key = ?"))?;
-        Ok(keys.iter().map(|key| statement.query_row([key], read_patient)).collect::<Result<_, _>>()?)
+        keys.into_iter().map(|key| self.demographics(PatientKey(key))).collect()
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub fn take(database: Database, location: &Location) -> Result<Snapshot> {
-        let connection = database.open(location)?;
+        let connection = database.open_file(location)?;
         connection.execute_batch("BEGIN")?;
         connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
         Ok(Snapshot { path: database.path(location), database, connection })

@@ -1,7 +1,7 @@
 use notewright_chart::Kind;
-use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
+use crate::sql::{Connection, params};
 use crate::Result;
 
 /// Pending changes to the `tallies` table, by kind and name.
@@ -20,15 +20,14 @@ impl Tallies {
     }
 
     pub fn save(&self, connection: &Connection) -> Result<()> {
-        let mut statement = connection.prepare(
-            "INSERT INTO tallies VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET entries = entries + ?3",
-        )?;
+        let add = "INSERT INTO tallies VALUES (?, ?, ?)
+                   ON CONFLICT (kind, name) DO UPDATE SET entries = tallies.entries + excluded.entries";
         for (kind, names) in (0..).zip(&self.0) {
             for (name, change) in names {
-                statement.execute(params![kind, name, change])?;
+                connection.execute(add, params![kind, name, change])?;
             }
         }
-        connection.execute("DELETE FROM tallies WHERE entries = 0", [])?;
+        connection.execute("DELETE FROM tallies WHERE entries = 0", &[])?;
         Ok(())
     }
 }

@@ -2,12 +2,14 @@
 //! that neither a stray row, nor a signature, nor a wrong clock can move a chart afterwards.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
 use jiff::civil::{DateTime, date};
 use notewright_chart::{Birth, Kind, last_second_of};
-use rusqlite::{Connection, OptionalExtension, params};
 
+use crate::sql::{Connection, Row, ToSql, params};
 use crate::Result;
+use crate::workspace::{set, setting};
 use crate::columns::{from_seconds, to_seconds};
 
 const DAY: i64 = 24 * 3600;
@@ -60,10 +62,8 @@ impl Horizon {
 
 impl Timeline {
     pub fn of(connection: &Connection, patient: i64) -> Result<Timeline> {
-        let mut statement =
-            connection.prepare_cached("SELECT shifted, record_end FROM patients WHERE key = ?")?;
-        let (shifted, end) =
-            statement.query_row([patient], |row| row.try_into()).optional()?.unwrap_or_default();
+        let query = "SELECT shifted, record_end FROM patients WHERE key = ?";
+        let (shifted, end) = connection.optional(query, params![patient], Row::tuple)?.unwrap_or_default();
         Ok(Timeline { shifted, end })
     }
 
@@ -73,8 +73,8 @@ impl Timeline {
 
     pub fn save(&self, connection: &Connection, patient: i64) -> Result<()> {
         let update = "UPDATE patients SET shifted = ?1, record_end = ?2
-                      WHERE key = ?3 AND (shifted, record_end) IS NOT (?1, ?2)";
-        connection.prepare_cached(update)?.execute(params![self.shifted, self.end, patient])?;
+                      WHERE key = ?3 AND (shifted IS DISTINCT FROM ?1 OR record_end IS DISTINCT FROM ?2)";
+        connection.execute(update, params![self.shifted, self.end, patient])?;
         Ok(())
     }
 }
@@ -116,13 +116,11 @@ pub(crate) fn believed(connection: &Connection, now: DateTime) -> Result<DateTim
 }
 
 pub(crate) fn last_import(connection: &Connection) -> Result<Option<i64>> {
-    let query = "SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'last_import'";
-    Ok(connection.prepare_cached(query)?.query_row([], |row| row.get(0)).optional()?)
+    Ok(setting(connection, "last_import")?.and_then(|seconds| seconds.parse().ok()))
 }
 
 pub(crate) fn set_last_import(connection: &Connection, now: DateTime) -> Result<()> {
-    connection.execute("INSERT OR REPLACE INTO settings VALUES ('last_import', ?)", [to_seconds(now)])?;
-    Ok(())
+    set(connection, "last_import", &to_seconds(now).to_string())
 }
 
 /// Weighs the patients' whole records, so that a later export of one row cannot outvote them.
@@ -136,8 +134,7 @@ fn are_shifted(connection: &Connection, patients: &[i64], today: Horizon) -> Res
             continue;
         }
         future.extend(ahead.iter().map(|it| from_seconds(it.known).year()));
-        let mut statement = connection.prepare_cached("SELECT birth FROM patients WHERE key = ?")?;
-        let birth: Option<String> = statement.query_row([patient], |row| row.get(0))?;
+        let birth: Option<String> = connection.one("SELECT birth FROM patients WHERE key = ?", params![patient], Row::first)?;
         match birth.and_then(|birth| birth.parse::<Birth>().ok()) {
             Some(birth) if birth.year > from_seconds(today.observed).year() => future.push(birth.year),
             birth => is_anyone_born |= birth.is_some(),
@@ -179,19 +176,32 @@ fn witnesses(
     span: impl Fn(Kind) -> (i64, i64),
     days: usize,
 ) -> Result<Vec<Witness>> {
-    let mut statement = connection.prepare_cached(
-        "SELECT known FROM entries WHERE patient = ? AND kind = ? AND known > ? AND known <= ? AND time IS NOT NULL
-         AND id NOT IN (SELECT entry FROM signed_notes) ORDER BY known DESC LIMIT 1",
-    )?;
+    // One query for all kinds, since each may be a round trip.
+    static LATEST_OF_EACH: LazyLock<String> = LazyLock::new(|| {
+        let latest = |(place, kind): (usize, &Kind)| {
+            format!(
+                "(SELECT known FROM entries WHERE patient = ?1 AND kind = {} AND known > ?{} AND known <= ?{}
+                  AND time IS NOT NULL AND NOT EXISTS (SELECT 1 FROM signed_notes WHERE entry = id)
+                  ORDER BY known DESC LIMIT 1)",
+                *kind as i64,
+                2 * place + 2,
+                2 * place + 3
+            )
+        };
+        format!("SELECT {}", Vec::from_iter(Kind::ALL.iter().enumerate().map(latest)).join(", "))
+    });
+    let mut spans = Kind::ALL.map(span).map(|(after, until)| [after, until.min(to_seconds(DateTime::MAX) - 1)]);
     let mut found = Vec::new();
-    for kind in Kind::ALL {
-        let (after, until) = span(kind);
-        let mut until = until.min(to_seconds(DateTime::MAX) - 1);
-        for _ in 0..days {
-            let known = statement.query_row([patient, kind as i64, after, until], |row| row.get::<_, i64>(0));
-            let Some(known) = known.optional()? else { break };
-            found.push(Witness { kind, known });
-            until = known - known.rem_euclid(DAY) - 1;
+    for _ in 0..days {
+        let parameters: Vec<_> = [&patient].into_iter().chain(spans.as_flattened()).map(|it| it as &dyn ToSql).collect();
+        let read = |row: &Row| (0..Kind::ALL.len()).map(|place| row.get(place)).collect();
+        let latest: Vec<Option<i64>> = connection.one(&LATEST_OF_EACH, &parameters, read)?;
+        for ((kind, [after, until]), known) in Kind::ALL.into_iter().zip(&mut spans).zip(&latest) {
+            found.extend(known.map(|known| Witness { kind, known }));
+            *until = known.map_or(*after, |known| known - known.rem_euclid(DAY) - 1);
+        }
+        if latest.iter().all(Option::is_none) {
+            break;
         }
     }
     found.sort_by_key(|it| Reverse(it.known));

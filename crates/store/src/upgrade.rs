@@ -2,12 +2,13 @@
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
-use rusqlite::{Connection, Transaction, TransactionBehavior};
 
+use crate::sql::{Connection, Lock, Row, params};
 use crate::columns::{from_seconds, to_seconds};
 use crate::database::{NOTEBOOK, instant};
 use crate::signed_notes::key_of_signed;
 use crate::timeline::{self, Timeline};
+use crate::workspace::{setting, unset};
 use crate::{PatientKey, Result, Workspace};
 
 /// Each signature used to put the end of a shifted record off by a second.
@@ -26,18 +27,15 @@ impl Workspace {
         if signatures.is_none() && !is_due(&self.connection, "needs_timelines")? {
             return Ok(());
         }
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let transaction = self.connection.writing(Lock::Whole)?;
         if !is_due(&transaction, "needs_signatures")? {
             return Ok(());
         }
         let mut notes = Vec::new();
         for (identifier, signed, clock) in signatures.iter().flatten() {
-            let mut statement = transaction.prepare_cached(
-                "INSERT OR IGNORE INTO signed_notes SELECT id, patient FROM entries WHERE source_key = ?
-                 RETURNING entry, patient",
-            )?;
-            for note in statement.query_map([key_of_signed(identifier).number], |row| row.try_into())? {
-                let (entry, patient): (i64, i64) = note?;
+            let insert = "INSERT INTO signed_notes SELECT id, patient FROM entries WHERE source_key = ?
+                          ON CONFLICT DO NOTHING RETURNING entry, patient";
+            for (entry, patient) in transaction.all(insert, params![key_of_signed(identifier).number], Row::tuple::<(i64, i64)>)? {
                 notes.push((entry, patient, *signed, *clock));
             }
         }
@@ -49,36 +47,26 @@ impl Workspace {
                     .save(&transaction, patient)?;
             }
             let time = to_seconds(self.filing_time(PatientKey(patient), signed, clock)?);
-            transaction.execute("UPDATE entries SET time = ?1, known = ?1 WHERE id = ?2", [time, entry])?;
+            transaction.execute("UPDATE entries SET time = ?1, known = ?1 WHERE id = ?2", params![time, entry])?;
         }
-        let done = "DELETE FROM settings WHERE name = 'needs_timelines' OR (name = 'needs_signatures' AND ?)";
-        transaction.execute(done, [signatures.is_some()])?;
-        Ok(transaction.commit()?)
+        unset(&transaction, "needs_timelines")?;
+        if signatures.is_some() {
+            unset(&transaction, "needs_signatures")?;
+        }
+        transaction.commit()
     }
 
     fn signatures(&self) -> Result<Vec<Signature>> {
-        if !NOTEBOOK.exists(self.location()) {
-            return Ok(Vec::new());
-        }
-        let notebook = NOTEBOOK.open(self.location())?;
-        let mut statement = notebook.prepare(
-            "SELECT identifier, signed, saved FROM deliveries JOIN drafts ON id = draft WHERE ehr IS NULL",
-        )?;
-        let rows = statement.query_map([], |row| row.try_into())?;
-        rows.map(|row| {
-            let (identifier, signed, saved) = row?;
-            Ok((identifier, from_seconds(signed), self.wall_clock(instant(saved))?))
-        })
-        .collect()
+        let query = "SELECT identifier, signed, saved FROM deliveries JOIN drafts ON id = draft WHERE ehr IS NULL";
+        let rows = NOTEBOOK.open(self.location())?.all(query, &[], Row::tuple)?;
+        let read = |(identifier, signed, saved)| Ok((identifier, from_seconds(signed), self.wall_clock(instant(saved))?));
+        rows.into_iter().map(read).collect()
     }
 
     /// A cohort is what is left of the export that brought its patients.
     fn settle_cohorts(&self) -> Result<()> {
-        let mut statement = self
-            .connection
-            .prepare("SELECT cohort, key FROM patients WHERE merged_into IS NULL ORDER BY 1, 2")?;
-        let patients: Vec<(i64, i64)> =
-            statement.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+        let query = "SELECT cohort, key FROM patients WHERE merged_into IS NULL ORDER BY 1, 2";
+        let patients: Vec<(i64, i64)> = self.connection.all(query, &[], Row::tuple)?;
         let now = self.now()?;
         for cohort in patients.chunk_by(|one, next| one.0 == next.0) {
             let keys: Vec<i64> = cohort.iter().map(|(_, key)| *key).collect();
@@ -89,5 +77,5 @@ impl Workspace {
 }
 
 fn is_due(connection: &Connection, step: &str) -> Result<bool> {
-    Ok(connection.prepare_cached("SELECT 1 FROM settings WHERE name = ?")?.exists([step])?)
+    Ok(setting(connection, step)?.is_some())
 }

@@ -5,36 +5,30 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use notewright_chart::wall_clock;
-use rusqlite::{Connection, OptionalExtension};
 
-use crate::database::{DATABASES, RECORDS};
-use crate::{Error, Key, Result, create_private_folder};
+use crate::database::RECORDS;
+use crate::sql::{Connection, Row, params};
+use crate::{Error, Location, Result, create_private_folder, postgres};
 
-pub(crate) const MODELS: &str = "models";
-
-/// A folder that holds one site's records. Each thread opens its own.
+/// One site's records. Each thread opens its own.
 pub struct Workspace {
     pub(crate) connection: Connection,
     location: Location,
-}
-
-/// What it takes to open a workspace.
-#[derive(Clone)]
-pub struct Location {
-    pub folder: PathBuf,
-    /// A new workspace that is given one is encrypted.
-    pub key: Option<Key>,
 }
 
 impl Workspace {
     /// Creates the folder and the database if need be, and brings an older schema up to date.
     pub fn open(location: impl Into<Location>) -> Result<Workspace> {
         let location = location.into();
-        if location.holds_workspace() && !RECORDS.exists(&location) {
+        if !location.is_shared() && location.has_files() && !RECORDS.exists(&location) {
             return Err(Error::damaged(&RECORDS.path(&location), "is missing"));
         }
         create_private_folder(&location.folder)?;
         let workspace = Workspace { connection: RECORDS.open(&location)?, location };
+        if workspace.location.is_shared() {
+            postgres::migrate(&workspace.connection)?;
+            create_private_folder(&workspace.location.local().folder)?;
+        }
         workspace.finish_upgrade()?;
         Ok(workspace)
     }
@@ -43,10 +37,11 @@ impl Workspace {
     pub fn open_existing(location: &Location) -> Result<Workspace> {
         // A folder that may not be entered is another matter than one that is not there.
         RECORDS.path(location).try_exists().map_err(Error::of_file(&location.folder))?;
-        if !location.holds_workspace() {
-            return Err(Error::NoWorkspace(location.folder.clone()));
+        match &location.database {
+            _ if location.holds_workspace()? => Workspace::open(location),
+            Some(url) => Err(Error::EmptyDatabase(url.to_string())),
+            None => Err(Error::NoWorkspace(location.folder.clone())),
         }
-        Workspace::open(location)
     }
 
     pub fn location(&self) -> &Location {
@@ -76,9 +71,7 @@ impl Workspace {
 
     /// The zone of the hospital's clock, once an import has fixed it.
     pub fn fixed_time_zone(&self) -> Result<Option<TimeZone>> {
-        let query = "SELECT value FROM settings WHERE name = 'time_zone'";
-        let name: Option<String> = self.connection.query_row(query, [], |row| row.get(0)).optional()?;
-        let Some(name) = name else { return Ok(None) };
+        let Some(name) = setting(&self.connection, "time_zone")? else { return Ok(None) };
         let zone = match name.parse() {
             Ok(seconds) => Offset::from_seconds(seconds).map(TimeZone::fixed),
             Err(_) => TimeZone::get(&name),
@@ -100,26 +93,20 @@ impl Workspace {
     }
 }
 
-impl Location {
-    /// Or what is left of one.
-    pub fn holds_workspace(&self) -> bool {
-        DATABASES.iter().any(|database| database.exists(self))
-    }
-
-    /// Where `train` keeps its models.
-    pub fn models_folder(&self) -> PathBuf {
-        self.folder.join(MODELS)
-    }
+pub(crate) fn setting(connection: &Connection, name: &str) -> Result<Option<String>> {
+    connection.optional("SELECT value FROM settings WHERE name = ?", params![name], Row::first)
 }
 
-impl<P: AsRef<Path>> From<P> for Location {
-    fn from(folder: P) -> Location {
-        Location { folder: folder.as_ref().to_owned(), key: None }
-    }
+pub(crate) fn set(connection: &Connection, name: &str, value: &str) -> Result<()> {
+    let upsert = "INSERT INTO settings VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value";
+    connection.execute(upsert, params![name, value]).map(drop)
 }
 
-impl From<&Location> for Location {
-    fn from(location: &Location) -> Location {
-        location.clone()
-    }
+/// Unless it is set already.
+pub(crate) fn set_once(connection: &Connection, name: &str, value: &str) -> Result<()> {
+    connection.execute("INSERT INTO settings VALUES (?, ?) ON CONFLICT DO NOTHING", params![name, value]).map(drop)
+}
+
+pub(crate) fn unset(connection: &Connection, name: &str) -> Result<()> {
+    connection.execute("DELETE FROM settings WHERE name = ?", params![name]).map(drop)
 }

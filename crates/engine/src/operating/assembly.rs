@@ -85,7 +85,7 @@ fn taught(
     if workspace.lesson_state()? == LessonState::Absent {
         return Ok(assistant);
     }
-    let learned = workspace.learned()?;
+    let learned = workspace.learned_here()?;
     let Some(lesson) = learned.lesson()?.filter(|it| !it.outlines.is_empty()) else { return Ok(assistant) };
     let (vocabulary_fingerprint, vocabulary) = (lesson.vocabulary_fingerprint, assistant.model.vocabulary());
     if vocabulary_fingerprint != vocabulary.fingerprint() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use notewright_store::{
-    Action, Backup, Counts, Error as StoreError, Key, Location, Workspace, create_private_folder,
+    Action, Backup, Counts, Error as StoreError, Key, Location, Moved, Workspace, create_private_folder,
 };
 
 use super::error::{Error, Result};
@@ -21,7 +21,28 @@ pub fn back_up(location: &Location, to: &Path, observer: &dyn Observer) -> Resul
 
 /// Makes the workspace at `to`, under the backup's key, or else leaves nothing there.
 pub fn restore(from: &Path, to: &Location, observer: &dyn Observer) -> Result<()> {
-    let from = Location { folder: from.to_owned(), ..to.clone() };
+    if !to.is_shared() {
+        return restore_files(from, to, observer);
+    }
+    // By way of files, which are checked first.
+    let files = Location { folder: to.folder.join("restoring"), ..to.clone() };
+    let clear = || if files.folder.exists() { std::fs::remove_dir_all(&files.folder) } else { Ok(()) };
+    clear().map_err(Error::of_file(&files.folder))?;
+    let restored = restore_files(from, &files, observer).and_then(|()| Ok(Workspace::move_into_database(&files)?));
+    clear().map_err(Error::of_file(&files.folder)).and(restored).map(drop)
+}
+
+/// From the files in its folder.
+pub fn move_into_database(to: &Location, observer: &dyn Observer) -> Result<Moved> {
+    let from = Location { database: None, ..to.clone() };
+    from.refuse_if_moved()?;
+    // It also finishes a `forget` that was interrupted.
+    opening::open_for(&from, "move", observer)?;
+    Ok(Workspace::move_into_database(to)?)
+}
+
+fn restore_files(from: &Path, to: &Location, observer: &dyn Observer) -> Result<()> {
+    let from = Location { key: to.key.clone(), ..from.into() };
     let backup = Backup::open(from.clone())?;
     if !backup.has_manifest() {
         for path in trained_models::all_finished(&from)? {
@@ -44,8 +65,8 @@ pub fn restore(from: &Path, to: &Location, observer: &dyn Observer) -> Result<()
 
 /// A new key is written to `key_file` if there is none.
 pub fn encrypt(folder: &Path, key_file: &Path, observer: &dyn Observer) -> Result<()> {
-    if !Location::from(folder).holds_workspace() {
-        observer.notice(Notice::NewWorkspace(folder.to_owned()));
+    if !Location::from(folder).holds_workspace()? {
+        observer.notice(Notice::NewWorkspace(folder.display().to_string()));
     }
     create_private_folder(folder)?;
     let key_folder = std::path::absolute(key_file).map_err(Error::of_file(key_file))?.with_file_name("");
@@ -60,6 +81,7 @@ pub fn encrypt(folder: &Path, key_file: &Path, observer: &dyn Observer) -> Resul
 /// damaged file and the way out.
 pub fn verify(location: &Location) -> Result<Vec<Error>> {
     let mut found: Vec<Error> = location.damage()?.into_iter().map(Error::from).collect();
+    Workspace::open_existing(location)?.fetch_models()?;
     found.extend(trained_models::all_finished(location)?.iter().filter_map(|it| check_trained(it).err()));
     found.extend(ModelChoice::damaged_downloads());
     Ok(found)

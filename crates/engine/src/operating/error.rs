@@ -53,6 +53,8 @@ pub enum Error {
     Window(String),
     #[error("a key inside the workspace would protect nothing; keep it elsewhere")]
     KeyInsideWorkspace,
+    #[error("a patient was forgotten during the training, so its model is not kept; run `train` again")]
+    ForgottenMeanwhile,
     #[error(
         "{} holds imported patients, and invented ones must not join them. Give the demo another folder with \
          --workspace DIR",

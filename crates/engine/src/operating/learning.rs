@@ -33,7 +33,7 @@ pub fn learn(
     StoredCorpus::with_notes(&workspace)?;
     let _learning = workspace.lock_learning()?;
     let mut model = model.clone();
-    if let Some(tuned) = model.tuned(&workspace) {
+    if let Some(tuned) = model.tuned(&workspace)? {
         observer.notice(Notice::KeptTunedModel(tuned));
     } else if model.0.is_none()
         && let Some(sizing) = trials::size(&workspace, clinicians, observer)?

@@ -34,7 +34,7 @@ mod ward;
 pub use assembly::load_assistant;
 pub use audit::{AuditQuery, AuditReport};
 pub use charts::{ChartAt, Moment, read_chart};
-pub use custody::{back_up, encrypt, restore, verify};
+pub use custody::{back_up, encrypt, move_into_database, restore, verify};
 pub use error::{DownloadError, Error, Result};
 pub use evaluation::{Evaluation, Part, write_report};
 pub use folders::{default_workspace, demo_workspace};

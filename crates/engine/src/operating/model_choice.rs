@@ -29,12 +29,12 @@ impl ModelChoice {
 
     /// The folder of the model that serves this workspace.
     pub(super) fn folder(&self, workspace: &Workspace, observer: &dyn Observer) -> Result<PathBuf> {
-        self.tuned(workspace).map_or_else(|| self.untuned(workspace, observer), Ok)
+        self.tuned(workspace)?.map_or_else(|| self.untuned(workspace, observer), Ok)
     }
 
-    pub(super) fn tuned(&self, workspace: &Workspace) -> Option<PathBuf> {
-        Some(trained_models::finished(workspace, trained_models::TUNED))
-            .filter(|it| self.0.is_none() && it.is_dir())
+    pub(super) fn tuned(&self, workspace: &Workspace) -> Result<Option<PathBuf>> {
+        workspace.fetch_models()?;
+        Ok(Some(trained_models::finished(workspace, trained_models::TUNED)).filter(|it| self.0.is_none() && it.is_dir()))
     }
 
     /// If the model that `learn` chose cannot be had, as after a restore without a network, a smaller one that is here.

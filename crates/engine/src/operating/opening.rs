@@ -9,8 +9,8 @@ use super::{audit, forgetting};
 /// For a command that can do without.
 pub fn open_if_present(location: &Location, observer: &dyn Observer) -> Result<Option<Workspace>> {
     match Workspace::open_existing(location) {
-        Err(notewright_store::Error::NoWorkspace(folder)) => {
-            observer.notice(Notice::NoWorkspace(folder));
+        Err(notewright_store::Error::NoWorkspace(_) | notewright_store::Error::EmptyDatabase(_)) => {
+            observer.notice(Notice::NoWorkspace(location.to_string()));
             Ok(None)
         }
         opened => Ok(Some(opened?)),
@@ -23,7 +23,7 @@ pub fn open_for_import(location: &Location, observer: &dyn Observer) -> Result<W
 
 /// Refuses a workspace that has lost its audit log, or could not keep a note.
 pub fn open_to_serve(location: &Location, observer: &dyn Observer) -> Result<Workspace> {
-    let (is_old, workspace) = (location.holds_workspace(), open_or_create(location, observer)?);
+    let (is_old, workspace) = (location.holds_workspace()?, open_or_create(location, observer)?);
     let lacked_log = is_old && !workspace.has_audit_log();
     workspace.check_for_serving()?;
     if lacked_log {
@@ -38,8 +38,9 @@ pub fn open_for(location: &Location, command: &str, observer: &dyn Observer) -> 
 }
 
 pub fn open_or_create(location: &Location, observer: &dyn Observer) -> Result<Workspace> {
-    if !location.holds_workspace() {
-        observer.notice(Notice::NewWorkspace(location.folder.clone()));
+    location.refuse_if_moved()?;
+    if !location.holds_workspace()? {
+        observer.notice(Notice::NewWorkspace(location.to_string()));
     }
     Ok(Workspace::open(location)?)
 }

@@ -65,7 +65,7 @@ impl ServedAssistant {
         let tuned = model.0.is_none().then(|| trained_models::finished(&workspace, trained_models::TUNED));
         let (trained, base) =
             if is_trained { (Some(folder), SMALLEST.folder().unwrap_or_default()) } else { (tuned, folder) };
-        let seen = Stamp::of(&workspace, trained.as_deref());
+        let seen = Stamp::of(&workspace, trained.as_deref())?;
         let mut watch = Watch {
             workspace,
             trained,
@@ -88,7 +88,7 @@ impl ServedAssistant {
 impl traits::Assistant for ServedAssistant {
     fn refresh(&self) -> Result<bool, AssistantError> {
         let mut watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
-        let stamp = Stamp::of(&watch.workspace, watch.trained.as_deref());
+        let stamp = Stamp::of(&watch.workspace, watch.trained.as_deref())?;
         watch.catch_up_if_needed(&stamp);
         let old = self.current();
         if stamp == watch.seen && (old.is_ok() || watch.loaded_at.elapsed() < PAUSE) {
@@ -174,10 +174,16 @@ impl Watch {
 }
 
 impl Stamp {
-    fn of(workspace: &Workspace, trained: Option<&Path>) -> Stamp {
+    /// Fails while the database is away, which changes nothing.
+    fn of(workspace: &Workspace, trained: Option<&Path>) -> Result<Stamp> {
+        workspace.fetch_models()?;
+        let lesson = match workspace.lesson_state() {
+            Err(away @ StoreError::Away(_)) => return Err(away.into()),
+            state => state.ok(),
+        };
         let written =
             |folder: &Path| folder.join("model.safetensors").metadata().and_then(|it| it.modified()).ok();
-        Stamp { lesson: workspace.lesson_state().ok(), trained: trained.and_then(written) }
+        Ok(Stamp { lesson, trained: trained.and_then(written) })
     }
 }
 

@@ -28,10 +28,34 @@ pub fn all_finished(location: &Location) -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
+/// A `forget` on another computer cannot reach a run's folder. So a run that began before one is removed here,
+/// which this says.
+pub fn begin(workspace: &Workspace, name: &str) -> Result<bool> {
+    if !workspace.location().is_shared() {
+        return Ok(false);
+    }
+    workspace.fetch_models()?;
+    let (mark, count) = (finished(workspace, name).with_added_extension("begun"), workspace.forgettings()?.to_string());
+    let is_outdated = !fs::read_to_string(&mark).is_ok_and(|it| it == count);
+    if is_outdated {
+        remove(&unfinished(workspace, name))?;
+        fs::write(&mark, count).map_err(Error::of_file(&mark))?;
+    }
+    Ok(is_outdated)
+}
+
 /// Puts a run that has finished in the place of the earlier model. Hold the learning lock.
 pub fn install(workspace: &Workspace, name: &str) -> Result<PathBuf> {
     let (run, folder) = (unfinished(workspace, name), finished(workspace, name));
     Manifest::write(&run)?;
+    if workspace.location().is_shared() {
+        if begin(workspace, name)? {
+            return Err(Error::ForgottenMeanwhile);
+        }
+        workspace.publish_model(name, &run)?;
+        workspace.fetch_models()?;
+        return remove(&run).map(|()| folder);
+    }
     remove(&folder)?;
     fs::rename(run, &folder).map_err(Error::of_file(&folder))?;
     Ok(folder)
@@ -50,6 +74,7 @@ pub fn remove(folder: &Path) -> Result<()> {
 
 /// Removes the models that may hold something of a patient under any of these ids, and lists them.
 pub fn remove_those_trained_on(workspace: &Workspace, subjects: &[Subject]) -> Result<Vec<PathBuf>> {
+    workspace.fetch_models()?;
     let mut removed = Vec::new();
     for folder in all(workspace.location())? {
         if folder.extension().is_some_and(|it| it == REMOVING) {
@@ -57,6 +82,7 @@ pub fn remove_those_trained_on(workspace: &Workspace, subjects: &[Subject]) -> R
                 fs::remove_dir_all(&folder).map_err(Error::of_file(&folder))?;
             }
         } else if may_have_learned_from(&folder, subjects) {
+            workspace.withdraw_model(&folder.file_name().unwrap_or_default().to_string_lossy())?;
             remove(&folder)?;
             removed.push(folder);
         }

@@ -57,6 +57,7 @@ impl Training {
             Network::Paper { architecture: Architecture::EncoderDecoder, .. } => ("t-ed", PAPER_WINDOW),
             Network::Paper { architecture: Architecture::MemoryCompressed, .. } => ("t-dmca", PAPER_WINDOW),
         };
+        trained_models::begin(&workspace, name)?;
         let (corpus, plan) = (self.task.corpus(&workspace, window)?, self.plan(&workspace, observer)?);
         let folder = self.out.clone().unwrap_or_else(|| trained_models::unfinished(&workspace, name));
         let scores = while_training(observer, |it| {

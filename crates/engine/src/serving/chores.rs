@@ -20,6 +20,9 @@ pub fn start_chores(site: &Arc<Site>) {
     every(SECOND, "closing forgotten patients' notes", |site| site.open_notes.following.close_forgotten());
     every(SECOND, "following charts", |site| site.open_notes.following.catch_up_all());
     every(SECOND, "refreshing the assistant", |site| site.open_notes.bench.refresh());
+    every(SECOND, "reporting who is typing", |site| site.sessions.report_typing());
+    every(SECOND, "closing notes that were closed elsewhere", |site| site.open_notes.sharing.close_here());
+    every(60 * SECOND, "sweeping the shared open notes", |site| site.open_notes.sharing.sweep());
     every(5 * SECOND, "sweeping", sweep);
     every(60 * SECOND, "logging the audit checkpoint", |site| Ok(site.audit.log_checkpoint()?));
     tokio::spawn(warm_notes(site.clone()));

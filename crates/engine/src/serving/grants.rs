@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use notewright_connect::{Ehr, Error, Grant};
 use notewright_store::{DeliveryState, Subject};
@@ -10,6 +11,8 @@ use serde_json::json;
 use super::error::Result;
 use super::storage::Storage;
 use super::threads::Locked;
+
+const DATABASE_RESTART: Duration = Duration::from_mins(1);
 
 /// A user's id, and the EHR's patient whom they were launched on.
 pub type Grantee = (String, Subject);
@@ -53,12 +56,15 @@ impl Grants {
     /// A grant outlives its sessions only while a note waits for it.
     pub fn drop_unused(&self) -> Result<()> {
         self.renewing.lock().retain(|_, turn| Arc::strong_count(turn) > 1);
-        // Held to the end, so that no note is signed in between.
-        let notebook = self.storage.notebook();
-        let waiting = notebook.count_deliveries(DeliveryState::Waiting)?;
-        let is_needed =
-            |user: &str, subject: &Subject| waiting.iter().any(|it| (&*it.0, &it.1) == (user, subject));
-        Ok(self.storage.access().drop_unused_grants(is_needed)?)
+        // In this order, since only one who has a session can sign.
+        let unused = self.storage.access().unused_grantees()?;
+        let waiting = self.storage.notebook().count_deliveries(DeliveryState::Waiting)?;
+        for (user, subject) in unused {
+            if !waiting.iter().any(|it| (&it.0, &it.1) == (&user, &subject)) {
+                self.storage.access().drop_unused_grant(&user, &subject)?;
+            }
+        }
+        Ok(())
     }
 
     fn stored(&self, user: &str, subject: &Subject) -> Result<Option<Grant>> {
@@ -68,13 +74,21 @@ impl Grants {
     /// Gives the grant that has taken the place of `old`, if another call has renewed it meanwhile.
     fn renew(&self, ehr: &Ehr, user: &str, subject: &Subject, old: &Grant) -> Result<Result<Grant, Error>> {
         let turn = self.renewing.lock().entry((user.to_owned(), subject.clone())).or_default().clone();
-        let _turn = turn.lock();
+        let _turn = (turn.lock(), self.storage.location.lock_renewal(user, subject)?);
         let renewed = match self.stored(user, subject)? {
             Some(stored) if stored == *old => ehr.renew(old),
             stored => return Ok(stored.ok_or(Error::NoToken)),
         };
         if let Ok(grant) = &renewed {
-            self.storage.access().renew_grant(user, subject, &json!(grant).to_string())?;
+            // The old token is spent, so the new one must outlast a restart of the database.
+            let store = || self.storage.access().renew_grant(user, subject, &json!(grant).to_string());
+            let deadline = Instant::now() + DATABASE_RESTART;
+            while let Err(error) = store() {
+                if !matches!(error, notewright_store::Error::Away(_)) || Instant::now() > deadline {
+                    return Err(error.into());
+                }
+                std::thread::sleep(Duration::from_millis(200));
+            }
         }
         Ok(renewed)
     }

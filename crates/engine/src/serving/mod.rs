@@ -13,6 +13,7 @@ mod error;
 mod grants;
 pub mod limits;
 mod neighbours;
+mod news;
 mod open_notes;
 mod patients;
 mod random;

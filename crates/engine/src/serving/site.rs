@@ -102,7 +102,7 @@ impl Site {
                 sessions: sessions.clone(),
                 courier: courier.clone(),
             },
-            open_notes: OpenNotes::new(assistant, charts.clone(), capacity),
+            open_notes: OpenNotes::new(assistant, storage.clone(), charts.clone(), capacity),
             dot_phrases: DotPhrases { storage },
             sessions,
             patients,
@@ -113,6 +113,12 @@ impl Site {
             grants,
             courier,
         })
+    }
+
+    /// Whether its database is there. It does not wait for an answer from PostgreSQL.
+    pub fn is_ready(&self) -> bool {
+        let storage = &self.sessions.storage;
+        !storage.location.is_shared() || storage.heard().is_ok_and(|heard| heard.is_listening)
     }
 
     pub fn figures(&self) -> Result<Figures> {

@@ -2,8 +2,9 @@
 
 use std::sync::MutexGuard;
 
-use notewright_store::{Access, Changes, Notebook, Result, Workspace};
+use notewright_store::{Access, Location, Notebook, Result, Workspace};
 
+use super::news::Heard;
 use super::threads::Locked;
 
 /// Whoever needs several at once takes them in this order, and the audit log last.
@@ -13,7 +14,8 @@ pub struct Storage {
     access: Locked<Access>,
     for_requests: Locked<Workspace>,
     for_chores: Locked<Workspace>,
-    changes: Locked<Changes>,
+    heard: Locked<Heard>,
+    pub location: Location,
 }
 
 /// Who reads the records. A chore that reads many charts holds up no request.
@@ -31,7 +33,8 @@ impl Storage {
             notebook: Locked::new(workspace.notebook()?),
             access: Locked::new(workspace.access()?),
             for_chores: another()?,
-            changes: Locked::new(workspace.changes()?),
+            heard: Locked::new(Heard::new(workspace.changes()?)),
+ location: workspace.location().clone(),
             for_requests: Locked::new(workspace),
         })
     }
@@ -56,8 +59,9 @@ impl Storage {
         }
     }
 
-    /// Rises whenever any program has written to the records.
-    pub fn edition(&self) -> Result<u64> {
-        self.changes.lock().edition()
+    /// Up to now. It never waits for PostgreSQL.
+    pub fn heard(&self) -> Result<MutexGuard<'_, Heard>> {
+        let mut heard = self.heard.lock();
+        heard.catch_up().map(|()| heard)
     }
 }

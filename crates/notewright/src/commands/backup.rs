@@ -44,7 +44,6 @@ impl Backup {
 impl Restore {
     pub fn run(self, location: &Location) -> anyhow::Result<()> {
         operating::restore(&self.from, location, &Terminal).context("nothing was restored")?;
-        let folder = location.folder.display();
-        output::line(format_args!("The workspace is restored in {folder}. Create its API tokens again."))
+        output::line(format_args!("The workspace is restored in {location}. Create its API tokens again."))
     }
 }

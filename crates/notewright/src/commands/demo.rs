@@ -1,9 +1,8 @@
 //! `notewright demo`: the editor on a ward of invented patients.
 
-use std::path::PathBuf;
-
 use notewright_engine::operating;
 
+use super::Place;
 use super::serve::Serve;
 use crate::output;
 
@@ -17,9 +16,9 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub fn run(self, workspace: Option<PathBuf>) -> anyhow::Result<()> {
-        let server = self.serve.bind()?;
-        let workspace = operating::open_demo(&operating::demo_workspace(workspace)?)?;
+    pub fn run(self, place: &Place) -> anyhow::Result<()> {
+        let server = self.serve.bind(place)?;
+        let workspace = operating::open_demo(&operating::demo_workspace(place.workspace.clone())?)?;
         output::remark(format_args!(
             "The demo's patients are invented and their notes model-written. Its workspace is {}",
             workspace.folder().display()

@@ -1,28 +1,23 @@
 //! `notewright ehr check`: what will work with each configured EHR.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use notewright_connect::readiness::Readiness;
-use notewright_server::Config;
 
+use super::Place;
 use crate::output;
 
 #[derive(clap::Subcommand)]
 pub enum Ehr {
     /// Say what will work, from the server's public metadata alone. Exits with 1 if launch, reading or write-back cannot
-    Check {
-        /// The configuration file
-        #[arg(long, env = "NOTEWRIGHT_CONFIG", value_name = "FILE")]
-        config: PathBuf,
-    },
+    Check,
 }
 
 impl Ehr {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self::Check { config: path } = self;
-        let (config, mut status) = (Config::read(&path)?, ExitCode::SUCCESS);
-        anyhow::ensure!(!config.ehr.is_empty(), "{} has no [[ehr]] table", path.display());
+    pub fn run(self, place: &Place) -> anyhow::Result<ExitCode> {
+        let config = place.config()?.filter(|config| !config.ehr.is_empty());
+        let (config, mut status) = (config.context("--config must name a file with an [[ehr]] table")?, ExitCode::SUCCESS);
         for ehr in &config.ehr {
             output::line(format_args!("{}, with the profile \"{}\"", ehr.fhir_url, ehr.vendor))?;
             let Readiness { launch, reading, writing } = Readiness::of(ehr)?;

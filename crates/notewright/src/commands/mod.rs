@@ -17,7 +17,9 @@ mod generate;
 mod import;
 mod learn;
 mod model_options;
+mod moving;
 mod note_options;
+mod place;
 mod reproduce;
 mod serve;
 mod speed;
@@ -27,13 +29,10 @@ mod token;
 mod train;
 mod verify;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use notewright_engine::operating;
-use notewright_store::{Key, Location};
-
 use crate::output;
+pub use place::Place;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -82,6 +81,8 @@ pub enum Command {
     Backup(backup::Backup),
     /// Make a new workspace from a backup
     Restore(backup::Restore),
+    /// Move the workspace from its folder into the empty PostgreSQL database in --database, and verify it there
+    Move,
     /// Read every file of the workspace, and name those that are damaged
     Verify,
     /// Encrypt the workspace with the key in --key-file, which is created if need be
@@ -91,15 +92,9 @@ pub enum Command {
     Speed(speed::Speed),
 }
 
-struct Place {
-    workspace: Option<PathBuf>,
-    key_file: Option<PathBuf>,
-}
-
 impl Command {
-    pub fn run(self, workspace: Option<PathBuf>, key_file: Option<PathBuf>) -> ExitCode {
-        let place = Place { workspace, key_file };
-        self.dispatch(&place).unwrap_or_else(|error| {
+    pub fn run(self, place: &Place) -> ExitCode {
+        self.dispatch(place).unwrap_or_else(|error| {
             output::error(&error);
             if let Ok(location) = place.location() {
                 verify::name_damage(&error, &location);
@@ -111,7 +106,7 @@ impl Command {
     fn dispatch(self, place: &Place) -> anyhow::Result<ExitCode> {
         let location = || place.location();
         match self {
-            Self::Demo(command) => command.run(place.workspace.clone()),
+            Self::Demo(command) => command.run(place),
             Self::Import(command) => command.run(&location()?),
             Self::Status(command) => command.run(&location()?),
             Self::Chart(command) => command.run(&location()?),
@@ -121,8 +116,8 @@ impl Command {
             Self::Reproduce(command) => command.run(&location()?),
             Self::Examples(command) => command.run(&location()?),
             Self::Eval(command) => return command.run(&location()?),
-            Self::Serve(command) => command.run(&location()?),
-            Self::Ehr(command) => return command.run(),
+            Self::Serve(command) => command.run(place),
+            Self::Ehr(command) => return command.run(place),
             Self::Complete(command) => command.run(&location()?),
             Self::Check(command) => return command.run(&location()?),
             Self::Draft(command) => command.run(&location()?),
@@ -133,19 +128,10 @@ impl Command {
             Self::Backup(command) => command.run(&location()?),
             Self::Restore(command) => command.run(&location()?),
             Self::Speed(command) => command.run(&location()?),
+            Self::Move => moving::run(&location()?),
             Self::Verify => verify::run(&location()?),
-            Self::Encrypt => encrypt::run(&place.folder()?, place.key_file.as_deref()),
+            Self::Encrypt => encrypt::run(&place.without_key()?, place.key_file.as_deref()),
         }?;
         Ok(ExitCode::SUCCESS)
-    }
-}
-
-impl Place {
-    fn folder(&self) -> anyhow::Result<PathBuf> {
-        Ok(self.workspace.clone().map_or_else(operating::default_workspace, Ok)?)
-    }
-
-    fn location(&self) -> anyhow::Result<Location> {
-        Ok(Location { folder: self.folder()?, key: self.key_file.as_deref().map(Key::read).transpose()? })
     }
 }

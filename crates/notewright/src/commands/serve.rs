@@ -2,14 +2,14 @@
 
 use std::io::{ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
 
 use anyhow::Context;
 use notewright_chart::Window;
 use notewright_engine::operating::{self, ServedAssistant};
 use notewright_server::{Config, Error, Server, Token, start_logging};
-use notewright_store::{Location, Workspace};
+use notewright_store::Workspace;
 
+use super::Place;
 use super::model_options::ModelOptions;
 use crate::output;
 use crate::terminal::Terminal;
@@ -19,9 +19,6 @@ use crate::terminal::Terminal;
     after_help = "NOTEWRIGHT_TOKEN, when set, is the single user's access token in place of a random one."
 )]
 pub struct Serve {
-    /// The configuration file, for sign-in, an EHR, TLS and limits
-    #[arg(long, env = "NOTEWRIGHT_CONFIG", value_name = "FILE")]
-    config: Option<PathBuf>,
     /// An address and port [default: 127.0.0.1:8737, or without --config a free port if that is taken]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     listen: Option<SocketAddr>,
@@ -33,23 +30,23 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self, location: &Location) -> anyhow::Result<()> {
-        self.serve(self.bind()?, operating::open_to_serve(location, &Terminal)?, false)
+    pub fn run(self, place: &Place) -> anyhow::Result<()> {
+        self.serve(self.bind(place)?, operating::open_to_serve(&place.location()?, &Terminal)?, false)
     }
 
     /// Claims the port. Call it before anything slow, so that a wrong address or token fails at once.
-    pub fn bind(&self) -> anyhow::Result<Server> {
+    pub fn bind(&self, place: &Place) -> anyhow::Result<Server> {
         let token = match std::env::var_os("NOTEWRIGHT_TOKEN") {
             Some(text) => {
                 Token::chosen(&text.to_string_lossy()).context("NOTEWRIGHT_TOKEN cannot be used")?
             }
             None => Token::random()?,
         };
-        let mut config = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let config = place.config()?;
+        let (may_move, mut config) = (self.listen.is_none() && config.is_none(), config.unwrap_or_default());
         (config.listen, config.window) =
             (self.listen.or(config.listen), self.window.unwrap_or(config.window));
         start_logging(config.log);
-        let may_move = self.listen.is_none() && self.config.is_none();
         match Server::bind(config.clone(), token.clone()) {
             Err(Error::Listen { cause, .. }) if may_move && cause.kind() == ErrorKind::AddrInUse => {
                 Ok(Server::bind(Config { listen: Some(loopback(0)), ..config }, token)?)

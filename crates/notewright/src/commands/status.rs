@@ -22,7 +22,7 @@ impl Status {
         if self.json {
             return output::json(&rows.collect::<serde_json::Value>());
         }
-        output::line(format_args!("Workspace {}", location.folder.display()))?;
+        output::line(format_args!("Workspace {location}"))?;
         rows.try_for_each(|(name, count)| output::line(format_args!("{count:>10}  {name}")))
     }
 }

@@ -82,7 +82,7 @@ fn an_encrypted_workspace_opens_whole() {
     let (folder, key) = (site.path("encrypted"), site.path("key"));
     check_whole(&site, &["--workspace", &folder, "--key-file", &key]);
     assert!(!holds(folder.as_ref(), "cane") && !holds(folder.as_ref(), "sqlite format"));
-    let location = Location { folder: folder.into(), key: Some(Key::read(key.as_ref()).unwrap()) };
+    let location = Location { key: Some(Key::read(key.as_ref()).unwrap()), ..Location::from(folder) };
     assert_eq!(token_name(&site, location).unwrap(), "lab");
 }
 

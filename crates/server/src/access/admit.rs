@@ -13,7 +13,11 @@ use crate::request::header_text;
 /// Gives the routes behind it their `Caller`.
 pub async fn admit(State(app): State<Shared>, mut request: Request, next: Next) -> Result<Response, Problem> {
     let (given, path) = (bearer_token(request.headers()).to_owned(), request.uri().path());
-    let activity = if path == "/v1/patients/version" { Activity::Poll } else { Activity::Use };
+    let activity = match path {
+        "/v1/patients/version" => Activity::Poll,
+        _ if path.starts_with("/v1/notes/") && path.ends_with("/complete") => Activity::Keystroke,
+        _ => Activity::Use,
+    };
     let refused_role = if path == "/metrics" { Role::Person } else { Role::Monitor };
     let caller = if app.admission.is_single_user(&given) {
         Caller::single_user()

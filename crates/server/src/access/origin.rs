@@ -14,7 +14,7 @@ use crate::request::header_text;
 /// Checks Host and Origin, and puts the protective headers on every reply, refusals included.
 pub async fn guard(State(app): State<Shared>, request: Request, next: Next) -> Response {
     // A load balancer asks by address.
-    let is_probe = app.config.is_shared() && request.uri().path() == "/healthz";
+    let is_probe = app.config.is_shared() && ["/healthz", "/readyz"].contains(&request.uri().path());
     let mut response = match check_origin(request.headers(), &app.public_url) {
         Err(error) if !is_probe => Problem::new(StatusCode::FORBIDDEN, error).into_response(),
         _ => next.run(request).await,

@@ -1,7 +1,10 @@
 //! For load balancers and Prometheus.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use axum::Json;
 use axum::extract::State;
+use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use notewright_engine::serving::Site;
@@ -17,7 +20,7 @@ use crate::problem::Problem;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub fn public_routes() -> OpenApiRouter<Shared> {
-    OpenApiRouter::new().routes(routes!(health))
+    OpenApiRouter::new().routes(routes!(health)).routes(routes!(readiness))
 }
 
 pub fn routes() -> OpenApiRouter<Shared> {
@@ -33,6 +36,16 @@ struct Health {
 #[utoipa::path(get, path = "/healthz", security(()), responses((status = OK, body = Health)))]
 async fn health() -> Json<Health> {
     Json(Health { ready: true })
+}
+
+/// Says whether a load balancer should send requests here: not while the database is away or the server is stopping.
+#[utoipa::path(
+    get, path = "/readyz", security(()),
+    responses((status = OK, body = Health), (status = SERVICE_UNAVAILABLE, body = Health))
+)]
+async fn readiness(State(app): State<Shared>) -> (StatusCode, Json<Health>) {
+    let ready = !app.is_stopping.load(Relaxed) && app.site.is_ready();
+    (if ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(Health { ready }))
 }
 
 /// Gives counts and times, free of patient data.

@@ -1,4 +1,4 @@
-//! Open notes: the assistant at work on one chart. Nothing here is stored.
+//! Open notes: the assistant at work on one chart.
 
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -110,6 +110,6 @@ async fn close_note(
     Extension(caller): Extension<Caller>,
     Id(id): Id,
 ) -> Result<StatusCode, Problem> {
-    app.site.open_notes.close(&caller, &id)?;
+    app.site.open_notes.close(&caller, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -14,7 +14,7 @@ use notewright_assist::{
 use notewright_chart::Chart;
 use notewright_engine::{Assistant, AssistantError, OpenNote, Reviewer};
 use notewright_server::{Config, Server, Token};
-use notewright_store::Workspace;
+use notewright_store::{Workspace, testing};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
@@ -56,7 +56,7 @@ impl Client {
     /// `config` is a configuration file's text.
     pub fn configured(config: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut workspace = Workspace::open(folder.path()).unwrap();
+        let mut workspace = Workspace::open(testing::location(&folder)).unwrap();
         crate::ward::fill(&mut workspace).unwrap();
         let server = Server::bind(on_free_port(config), Token::chosen("secret").unwrap()).unwrap();
         let model = Arc::new(Model {
@@ -72,7 +72,7 @@ impl Client {
     }
 
     pub fn workspace(&self) -> Workspace {
-        Workspace::open(self.folder.path()).unwrap()
+        Workspace::open(testing::location(&self.folder)).unwrap()
     }
 
     pub fn call(&self, request: &str, body: Value) -> Reply {

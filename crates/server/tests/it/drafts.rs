@@ -84,7 +84,7 @@ fn a_draft_follows_a_merged_patient_and_is_forgotten_with_them() {
     let client = Client::start();
     save(&client, "a", "100", "telltale", 0).ok();
     save(&client, "b", "1002", "stays", 0).ok();
-    let mut workspace = Workspace::open(client.folder.path()).unwrap();
+    let mut workspace = client.workspace();
     let mut writer = workspace.writer().unwrap();
     writer.begin_export(Export { same_patients: true, ..Export::default() }).unwrap();
     writer.merge_patient("100", "1001").unwrap();
@@ -159,7 +159,7 @@ fn a_signed_note_is_read_only_joins_the_chart_from_then_on_and_is_forgotten() {
     client.call("POST /v1/drafts/1001/delete", json!({ "revision": 1 })).error(409);
     check(&client, None, &["100: telltale", "1001: telltale"]);
 
-    let mut workspace = Workspace::open(client.folder.path()).unwrap();
+    let mut workspace = client.workspace();
     assert_eq!(workspace.counts().unwrap().of(notewright_chart::Kind::Note), 6);
     for patient in ["1001", "100"] {
         workspace.forget(workspace.patient(patient).unwrap().unwrap().key).unwrap();

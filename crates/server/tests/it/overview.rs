@@ -7,7 +7,7 @@ use crate::client::Client;
 
 fn start() -> Client {
     let client = Client::start();
-    crate::inpatient::fill(&mut Workspace::open(client.folder.path()).unwrap()).unwrap();
+    crate::inpatient::fill(&mut client.workspace()).unwrap();
     client
 }
 
@@ -34,11 +34,11 @@ fn a_shifted_record_opens_in_its_last_stay_while_the_orders_run() {
 #[test]
 fn a_shifted_record_never_opens_after_death() {
     let client = start();
-    let mut workspace = Workspace::open(client.folder.path()).unwrap();
+    let mut workspace = client.workspace();
     let mut writer = workspace.writer().unwrap();
     for (id, death) in [("2001", date(2100, 3, 4).at(3, 30, 0, 0)), ("2002", date(2099, 1, 1).at(8, 0, 0, 0))]
     {
-        let known = Workspace::open(client.folder.path()).unwrap().patient(id).unwrap().unwrap().patient;
+        let known = client.workspace().patient(id).unwrap().unwrap().patient;
         writer.put_patient(&Patient { death: Some(death), ..known }).unwrap();
     }
     writer.commit().unwrap();

@@ -12,7 +12,7 @@ fn check(client: &Client, text: &str, expected: &[&str]) {
 }
 
 fn add(client: &Client, patients: impl IntoIterator<Item = Patient>) {
-    let mut workspace = Workspace::open(client.folder.path()).unwrap();
+    let mut workspace = client.workspace();
     let mut writer = workspace.writer().unwrap();
     for patient in patients {
         writer.put_patient(&patient).unwrap();

@@ -11,7 +11,7 @@ export interface Outcome<T> {
 }
 
 /**
- * Makes the request again whenever `key` changes, and for as long as the server is away.
+ * Makes the request again whenever `key` changes, and for as long as the server or its database is away.
  * Answers for an earlier key are ignored.
  */
 export function useRequest<T>(request: () => Promise<T>, key = ""): Outcome<T> {
@@ -29,7 +29,7 @@ export function useRequest<T>(request: () => Promise<T>, key = ""): Outcome<T> {
       (error: unknown) => {
         if (!current) return;
         setLast((last) => ({ ...last, asked, error: messageOf(error) }));
-        if (hasStatus(error, 0)) timer = window.setTimeout(retry, RETRY_MS);
+        if (hasStatus(error, 0) || hasStatus(error, 503)) timer = window.setTimeout(retry, RETRY_MS);
       },
     );
     return () => {

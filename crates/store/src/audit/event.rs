@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use ring::hmac;
 
+use crate::sql::{Row};
 use crate::database::instant;
-use crate::{Subject, User};
+use crate::{Result, Subject, User};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
@@ -59,13 +60,13 @@ impl Event {
         }
     }
 
-    pub(super) fn of_row(row: &rusqlite::Row) -> rusqlite::Result<Event> {
+    pub(super) fn of_row(row: &Row) -> Result<Event> {
         Ok(Event {
             number: row.get("number")?,
             time: instant(row.get("time")?),
             user: User { id: row.get("user")?, name: row.get("user_name")? },
             action: row.get("action")?,
-            patient: row.get::<_, Option<String>>("patient")?.unwrap_or_default(),
+            patient: row.get::<Option<String>>("patient")?.unwrap_or_default(),
             ehr: row.get("ehr")?,
             object: row.get("object")?,
         })

@@ -1,4 +1,4 @@
-//! The file that says where the log ends, so that cutting off its last events shows.
+//! The line that says where the log ends, so that cutting off its last events shows.
 
 use std::fmt;
 use std::fs::File;
@@ -8,6 +8,7 @@ use std::str::FromStr;
 
 use ring::hmac;
 
+use crate::sql::{Connection, Row, Transaction, params};
 use crate::{Error, Result, create_private_file};
 
 const VERSION: &str = "1";
@@ -19,33 +20,66 @@ pub struct Checkpoint {
     pub(super) link: Vec<u8>,
 }
 
-/// Locked for as long as it lives. Every writer of the log holds it.
-pub(super) struct Seal {
-    file: File,
-    path: PathBuf,
+#[derive(Clone)]
+pub(super) enum Seal {
+    File(PathBuf),
+    /// In PostgreSQL's table `chain`.
+    Row,
+}
+
+/// Every writer of the log holds it. A row is locked by the writer's transaction instead.
+pub(super) enum LockedSeal<'a> {
+    File(File, &'a Path),
+    Row(&'a Connection),
 }
 
 impl Seal {
-    pub fn lock(path: &Path) -> Result<Seal> {
+    pub fn lock<'a>(&'a self, connection: &'a Connection) -> Result<LockedSeal<'a>> {
+        let Self::File(path) = self else { return Ok(LockedSeal::Row(connection)) };
         if !path.exists() {
             create_private_file(path)?;
         }
         let file = File::options().read(true).write(true).open(path).map_err(Error::of_file(path))?;
         file.lock().map_err(Error::of_file(path))?;
-        Ok(Seal { file, path: path.to_owned() })
+        Ok(LockedSeal::File(file, path))
     }
 
+    pub fn broken(&self) -> Error {
+        match self {
+            Self::File(path) => Error::damaged(path, "is missing or damaged, or else audit.key is"),
+            Self::Row => Error::Altered("its seal or its key is not as it was written".to_owned()),
+        }
+    }
+}
+
+impl LockedSeal<'_> {
     /// None if it is empty, or was not written with this key.
     pub fn read(&mut self, key: &hmac::Key) -> Result<Option<Checkpoint>> {
         let mut bytes = Vec::new();
-        (&self.file).take(1000).read_to_end(&mut bytes).map_err(Error::of_file(&self.path))?;
-        let checkpoint = String::from_utf8_lossy(&bytes).split(' ').nth(1).and_then(|it| it.parse().ok());
-        Ok(checkpoint.filter(|it| line(key, it).as_bytes() == bytes))
+        match self {
+            Self::File(file, path) => drop(file.take(1000).read_to_end(&mut bytes).map_err(Error::of_file(path))?),
+            Self::Row(connection) => {
+                bytes = connection.optional("SELECT seal FROM chain", &[], Row::first::<String>)?.unwrap_or_default().into();
+            }
+        }
+        Ok(checkpoint_in(key, &bytes))
     }
 
-    /// One small write in place, which a crash does not tear. After a power cut it may be an older one.
+    /// With the event that `transaction` has added. The seal may lag behind the log, but never lead it.
+    pub fn commit(mut self, transaction: Transaction, key: &hmac::Key, checkpoint: &Checkpoint) -> Result<()> {
+        match self {
+            Self::File(..) => transaction.commit().and_then(|()| self.write(key, checkpoint)),
+            Self::Row(_) => self.write(key, checkpoint).and_then(|()| transaction.commit()),
+        }
+    }
+
+    /// To a file, one small write in place, which a crash does not tear. After a power cut it may be an older one.
     pub fn write(&mut self, key: &hmac::Key, checkpoint: &Checkpoint) -> Result<()> {
-        let (line, file) = (line(key, checkpoint), &mut self.file);
+        let line = line(key, checkpoint);
+        let (file, path) = match self {
+            Self::File(file, path) => (file, path),
+            Self::Row(connection) => return connection.execute("UPDATE chain SET seal = ?", params![line]).map(drop),
+        };
         let mut write = || {
             let is_resized = file.metadata()?.len() != line.len() as u64;
             file.rewind()?;
@@ -56,11 +90,16 @@ impl Seal {
             }
             Ok(())
         };
-        write().map_err(Error::of_file(&self.path))
+        write().map_err(Error::of_file(path))
     }
 }
 
-fn line(key: &hmac::Key, checkpoint: &Checkpoint) -> String {
+pub(super) fn checkpoint_in(key: &hmac::Key, seal: &[u8]) -> Option<Checkpoint> {
+    let checkpoint = String::from_utf8_lossy(seal).split(' ').nth(1)?.parse().ok();
+    checkpoint.filter(|it| line(key, it).as_bytes() == seal)
+}
+
+pub(super) fn line(key: &hmac::Key, checkpoint: &Checkpoint) -> String {
     let claim = format!("{VERSION} {checkpoint:020}");
     format!("{claim} {}\n", hex::encode(hmac::sign(key, claim.as_bytes())))
 }

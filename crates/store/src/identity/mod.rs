@@ -3,11 +3,11 @@
 mod stored;
 
 use notewright_chart::{Patient, PatientRow};
-use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::stored::find;
 use self::stored::{Stored, has_entries, update};
+use crate::sql::{Connection, Row, params};
 use crate::entries::is_older;
 use crate::{Error, Outcome, Result, replaced};
 
@@ -86,7 +86,7 @@ impl Roster {
         if let Some(version) = row.version {
             let update =
                 "UPDATE patients SET version = ?1 WHERE key = ?2 AND (version IS NULL OR version < ?1)";
-            connection.prepare_cached(update)?.execute([version, key])?;
+            connection.execute(update, params![version, key])?;
         }
         row.other_names.iter().try_for_each(|name| replaced::add_former(connection, key, "alias", name))?;
         Ok(outcome)
@@ -181,7 +181,7 @@ impl Roster {
             Some(stored)
                 if is_new && stored.key == stored.survivor && !has_entries(connection, stored.key)? =>
             {
-                connection.execute("DELETE FROM patients WHERE key = ?", [stored.key])?;
+                connection.execute("DELETE FROM patients WHERE key = ?", params![stored.key])?;
                 self.members.retain(|_, member| member.key != stored.key);
                 Ok(Some(stored.patient))
             }
@@ -243,12 +243,10 @@ impl Roster {
     }
 
     fn insert(&mut self, connection: &Connection, patient: &Patient, listed: bool) -> Result<i64> {
-        connection
-            .prepare_cached("INSERT INTO patients (id, format, cohort, listed) VALUES (?, ?, ?, 0)")?
-            .execute(params![patient.id, self.export.format, self.cohort.unwrap_or(0)])?;
-        let key = connection.last_insert_rowid();
+        let insert = "INSERT INTO patients (id, format, cohort, listed) VALUES (?, ?, ?, FALSE) RETURNING key";
+        let key = connection.one(insert, params![patient.id, self.export.format, self.cohort.unwrap_or(0)], Row::first)?;
         if self.cohort.is_none() {
-            connection.execute("UPDATE patients SET cohort = key WHERE key = ?", [key])?;
+            connection.execute("UPDATE patients SET cohort = key WHERE key = ?", params![key])?;
         }
         let cohort = *self.cohort.get_or_insert(key);
         update(connection, key, patient, listed)?;

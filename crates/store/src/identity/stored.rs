@@ -1,8 +1,8 @@
 //! The `patients` table, as an import reads and writes it.
 
 use notewright_chart::Patient;
-use rusqlite::{Connection, OptionalExtension, params};
 
+use crate::sql::{Connection, Row, params};
 use crate::Result;
 use crate::columns::{PATIENT_COLUMNS, read_patient, sex_letter, to_seconds};
 
@@ -21,7 +21,7 @@ pub fn find(connection: &Connection, id: &str) -> Result<Option<Stored>> {
     let query = format!(
         "SELECT {PATIENT_COLUMNS}, key, coalesce(merged_into, key), format, cohort, listed, version FROM patients WHERE id = ?"
     );
-    let read = |row: &rusqlite::Row| {
+    let read = |row: &Row| {
         Ok(Stored {
             patient: read_patient(row)?,
             key: row.get(7)?,
@@ -32,17 +32,17 @@ pub fn find(connection: &Connection, id: &str) -> Result<Option<Stored>> {
             version: row.get(12)?,
         })
     };
-    Ok(connection.prepare_cached(&query)?.query_row([id], read).optional()?)
+    connection.optional(&query, params![id], read)
 }
 
 pub fn has_entries(connection: &Connection, key: i64) -> Result<bool> {
-    Ok(connection.prepare_cached("SELECT 1 FROM entries WHERE patient = ? AND kind > 0")?.exists([key])?)
+    connection.exists("SELECT 1 FROM entries WHERE patient = ? AND kind > 0", params![key])
 }
 
 pub fn update(connection: &Connection, key: i64, patient: &Patient, listed: bool) -> Result<()> {
     let statement = "UPDATE patients SET name = ?, sex = ?, birth = ?, death = ?, record_number = ?,
                      pronouns = ?, listed = ? WHERE key = ?";
-    connection.prepare_cached(statement)?.execute(params![
+    connection.execute(statement, params![
         patient.name,
         patient.sex.map(sex_letter),
         patient.birth.map(|birth| birth.to_string()),

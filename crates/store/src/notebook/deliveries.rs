@@ -2,11 +2,13 @@
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use rusqlite::params;
 
 use super::{NoteContent, Notebook, SavedNote, Subject};
+use crate::sql::{Row, params};
 use crate::Result;
 use crate::database::instant;
+
+pub(crate) const DOUBT_DELIVERIES: &str = "UPDATE deliveries SET attempts = 1 WHERE attempts = 0 AND state = 'waiting'";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delivery {
@@ -42,27 +44,24 @@ pub struct SignedNote {
 impl Notebook {
     /// The waiting notes whose time has come by `now`, in the order of signing.
     pub fn due_deliveries(&self, now: Timestamp) -> Result<Vec<SignedNote>> {
-        let due = self.select("state = 'waiting' AND due <= ? ORDER BY saved", [now.as_millisecond()])?;
+        let due = self.select("state = 'waiting' AND due <= ? ORDER BY saved", params![now.as_millisecond()])?;
         Ok(due.into_iter().filter_map(SavedNote::into_signed).collect())
     }
 
     /// Each author and subject that has a note in this state, with the number of them.
     pub fn count_deliveries(&self, state: DeliveryState) -> Result<Vec<(String, Subject, u32)>> {
-        let mut statement = self.connection.prepare_cached(
-            "SELECT author, patient, ehr, count(*) FROM deliveries JOIN drafts ON id = draft
-             WHERE state = ? GROUP BY 1, 2, 3",
-        )?;
-        let counts = statement.query_map([state.name()], |row| {
+        let query = "SELECT author, patient, ehr, count(*) FROM deliveries JOIN drafts ON id = draft
+                     WHERE state = ? GROUP BY 1, 2, 3";
+        self.connection.all(query, params![state.name()], |row| {
             Ok((row.get(0)?, Subject { patient: row.get(1)?, ehr: row.get(2)? }, row.get(3)?))
-        })?;
-        Ok(counts.collect::<Result<_, _>>()?)
+        })
     }
 
     /// Leases a note that is due at `now`, so that no other server takes it before `until`. After a crash, the
     /// lease runs out. None if another has it.
     pub fn claim(&mut self, id: &str, now: Timestamp, until: Timestamp) -> Result<Option<SignedNote>> {
         let update = "UPDATE deliveries SET due = ? WHERE draft = ? AND state = 'waiting' AND due <= ?";
-        if self.connection.execute(update, (until.as_millisecond(), id, now.as_millisecond()))? == 0 {
+        if self.connection.execute(update, params![until.as_millisecond(), id, now.as_millisecond()])? == 0 {
             return Ok(None);
         }
         let claimed = self.note(id)?.and_then(SavedNote::into_signed);
@@ -90,9 +89,7 @@ impl Notebook {
 
     /// For a copy, whose original may go on to send what waits: the EHR is then asked first.
     pub(crate) fn doubt_deliveries(&mut self) -> Result<()> {
-        Ok(self
-            .connection
-            .execute_batch("UPDATE deliveries SET attempts = 1 WHERE attempts = 0 AND state = 'waiting'")?)
+        self.connection.script(DOUBT_DELIVERIES)
     }
 }
 
@@ -123,7 +120,7 @@ impl Delivery {
         }
     }
 
-    pub(super) fn of_row(row: &rusqlite::Row) -> rusqlite::Result<Delivery> {
+    pub(super) fn of_row(row: &Row) -> Result<Delivery> {
         let state: String = row.get("state")?;
         let mut ended = [DeliveryState::Delivered, DeliveryState::Refused].into_iter();
         Ok(Delivery {

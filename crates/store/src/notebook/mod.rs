@@ -2,13 +2,14 @@
 
 mod deliveries;
 mod dot_phrases;
+mod open_notes;
 mod saved_notes;
 
-use rusqlite::Connection;
 
+use crate::sql::{Connection, Lock, params};
 use crate::database::NOTEBOOK;
-use crate::forget::scrub;
 use crate::{Access, Location, Result, Workspace};
+pub(crate) use deliveries::DOUBT_DELIVERIES;
 pub use deliveries::{Delivery, DeliveryState, SignedNote};
 pub use saved_notes::{NoteConflict, NoteContent, SavedNote};
 
@@ -46,13 +47,15 @@ impl Notebook {
         for subject in subjects.iter().filter(|subject| subject.ehr.is_some()) {
             Access::open(&self.location)?.forget(subject)?;
         }
-        let mut erased = 0;
-        for Subject { patient, ehr } in subjects {
-            erased += self
-                .connection
-                .execute("DELETE FROM drafts WHERE patient = ? AND ehr IS ?", (patient, ehr))?;
+        // Waits for the saves under way, which began before the patient was gone.
+        let (transaction, mut erased) = (self.connection.writing(Lock::Whole)?, 0);
+        for subject @ Subject { patient, ehr } in subjects {
+            let delete = "DELETE FROM drafts WHERE patient = ? AND ehr IS NOT DISTINCT FROM ?";
+            erased += transaction.execute(delete, params![patient, ehr])?;
+            self.forget_open_notes(subject)?;
         }
-        scrub(&self.connection).map(|()| erased)
+        transaction.commit()?;
+        self.connection.scrub().map(|()| erased)
     }
 }
 

@@ -4,9 +4,9 @@
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
 
 use super::{Delivery, Notebook, Subject, User};
+use crate::sql::{Connection, Lock, Parameters, Row, params};
 use crate::columns::{from_seconds, to_seconds};
 use crate::database::instant;
 use crate::{Error, Result};
@@ -61,7 +61,7 @@ impl Notebook {
     ) -> Outcome<u32, E> {
         let NoteContent { author, subject, amends, note_type, text, marks, .. } = content;
         let transaction =
-            self.connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(Error::from)?;
+            self.connection.writing(Lock::Part(id))?;
         let revision = match read(&transaction, id)?.map(|stored| (stored.signed, stored.content)) {
             None if content.revision == 0 => 1,
             Some((Some(_), _)) => return Ok(Err(NoteConflict::Signed)),
@@ -78,7 +78,8 @@ impl Notebook {
         let (Subject { patient, ehr }, saved) = (subject, Timestamp::now().as_millisecond());
         transaction
             .execute(
-                "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                "INSERT INTO drafts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, NULL) ON CONFLICT (id)
+             DO UPDATE SET author_name = ?3, revision = ?7, saved = ?8, note_type = ?9, text = ?10, marks = ?11",
                 params![
                     id,
                     author.id,
@@ -93,9 +94,9 @@ impl Notebook {
                     marks
                 ],
             )
-            .map_err(Error::from)?;
+            ?;
         on_change()?;
-        transaction.commit().map_err(Error::from)?;
+        transaction.commit()?;
         Ok(Ok(revision))
     }
 
@@ -108,7 +109,7 @@ impl Notebook {
         (time, context): (DateTime, &str),
         on_change: impl FnOnce() -> Result<()>,
     ) -> Outcome<DateTime> {
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = self.connection.writing(Lock::Part(id))?;
         match read(&transaction, id)? {
             Some(stored) if stored.content.author.id != signer.id => return Ok(Err(NoteConflict::Foreign)),
             Some(stored) if stored.content.revision != revision => return Ok(Err(NoteConflict::Changed)),
@@ -122,7 +123,7 @@ impl Notebook {
         let identifier = uuid::Uuid::new_v4().to_string();
         transaction.execute(
             "INSERT INTO deliveries VALUES (?, ?, ?, 'waiting', 0, 0, '')",
-            [id, &identifier, context],
+            params![id, identifier, context],
         )?;
         on_change()?;
         transaction.commit()?;
@@ -136,7 +137,7 @@ impl Notebook {
         (user, revision): (&User, u32),
         on_change: impl FnOnce() -> Result<()>,
     ) -> Outcome<()> {
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = self.connection.writing(Lock::Part(id))?;
         match read(&transaction, id)? {
             Some(SavedNote { signed: Some(_), .. }) => return Ok(Err(NoteConflict::Signed)),
             Some(stored) if stored.content.author.id != user.id => return Ok(Err(NoteConflict::Foreign)),
@@ -144,7 +145,7 @@ impl Notebook {
             Some(_) => {}
             None => return Ok(Ok(())),
         }
-        transaction.execute("DELETE FROM drafts WHERE id = ?", [id])?;
+        transaction.execute("DELETE FROM drafts WHERE id = ?", params![id])?;
         on_change()?;
         Ok(Ok(transaction.commit()?))
     }
@@ -155,33 +156,32 @@ impl Notebook {
 
     /// The subject's signed notes and the reader's own unsigned ones, the last saved first.
     pub fn notes_about(&self, subject: &Subject, reader: &str) -> Result<Vec<SavedNote>> {
-        let filter = "patient = ? AND ehr IS ? AND (signed IS NOT NULL OR author = ?) ORDER BY saved DESC";
-        self.select(filter, (&subject.patient, &subject.ehr, reader))
+        let filter = "patient = ? AND ehr IS NOT DISTINCT FROM ? AND (signed IS NOT NULL OR author = ?) ORDER BY saved DESC";
+        self.select(filter, params![subject.patient, subject.ehr, reader])
     }
 
     /// The author's own notes on patients of the workspace: all unsigned ones, and then the last signed.
     pub fn notes_by(&self, author: &str, most_signed: u32) -> Result<Vec<SavedNote>> {
         let filter = "author = ? AND ehr IS NULL AND (signed IS NOT NULL) = ?
-                      ORDER BY saved DESC, drafts.rowid DESC LIMIT ?";
-        let mut notes = self.select(filter, (author, false, -1))?;
-        notes.extend(self.select(filter, (author, true, most_signed))?);
+                      ORDER BY saved DESC, id DESC LIMIT ?";
+        let mut notes = self.select(filter, params![author, false, i64::MAX])?;
+        notes.extend(self.select(filter, params![author, true, most_signed])?);
         Ok(notes)
     }
 
-    pub(super) fn select(&self, filter: &str, parameters: impl Params) -> Result<Vec<SavedNote>> {
-        let mut statement = self.connection.prepare_cached(&format!("{SELECT} {filter}"))?;
-        Ok(statement.query_map(parameters, of_row)?.collect::<Result<_, _>>()?)
+    pub(super) fn select(&self, filter: &str, parameters: Parameters) -> Result<Vec<SavedNote>> {
+        self.connection.all(&format!("{SELECT} {filter}"), parameters, of_row)
     }
 }
 
 const SELECT: &str = "SELECT * FROM drafts LEFT JOIN deliveries ON draft = id WHERE";
 
 fn read(connection: &Connection, id: &str) -> Result<Option<SavedNote>> {
-    Ok(connection.prepare_cached(&format!("{SELECT} id = ?"))?.query_row([id], of_row).optional()?)
+    connection.optional(&format!("{SELECT} id = ?"), params![id], of_row)
 }
 
-fn of_row(row: &rusqlite::Row) -> rusqlite::Result<SavedNote> {
-    let signed = row.get::<_, Option<i64>>("signed")?.map(from_seconds);
+fn of_row(row: &Row) -> Result<SavedNote> {
+    let signed = row.get::<Option<i64>>("signed")?.map(from_seconds);
     Ok(SavedNote {
         id: row.get("id")?,
         content: NoteContent {

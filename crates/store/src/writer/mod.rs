@@ -8,16 +8,16 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
-use crate::database::ENTRY_INDEXES;
+use crate::sql::{Connection, Lock, Transaction, params};
 use crate::entries::{self, Entries, Old};
 use crate::forgotten::Forgotten;
 use crate::identity::Roster;
 use crate::number_set::NumberSet;
 use crate::replaced::ReplacedRows;
-use crate::{Export, Horizon, Matches, Outcome, Result, RowKey, Workspace, timeline};
+use crate::workspace::set_once;
+use crate::{Error, Export, Horizon, Matches, News, Outcome, Result, RowKey, Workspace, timeline};
 
 /// What one export turned out to be.
 pub struct Findings {
@@ -32,6 +32,8 @@ pub struct Findings {
 pub struct Writer<'w> {
     connection: &'w Connection,
     entries: Entries<'w>,
+    /// None once it is committed.
+    transaction: Option<Transaction<'w>>,
     roster: Roster,
     /// The keys written so far, while an empty workspace is being filled without its indexes.
     unindexed: Option<NumberSet>,
@@ -67,8 +69,8 @@ impl Workspace {
     /// the log, which would write everything twice. It cannot be opened until the writer is done.
     pub fn bulk_writer(&mut self) -> Result<Writer<'_>> {
         if entries::last_id(&self.connection)? == 0 {
-            match self.connection.execute_batch("PRAGMA journal_mode = DELETE").map_err(crate::Error::from) {
-                Ok(()) | Err(crate::Error::Busy) => {}
+            match self.connection.tune_sqlite("PRAGMA journal_mode = DELETE") {
+                Ok(()) | Err(Error::Busy) => {}
                 Err(error) => return Err(error),
             }
         }
@@ -128,9 +130,8 @@ impl<'w> Writer<'w> {
     }
 
     pub fn put_drug_name(&mut self, name: &str, ingredients: &[String]) -> Result<Outcome> {
-        let mut statement =
-            self.connection.prepare_cached("INSERT OR IGNORE INTO drug_names VALUES (?, ?)")?;
-        let added = statement.execute([name, &ingredients.join(";")])? > 0;
+        let insert = "INSERT INTO drug_names VALUES (?, ?) ON CONFLICT DO NOTHING";
+        let added = self.connection.execute(insert, params![name, ingredients.join(";")])? > 0;
         Ok(if added { Outcome::Added } else { Outcome::Unchanged })
     }
 
@@ -138,23 +139,24 @@ impl<'w> Writer<'w> {
     pub fn fix_time_zone(&mut self, zone: &TimeZone) -> Result<()> {
         let offset = || zone.to_offset(Timestamp::now()).seconds().to_string();
         let name = zone.iana_name().map_or_else(offset, str::to_owned);
-        self.connection.execute("INSERT OR IGNORE INTO settings VALUES ('time_zone', ?)", [name])?;
-        Ok(())
+        set_once(self.connection, "time_zone", &name)
     }
 
     pub fn commit(mut self) -> Result<()> {
         self.end_export()?;
         self.build_indexes()?;
         self.entries.save_tallies()?;
-        Ok(self.connection.execute_batch("COMMIT")?)
+        News::Records.tell(self.connection)?;
+        self.transaction.take().map_or(Ok(()), Transaction::commit)
     }
 
     fn begin(connection: &'w Connection, now: DateTime) -> Result<Writer<'w>> {
-        let entries = Entries::new(connection)?;
-        connection.execute_batch("PRAGMA cache_size = -65536; PRAGMA threads = 2; BEGIN IMMEDIATE")?;
+        connection.tune_sqlite("PRAGMA cache_size = -65536; PRAGMA threads = 2")?;
+        let transaction = Some(connection.writing(Lock::Whole)?);
         let mut writer = Writer {
             connection,
-            entries,
+            entries: Entries::new(connection)?,
+            transaction,
             roster: Roster::default(),
             unindexed: None,
             last_old_id: 0,
@@ -174,8 +176,7 @@ impl<'w> Writer<'w> {
         timeline::set_last_import(connection, now)?;
         writer.last_old_id = entries::last_id(connection)?;
         if writer.last_old_id == 0 {
-            // Sorting once at the end is several times faster than keeping the indexes up to date.
-            connection.execute_batch("DROP INDEX entries_by_time; DROP INDEX entries_by_source")?;
+            entries::drop_indexes(connection)?;
             writer.unindexed = Some(NumberSet::default());
         }
         Ok(writer)
@@ -183,7 +184,7 @@ impl<'w> Writer<'w> {
 
     fn build_indexes(&mut self) -> Result<()> {
         if self.unindexed.take().is_some() {
-            self.connection.execute_batch(ENTRY_INDEXES)?;
+            entries::build_indexes(self.connection)?;
         }
         Ok(())
     }
@@ -191,10 +192,8 @@ impl<'w> Writer<'w> {
 
 impl Drop for Writer<'_> {
     fn drop(&mut self) {
-        // If either fails, SQLite has rolled back already or does so when the workspace is next opened.
-        if !self.connection.is_autocommit() {
-            let _ = self.connection.execute_batch("ROLLBACK");
-        }
-        let _ = self.connection.execute_batch("PRAGMA journal_mode = WAL");
+        self.transaction = None;
+        // If it fails, the workspace's next opening does it.
+        let _ = self.connection.tune_sqlite("PRAGMA journal_mode = WAL");
     }
 }

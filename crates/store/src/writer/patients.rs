@@ -4,6 +4,7 @@ use notewright_chart::{NamedPatient, Patient, PatientRow};
 
 use super::Writer;
 use crate::identity::find;
+use crate::sql::params;
 use crate::{Outcome, Result};
 
 impl Writer<'_> {
@@ -37,12 +38,15 @@ impl Writer<'_> {
         let to = self.roster.key_of(self.connection, survivor)?;
         let Some((from, to)) = from.zip(to).filter(|(from, to)| from != to) else { return Ok(false) };
         self.replaced.save(self.connection, &self.entries)?;
-        for table in ["entries", "signed_notes", "replaced_rows"] {
-            let update = format!("UPDATE OR IGNORE {table} SET patient = ?2 WHERE patient = ?1");
-            self.connection.execute(&update, [from, to])?;
+        for update in [
+            "UPDATE entries SET patient = ?2 WHERE patient = ?1",
+            "UPDATE signed_notes SET patient = ?2 WHERE patient = ?1",
+            "UPDATE replaced_rows SET patient = ?2 WHERE patient = ?1
+             AND (source_key, digest) NOT IN (SELECT source_key, digest FROM replaced_rows WHERE patient = ?2)",
+            "UPDATE patients SET merged_into = ?2 WHERE key = ?1 OR merged_into = ?1",
+        ] {
+            self.connection.execute(update, params![from, to])?;
         }
-        self.connection
-            .execute("UPDATE patients SET merged_into = ?2 WHERE ?1 IN (key, merged_into)", [from, to])?;
         self.roster.redirect(from, to);
         Ok(false)
     }

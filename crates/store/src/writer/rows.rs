@@ -7,6 +7,7 @@ use crate::columns::Columns;
 use crate::entries::{Label, Old, RETRACTED, is_older};
 use crate::identity::Evidence;
 use crate::replaced::ReplacedRows;
+use crate::sql;
 use crate::{Outcome, Result, Row, RowKey};
 
 impl Writer<'_> {
@@ -106,9 +107,7 @@ impl Writer<'_> {
     pub fn supersede(&mut self, mut key: RowKey, name: &str, is_of_version_1: bool) -> Result<u64> {
         let mut count = 0;
         let last_id = if is_of_version_1 {
-            self.connection
-                .prepare_cached("SELECT last_entry FROM version_1")?
-                .query_row([], |row| row.get(0))?
+            self.connection.one("SELECT last_entry FROM version_1", &[], sql::Row::first)?
         } else {
             self.last_old_id
         };
@@ -213,7 +212,7 @@ impl Writer<'_> {
     }
 
     fn delete(&mut self, id: i64) -> Result<i64> {
-        // SQLite reuses the last ids, and a new row that gets one must count as this export's.
+        // The row that takes its place must count as this export's.
         self.seen.insert(id);
         self.entries.delete(id).map(|()| id)
     }

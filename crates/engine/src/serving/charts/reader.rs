@@ -37,7 +37,9 @@ pub struct Charts {
 #[derive(Clone, Copy)]
 pub struct Look {
     lane: Lane,
-    pub edition: u64,
+    edition: u64,
+    /// The last at which a patient may have been forgotten.
+    pub edition_of_all: u64,
     /// How long ago a chart of the present may have been read.
     age: Duration,
 }
@@ -108,13 +110,14 @@ impl Charts {
     }
 
     pub(in crate::serving) fn look(&self, lane: Lane) -> Result<Look> {
-        Ok(Look { lane, edition: self.storage.edition()?, age: CLOCK_STEP })
+        let heard = self.storage.heard()?;
+        Ok(Look { lane, edition: heard.edition, edition_of_all: heard.edition_of_all, age: CLOCK_STEP })
     }
 
     /// Reads only what may have changed. None if there is no reading of the EHR to go by.
     pub(in crate::serving) fn version_now(&self, source: &Source, look: Look) -> Result<Option<Version>> {
         let edition = match &source.holder {
-            Holder::Workspace { .. } => Some(look.edition),
+            Holder::Workspace { key, .. } => Some(self.storage.heard()?.edition_of(*key)),
             Holder::Ehr(grantee) => self.live.last(grantee, source.frame).map(|reading| reading.number),
         };
         let age = if source.frame.at.is_some() { Duration::MAX } else { look.age };
@@ -232,7 +235,7 @@ impl Charts {
         let frame = source.frame;
         let (read, stamp) = match &source.holder {
             Holder::Workspace { id, key } => {
-                let stamp = Stamp { edition: self.storage.edition()?, time: Instant::now() };
+                let stamp = Stamp { edition: self.storage.heard()?.edition, time: Instant::now() };
                 (
                     stored::read(&self.storage.records(Lane::Request), id, *key, frame, has_surroundings)?,
                     stamp,

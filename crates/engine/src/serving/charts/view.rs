@@ -10,7 +10,7 @@ use notewright_store::PatientKey;
 use crate::serving::grants::Grantee;
 
 /// Which of a patient's charts is asked for.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct View {
     pub at: Option<DateTime>,
     /// In place of the site's.

@@ -69,7 +69,7 @@ impl Following {
     /// It reads no chart, so it does not wait for `catch_up_all` after a large change.
     pub fn close_forgotten(&self) -> Result<()> {
         let mut searched = self.searched.lock();
-        let (edition, notes) = (Some(self.charts.look(Lane::Chore)?.edition), self.notes());
+        let (edition, notes) = (Some(self.charts.look(Lane::Chore)?.edition_of_all), self.notes());
         let holders = notes.iter().filter_map(|(note, _)| Some(source_of(note)?.holder.clone()));
         let lost = self.charts.drop_lost(holders.collect(), *searched != edition)?;
         for (note, _) in

@@ -9,7 +9,9 @@ mod queue;
 mod review;
 mod rota;
 mod service;
+mod sharing;
 mod table;
 
 pub use review::DraftEvent;
-pub use service::{Basis, OpenNotes};
+pub use service::OpenNotes;
+pub use sharing::Basis;

@@ -31,8 +31,11 @@ fn main() -> ExitCode {
         Ok(arguments) => arguments.command.run(&arguments.place),
         // It may quote a file's name, or a database's address.
         Err(usage) if usage.use_stderr() => {
-            let addresses = std::env::args_os().filter_map(|it| Some(it.to_str()?.split_once("://")?.1.to_owned()));
-            let message = addresses.filter(|it| it.contains('@')).fold(usage.render().to_string(), |text, it| text.replace(&it, "…"));
+            let addresses =
+                std::env::args_os().filter_map(|it| Some(it.to_str()?.split_once("://")?.1.to_owned()));
+            let message = addresses
+                .filter(|it| it.contains('@'))
+                .fold(usage.render().to_string(), |text, it| text.replace(&it, "…"));
             output::indented(message.trim_end());
             ExitCode::from(2)
         }

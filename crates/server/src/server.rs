@@ -74,11 +74,18 @@ impl Server {
     ) -> Result<(), Error> {
         let Self { listener, address, public_url, config, tls, neighbours, token } = self;
         let usual_draining = if workspace.location().is_shared() { DRAINING } else { Duration::ZERO };
-        let draining = config.drain_seconds.map_or(usual_draining, |seconds| Duration::from_secs(seconds.into()));
+        let draining =
+            config.drain_seconds.map_or(usual_draining, |seconds| Duration::from_secs(seconds.into()));
         let site = Arc::new(Site::new(workspace, Box::new(assistant), neighbours, config.settings())?);
         let admission = Admission::new(token, config.limits);
-        let app =
-            Arc::new(App { config, public_url, admission, metrics: Arc::default(), site: site.clone(), is_stopping: false.into() });
+        let app = Arc::new(App {
+            config,
+            public_url,
+            admission,
+            metrics: Arc::default(),
+            site: site.clone(),
+            is_stopping: false.into(),
+        });
         let service = routes::router(app.clone()).into_make_service();
         listener.set_nonblocking(true)?;
         // One thread is enough for the sockets: the model and the databases run on the blocking pool.

@@ -3,8 +3,8 @@
 use jiff::{SignedDuration, Timestamp};
 use ring::digest::{SHA256, digest};
 
-use crate::sql::{Connection, Lock, Row, ToSql, params};
 use crate::database::{ACCESS, instant};
+use crate::sql::{Connection, Lock, Row, ToSql, params};
 use crate::{Error, Held, Key, Location, News, Result, Subject, User, Workspace};
 
 const GRANT: &str = r#""user" = ?1 AND ehr = ?2 AND patient = ?3"#;
@@ -78,7 +78,11 @@ impl Access {
     }
 
     pub fn api_token(&self, token: &str) -> Result<Option<ApiToken>> {
-        self.connection.optional("SELECT * FROM api_tokens WHERE digest = ?", params![digest_of(token)], api_token)
+        self.connection.optional(
+            "SELECT * FROM api_tokens WHERE digest = ?",
+            params![digest_of(token)],
+            api_token,
+        )
     }
 
     /// Returns the session's token. A launch brings the EHR's own `tokens`.
@@ -149,7 +153,11 @@ impl Access {
     }
 
     pub fn grant(&self, user: &str, Subject { patient, ehr }: &Subject) -> Result<Option<String>> {
-        self.connection.optional(&format!("SELECT tokens FROM grants WHERE {GRANT}"), params![user, ehr, patient], Row::first)
+        self.connection.optional(
+            &format!("SELECT tokens FROM grants WHERE {GRANT}"),
+            params![user, ehr, patient],
+            Row::first,
+        )
     }
 
     /// Each user and subject that there is a grant for.
@@ -168,21 +176,28 @@ impl Access {
         self.connection.scrub()
     }
 
-    pub fn renew_grant(&mut self, user: &str, Subject { patient, ehr }: &Subject, tokens: &str) -> Result<()> {
+    pub fn renew_grant(
+        &mut self,
+        user: &str,
+        Subject { patient, ehr }: &Subject,
+        tokens: &str,
+    ) -> Result<()> {
         let update = format!("UPDATE grants SET tokens = ?4 WHERE {GRANT}");
         self.connection.execute(&update, params![user, ehr, patient, tokens]).map(drop)
     }
 
     /// Those of the grants that no session uses.
     pub fn unused_grantees(&self) -> Result<Vec<(String, Subject)>> {
-        let query = r#"SELECT "user", ehr, patient FROM grants EXCEPT SELECT "user", ehr, patient FROM sessions"#;
+        let query =
+            r#"SELECT "user", ehr, patient FROM grants EXCEPT SELECT "user", ehr, patient FROM sessions"#;
         self.connection.all(query, &[], grantee)
     }
 
     /// Unless a launch has come meanwhile.
     pub fn drop_unused_grant(&mut self, user: &str, Subject { patient, ehr }: &Subject) -> Result<()> {
         let transaction = self.connection.writing(Lock::Part(user))?;
-        let delete = format!("DELETE FROM grants WHERE {GRANT} AND NOT EXISTS (SELECT 1 FROM sessions WHERE {GRANT})");
+        let delete =
+            format!("DELETE FROM grants WHERE {GRANT} AND NOT EXISTS (SELECT 1 FROM sessions WHERE {GRANT})");
         transaction.execute(&delete, params![user, ehr, patient])?;
         transaction.commit()
     }
@@ -226,8 +241,7 @@ fn api_token(row: &Row) -> Result<ApiToken> {
 }
 
 fn session(row: &Row) -> Result<Session> {
-    let launch =
-        |_: String| Ok::<_, Error>(Launch { subject: subject(row)?, context: row.get("context")? });
+    let launch = |_: String| Ok::<_, Error>(Launch { subject: subject(row)?, context: row.get("context")? });
     Ok(Session {
         user: User { id: row.get("user")?, name: row.get("user_name")? },
         launch: row.get::<Option<String>>("ehr")?.map(launch).transpose()?,

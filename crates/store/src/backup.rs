@@ -21,7 +21,11 @@ impl Workspace {
         let to = Location { key: self.location().key.clone(), ..Location::from(&new.partial) };
         // Neither `learn` nor `forget` may fall between the files.
         let learning = self.lock_learning()?;
-        let left_out = if self.location().is_shared() { self.copy_tables(&to).map(|()| None) } else { self.copy_files(&new, &to) }?;
+        let left_out = if self.location().is_shared() {
+            self.copy_tables(&to).map(|()| None)
+        } else {
+            self.copy_files(&new, &to)
+        }?;
         drop(learning);
         let copy = Workspace::open(&to)?;
         copy.notebook()?.doubt_deliveries()?;

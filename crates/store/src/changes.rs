@@ -11,7 +11,10 @@ pub struct Changes(Source);
 
 enum Source {
     /// A connection of its own, since SQLite reports only what other connections wrote.
-    Sqlite { connection: Connection, data_version: Option<i64> },
+    Sqlite {
+        connection: Connection,
+        data_version: Option<i64>,
+    },
     Postgres(Listener),
 }
 
@@ -60,6 +63,8 @@ impl News {
     /// It goes out when the transaction commits.
     pub(crate) fn tell(&self, connection: &Connection) -> Result<()> {
         let Connection::Postgres(_) = connection else { return Ok(()) };
-        connection.execute("SELECT pg_notify('notewright', ?)", params![serde_json::json!(self).to_string()]).map(drop)
+        connection
+            .execute("SELECT pg_notify('notewright', ?)", params![serde_json::json!(self).to_string()])
+            .map(drop)
     }
 }

@@ -7,9 +7,9 @@ use notewright_chart::{
 };
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::sql::{Row};
 use crate::Result;
 use crate::details::Details;
+use crate::sql::Row;
 
 pub(crate) const PATIENT_COLUMNS: &str = "id, name, sex, birth, death, record_number, pronouns";
 pub(crate) const ENTRY_COLUMNS: &str = "known, time, until, abnormal, name, unit, frequency, value, details";

@@ -28,6 +28,9 @@ impl Workspace {
     /// Checks what a server writes to. The records are too large to be read at every start.
     pub fn check_for_serving(&self) -> Result<()> {
         self.check_audit_ends()?;
-        [NOTEBOOK, ACCESS].iter().filter(|_| !self.location().is_shared()).try_for_each(|database| database.check(self.location()))
+        [NOTEBOOK, ACCESS]
+            .iter()
+            .filter(|_| !self.location().is_shared())
+            .try_for_each(|database| database.check(self.location()))
     }
 }

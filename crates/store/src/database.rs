@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use crate::private_files::{lock, remove_file, sync_folder};
 use crate::postgres::{AUDIT_SCHEMA, Link, SCHEMA};
+use crate::private_files::{lock, remove_file, sync_folder};
 use crate::sql::{self, PATIENCE};
 use crate::{Error, Key, Location, Result, create_private_file};
 
@@ -68,7 +68,9 @@ impl Database {
 
     /// Wherever it is.
     pub fn open(&self, location: &Location) -> Result<sql::Connection> {
-        let Some(url) = &location.database else { return self.open_file(location).map(sql::Connection::Sqlite) };
+        let Some(url) = &location.database else {
+            return self.open_file(location).map(sql::Connection::Sqlite);
+        };
         Ok(sql::Connection::Postgres(Box::new(Link::new(url, self.schema(), self.file)?)))
     }
 

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use notewright_chart::{MOST_COPIES, Patient, marks_of_identity, plain_number};
 
-use crate::sql::{Connection, Row, params};
 use crate::columns::{PATIENT_COLUMNS, read_patient};
 use crate::database::BARE_NUMBER;
 use crate::forgotten::Forgotten;
+use crate::sql::{Connection, Row, params};
 use crate::{PatientKey, Result, Workspace};
 
 const SURVIVING_ID: &str = "coalesce((SELECT id FROM patients WHERE key = record.merged_into), id)";
@@ -64,11 +64,12 @@ pub(crate) fn pairs_with(
         }
     }
     for (indexed, values) in [("birth", births), (BARE_NUMBER, numbers)] {
-        let alike = format!("SELECT {PATIENT_COLUMNS}, {SURVIVING_ID} FROM patients AS record WHERE {indexed} = ?");
+        let alike =
+            format!("SELECT {PATIENT_COLUMNS}, {SURVIVING_ID} FROM patients AS record WHERE {indexed} = ?");
         for value in values {
             for (patient, id) in connection.all(&alike, params![value], patient_and_text)? {
                 for mark in marks_of_identity(&patient) {
-                    holders.entry(mark).and_modify(|ids| drop(ids.insert(id.clone())));
+                    holders.entry(mark).and_modify(|ids| ids.extend([id.clone()]));
                 }
             }
         }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use notewright_chart::Kind;
 
-use crate::sql::{Appender, Connection, Row, params};
 use crate::columns::{Columns, ENTRY_COLUMNS};
 use crate::database::ENTRY_INDEXES;
+use crate::sql::{Appender, Connection, Row, params};
 use crate::tallies::Tallies;
 use crate::{Result, RowKey};
 
@@ -45,7 +45,10 @@ pub(crate) struct Label {
 
 impl<'w> Entries<'w> {
     pub fn new(connection: &'w Connection) -> Result<Entries<'w>> {
-        let insert = connection.appender("entries", &format!("id, patient, source_key, digest, version, kind, {ENTRY_COLUMNS}"))?;
+        let insert = connection.appender(
+            "entries",
+            &format!("id, patient, source_key, digest, version, kind, {ENTRY_COLUMNS}"),
+        )?;
         Ok(Entries { connection, insert, last_id: last_id(connection)?, tallies: Tallies::default() })
     }
 
@@ -91,12 +94,15 @@ impl<'w> Entries<'w> {
     }
 
     pub fn set_key(&self, id: i64, key: RowKey) -> Result<()> {
-        self.connection.execute("UPDATE entries SET source_key = ? WHERE id = ?", params![key.number, id]).map(drop)
+        self.connection
+            .execute("UPDATE entries SET source_key = ? WHERE id = ?", params![key.number, id])
+            .map(drop)
     }
 
     /// The oldest first.
     pub fn under(&self, key: RowKey) -> Result<Vec<Old>> {
-        let query = "SELECT id, patient, kind, digest, time, version, CASE kind WHEN 0 THEN until ELSE digest END
+        let query =
+            "SELECT id, patient, kind, digest, time, version, CASE kind WHEN 0 THEN until ELSE digest END
                      FROM entries WHERE source_key = ?";
         let mut olds = self.connection.all(query, params![key.number], |row| {
             let (id, patient, kind, digest, time, version, state) = Row::tuple(row)?;
@@ -123,7 +129,11 @@ impl<'w> Entries<'w> {
         let query = "SELECT id FROM entries WHERE patient = ? AND kind = ? AND known BETWEEN ? AND ?
                      AND id <= ? AND time = ? AND value = ? ORDER BY known, id LIMIT 1";
         let (from, to) = (note.known - 86_400, note.known + 86_400);
-        self.connection.optional(query, params![patient, note.kind, from, to, up_to_id, note.time, note.value], Row::first)
+        self.connection.optional(
+            query,
+            params![patient, note.kind, from, to, up_to_id, note.time, note.value],
+            Row::first,
+        )
     }
 
     pub fn cohort_of(&self, id: i64) -> Result<Option<i64>> {

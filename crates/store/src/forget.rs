@@ -1,10 +1,9 @@
 //! Erasing a patient. One transaction deletes the record and notes what remains to be done in other files.
 
-
-use crate::sql::{Lock, Row, params};
 use crate::database::RECORDS;
-use crate::workspace::{set, setting, unset};
+use crate::sql::{Lock, Row, params};
 use crate::tallies::Tallies;
+use crate::workspace::{set, setting, unset};
 use crate::{Error, News, PatientKey, Result, Subject, Workspace};
 
 /// A patient whose record is deleted, and who may still be in the other files.

@@ -4,9 +4,9 @@ use notewright_chart::{Patient, letters_and_digits};
 use ring::hmac;
 use ring::rand::{SystemRandom, generate};
 
-use crate::sql::{Connection, Row, params};
 use crate::columns::{PATIENT_COLUMNS, read_patient};
 use crate::identity::is_uuid;
+use crate::sql::{Connection, Row, params};
 use crate::workspace::{set_once, setting};
 use crate::{Error, PatientKey, Result};
 

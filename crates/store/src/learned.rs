@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-
-use crate::sql::{Connection, Lock, Row, params};
 use crate::database::LEARNED;
+use crate::sql::{Connection, Lock, Row, params};
 use crate::transfer::copy_table;
 use crate::{Error, Held, Location, Result, Workspace};
 
@@ -148,7 +147,11 @@ impl Learned {
     }
 
     /// All or nothing, and in place: a running server stops seeing the old phrases at once.
-    pub fn replace(&mut self, lesson: &Lesson, phrases: impl IntoIterator<Item = (i64, Vec<u8>)>) -> Result<()> {
+    pub fn replace(
+        &mut self,
+        lesson: &Lesson,
+        phrases: impl IntoIterator<Item = (i64, Vec<u8>)>,
+    ) -> Result<()> {
         let Lesson { vocabulary_fingerprint, vocabulary_size, fit, outlines, tokenizer } = lesson;
         let transaction = self.connection.writing(Lock::Whole)?;
         transaction.script("DELETE FROM lesson; DELETE FROM phrases;")?;

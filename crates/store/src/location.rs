@@ -46,8 +46,14 @@ impl Location {
 
     /// The files on this computer. Each database has a cache of its own, apart from any workspace in the folder.
     pub(crate) fn local(&self) -> Location {
-        let cache = |url: &DatabaseUrl| self.folder.join(format!("cache/{:016x}", xxh3_64(url.to_string().as_bytes())));
-        Location { folder: self.database.as_ref().map_or(self.folder.clone(), cache), key: self.key.clone(), database: None }
+        let cache = |url: &DatabaseUrl| {
+            self.folder.join(format!("cache/{:016x}", xxh3_64(url.to_string().as_bytes())))
+        };
+        Location {
+            folder: self.database.as_ref().map_or(self.folder.clone(), cache),
+            key: self.key.clone(),
+            database: None,
+        }
     }
 
     pub(crate) fn has_files(&self) -> bool {

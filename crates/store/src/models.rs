@@ -38,7 +38,8 @@ impl Workspace {
         create_private_folder(&models)?;
         let (_fetching, passing) = (cache.hold("models")?, cache.folder.join("passing"));
         let _snapshot = self.connection.snapshot()?;
-        let published: Vec<(String, String)> = self.connection.all("SELECT name, edition FROM models", &[], Row::tuple)?;
+        let published: Vec<(String, String)> =
+            self.connection.all("SELECT name, edition FROM models", &[], Row::tuple)?;
         let mark_of = |name: &str| models.join(name).with_added_extension(EDITION);
         // A folder leaves by being renamed, so that half a model is never taken for one.
         let discard = |folder: &Path| {
@@ -46,7 +47,8 @@ impl Workspace {
             let rename = || if folder.exists() { fs::rename(folder, &passing) } else { Ok(()) };
             clear().and_then(|()| rename()).and_then(|()| clear()).map_err(Error::of_file(folder))
         };
-        for mark in entries(&models)?.into_iter().filter(|it| it.extension().is_some_and(|it| it == EDITION)) {
+        for mark in entries(&models)?.into_iter().filter(|it| it.extension().is_some_and(|it| it == EDITION))
+        {
             if !published.iter().any(|(name, _)| mark_of(name) == mark) {
                 discard(&mark.with_extension("")).and_then(|()| remove_file(&mark))?;
             }
@@ -66,10 +68,12 @@ impl Workspace {
 
 pub(crate) fn publish(connection: &Connection, name: &str, folder: &Path) -> Result<()> {
     connection.execute("DELETE FROM models WHERE name = ?", params![name])?;
-    connection.execute("INSERT INTO models VALUES (?, ?)", params![name, uuid::Uuid::new_v4().to_string()])?;
+    connection
+        .execute("INSERT INTO models VALUES (?, ?)", params![name, uuid::Uuid::new_v4().to_string()])?;
     let mut appender = connection.appender("model_parts", "model, path, part, bytes")?;
     for relative in lasting_files(folder, Path::new(""))? {
-        let (path, parts) = (folder.join(&relative), Vec::from_iter(relative.iter().map(|it| it.to_string_lossy())));
+        let (path, parts) =
+            (folder.join(&relative), Vec::from_iter(relative.iter().map(|it| it.to_string_lossy())));
         let file = File::open(&path).map_err(Error::of_file(&path))?;
         for part in 0_i64.. {
             let mut bytes = Vec::new();
@@ -84,17 +88,26 @@ pub(crate) fn publish(connection: &Connection, name: &str, folder: &Path) -> Res
 }
 
 pub(crate) fn download(connection: &Connection, name: &str, folder: &Path) -> Result<()> {
-    connection.each("SELECT path, bytes FROM model_parts WHERE model = ? ORDER BY path, part", params![name], |row| {
-        let (relative, bytes): (String, Vec<u8>) = Row::tuple(row)?;
-        let path = folder.join(inner(&relative)?);
-        path.parent().map(create_private_folder).transpose()?;
-        let mut file = create_private_file(&path)?;
-        file.write_all(&bytes).and_then(|()| file.sync_all()).map_err(Error::of_file(&path)).map(|()| true)
-    })
+    connection.each(
+        "SELECT path, bytes FROM model_parts WHERE model = ? ORDER BY path, part",
+        params![name],
+        |row| {
+            let (relative, bytes): (String, Vec<u8>) = Row::tuple(row)?;
+            let path = folder.join(inner(&relative)?);
+            path.parent().map(create_private_folder).transpose()?;
+            let mut file = create_private_file(&path)?;
+            file.write_all(&bytes)
+                .and_then(|()| file.sync_all())
+                .map_err(Error::of_file(&path))
+                .map(|()| true)
+        },
+    )
 }
 
 /// What the database names must not lead out of the folder.
 pub(crate) fn inner(name: &str) -> Result<&Path> {
     let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-    stays_inside.then_some(Path::new(name)).ok_or(Error::Unusable("a model's file has a name that is no plain path".into()))
+    stays_inside
+        .then_some(Path::new(name))
+        .ok_or(Error::Unusable("a model's file has a name that is no plain path".into()))
 }

@@ -45,7 +45,9 @@ impl Workspace {
         transaction.script(&format!("LOCK {} IN EXCLUSIVE MODE", TELLING_TABLES.join(", ")))?;
         for table in TELLING_TABLES {
             if transaction.exists(&format!("SELECT 1 FROM {table}"), &[])? {
-                return Err(Error::Unusable("it holds a workspace already; name an empty database".to_owned()));
+                return Err(Error::Unusable(
+                    "it holds a workspace already; name an empty database".to_owned(),
+                ));
             }
         }
         let mut rows = 0;
@@ -53,12 +55,21 @@ impl Workspace {
             rows += copy_database(database, file, &transaction)?;
             if database.file == AUDIT.file {
                 let seal = from.folder.join(SEAL_FILE);
-                start_chain(&transaction, to, &key, &fs::read_to_string(&seal).map_err(Error::of_file(&seal))?)?;
+                start_chain(
+                    &transaction,
+                    to,
+                    &key,
+                    &fs::read_to_string(&seal).map_err(Error::of_file(&seal))?,
+                )?;
             }
         }
         transaction.script(&format!("SET LOCAL search_path = {SCHEMA}"))?;
         let files_of_models = lasting_files(&from.models_folder(), "".as_ref())?;
-        let mut names: Vec<_> = files_of_models.iter().filter(|it| it.iter().count() > 1).filter_map(|it| it.iter().next()).collect();
+        let mut names: Vec<_> = files_of_models
+            .iter()
+            .filter(|it| it.iter().count() > 1)
+            .filter_map(|it| it.iter().next())
+            .collect();
         names.dedup();
         for name in &names {
             models::publish(&transaction, &name.to_string_lossy(), &from.models_folder().join(name))?;
@@ -66,7 +77,10 @@ impl Workspace {
         News::Records.tell(&transaction)?;
         transaction.commit()?;
 
-        write_private_file(&from.folder.join(MARK), format!("This workspace has moved to {to}.\n").as_bytes())?;
+        write_private_file(
+            &from.folder.join(MARK),
+            format!("This workspace has moved to {to}.\n").as_bytes(),
+        )?;
         for (_, file) in files.iter().filter(|(database, _)| database.file == NOTEBOOK.file) {
             file.script(DOUBT_DELIVERIES)?;
         }
@@ -81,7 +95,8 @@ impl Location {
         if self.is_shared() || !self.folder.join(MARK).exists() {
             return Ok(());
         }
-        let cause = "has moved to PostgreSQL; give --database, or remove the file `moved` beside it to go back";
+        let cause =
+            "has moved to PostgreSQL; give --database, or remove the file `moved` beside it to go back";
         Err(Error::refused(&RECORDS.path(self), cause))
     }
 }

@@ -7,7 +7,8 @@ use crate::sql::{Row, params};
 use crate::{Result, Workspace};
 
 /// One note of each patient who has the type. The kind is written out, as the index `notes_by_type` needs it.
-const HOLDERS: &str = "SELECT patient, min(id) AS note FROM entries WHERE kind = 1 AND name = ? GROUP BY patient
+const HOLDERS: &str =
+    "SELECT patient, min(id) AS note FROM entries WHERE kind = 1 AND name = ? GROUP BY patient
     ORDER BY patient LIMIT ?";
 const _: () = assert!(Kind::Note as i64 == 1);
 
@@ -16,7 +17,11 @@ impl Workspace {
     pub fn note_types(&self) -> Result<Vec<String>> {
         let frequent = "SELECT name FROM tallies WHERE kind = ? AND name <> '' AND entries >= ? ORDER BY entries DESC, name";
         let mut types = Vec::new();
-        for note_type in self.connection.all(frequent, params![Kind::Note as i64, FEWEST_PEOPLE as i64], Row::first::<String>)? {
+        for note_type in self.connection.all(
+            frequent,
+            params![Kind::Note as i64, FEWEST_PEOPLE as i64],
+            Row::first::<String>,
+        )? {
             types.extend(self.is_shared(&note_type)?.then_some(note_type));
         }
         Ok(types)
@@ -31,7 +36,9 @@ impl Workspace {
         // Fewer could not tell a form from a note that was filed again, nor show who is joined by another holder.
         let mut count = MOST_COPIES + 1;
         loop {
-            let holders = self.connection.all(&query, params![note_type, count as i64], |row| Ok((read_patient(row)?, row.get(7)?)))?;
+            let holders = self
+                .connection
+                .all(&query, params![note_type, count as i64], |row| Ok((read_patient(row)?, row.get(7)?)))?;
             let is_shared = are_enough(&holders);
             if is_shared || holders.len() < count {
                 return Ok(is_shared);

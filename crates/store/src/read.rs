@@ -1,8 +1,8 @@
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, Kind, Patient, Record, Stay, Window, last_second_of};
 
-use crate::sql::{Row, params};
 use crate::columns::{ENTRY_COLUMNS, PATIENT_COLUMNS, from_seconds, read_entry, read_patient, to_seconds};
+use crate::sql::{Row, params};
 use crate::timeline::Timeline;
 use crate::{Result, Workspace};
 
@@ -59,9 +59,8 @@ impl Workspace {
             "SELECT {PATIENT_COLUMNS}, key FROM patients
              WHERE key = (SELECT coalesce(merged_into, key) FROM patients WHERE id = ?)"
         );
-        let read = |row: &Row| {
-            Ok(StoredPatient { key: PatientKey(row.get(7)?), patient: read_patient(row)? })
-        };
+        let read =
+            |row: &Row| Ok(StoredPatient { key: PatientKey(row.get(7)?), patient: read_patient(row)? });
         self.connection.optional(&query, params![id], read)
     }
 
@@ -119,7 +118,8 @@ impl Workspace {
     }
 
     pub fn patients_with_notes(&self) -> Result<Vec<PatientKey>> {
-        let query = "SELECT key FROM patients WHERE EXISTS (SELECT 1 FROM entries WHERE patient = key AND kind = ?)
+        let query =
+            "SELECT key FROM patients WHERE EXISTS (SELECT 1 FROM entries WHERE patient = key AND kind = ?)
                      ORDER BY key";
         self.connection.all(query, params![Kind::Note as i64], |row| row.get(0).map(PatientKey))
     }

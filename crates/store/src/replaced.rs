@@ -2,8 +2,8 @@
 
 use notewright_chart::Patient;
 
-use crate::sql::{Connection, params};
 use crate::entries::Entries;
+use crate::sql::{Connection, params};
 use crate::{Result, RowKey};
 
 const MOST_WAITING: usize = 1 << 20;

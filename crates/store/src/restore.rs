@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::audit::{KEY_FILE, SEAL_FILE};
 use crate::database::{AUDIT, JOURNALS, LEARNED, NOTEBOOK, RECORDS};
+use crate::location::MODELS;
 use crate::manifest::lasting_files;
 use crate::new_folder::NewFolder;
-use crate::location::MODELS;
 use crate::{Error, Event, Location, Manifest, Result, Workspace};
 
 /// Every backup has these.

@@ -60,8 +60,7 @@ impl Workspace {
                 }
                 known.extend([bare, " "]);
             }
-            let candidate =
-                Candidate { id, record_number, sex, birth, bare, known, name_length };
+            let candidate = Candidate { id, record_number, sex, birth, bare, known, name_length };
             if let Some(fit) = readings.iter().filter_map(|reading| candidate.fit(reading)).min() {
                 let is_former = row.get(6)?;
                 found.push((fit, is_former, name.is_empty(), candidate.known, row.get(5)?));

@@ -6,9 +6,9 @@ use std::time::Duration;
 use jiff::civil::DateTime;
 use notewright_chart::{Entry, Fact, Kind, Note};
 
-use crate::sql::{Lock, Row, params};
 use crate::columns::{Columns, ENTRY_COLUMNS, from_seconds, read_entry, to_seconds};
 use crate::entries::{Entries, Label};
+use crate::sql::{Lock, Row, params};
 use crate::timeline::{self, Timeline};
 use crate::{Held, News, PatientKey, Result, RowKey, SignedNote, Subject, Workspace};
 
@@ -99,7 +99,8 @@ impl Workspace {
         for tied in notes.chunk_by_mut(|one, next| one.time == next.time).filter(|tied| tied.len() > 1) {
             let mut places = HashMap::new();
             for note in &*tied {
-                let id: Option<i64> = self.connection.one(query, params![patient.0, note.text], Row::first)?;
+                let id: Option<i64> =
+                    self.connection.one(query, params![patient.0, note.text], Row::first)?;
                 places.extend(id.map(|id| (note.text.clone(), id)));
             }
             tied.sort_by_key(|note| places.get(&note.text).copied());
@@ -109,7 +110,8 @@ impl Workspace {
 
     /// The newest of what was stored before an entry, which is all that is known of when that was written.
     fn last_time_before(&self, patient: PatientKey, id: i64, present: DateTime) -> Result<DateTime> {
-        let query = "SELECT max(known) FROM entries WHERE patient = ? AND id < ? AND known <= ? AND time IS NOT NULL";
+        let query =
+            "SELECT max(known) FROM entries WHERE patient = ? AND id < ? AND known <= ? AND time IS NOT NULL";
         let newest: Option<i64> =
             self.connection.one(query, params![patient.0, id, to_seconds(present)], Row::first)?;
         Ok(newest.or(timeline::last_import(&self.connection)?).map_or(present, from_seconds).min(present))

@@ -1,8 +1,8 @@
 use notewright_chart::Kind;
 use rustc_hash::FxHashMap;
 
-use crate::sql::{Connection, params};
 use crate::Result;
+use crate::sql::{Connection, params};
 
 /// Pending changes to the `tallies` table, by kind and name.
 #[derive(Default)]

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use jiff::civil::{DateTime, date};
 use notewright_chart::{Birth, Kind, last_second_of};
 
-use crate::sql::{Connection, Row, ToSql, params};
 use crate::Result;
-use crate::workspace::{set, setting};
 use crate::columns::{from_seconds, to_seconds};
+use crate::sql::{Connection, Row, ToSql, params};
+use crate::workspace::{set, setting};
 
 const DAY: i64 = 24 * 3600;
 const YEAR: i64 = 365 * DAY;
@@ -134,7 +134,8 @@ fn are_shifted(connection: &Connection, patients: &[i64], today: Horizon) -> Res
             continue;
         }
         future.extend(ahead.iter().map(|it| from_seconds(it.known).year()));
-        let birth: Option<String> = connection.one("SELECT birth FROM patients WHERE key = ?", params![patient], Row::first)?;
+        let birth: Option<String> =
+            connection.one("SELECT birth FROM patients WHERE key = ?", params![patient], Row::first)?;
         match birth.and_then(|birth| birth.parse::<Birth>().ok()) {
             Some(birth) if birth.year > from_seconds(today.observed).year() => future.push(birth.year),
             birth => is_anyone_born |= birth.is_some(),
@@ -190,10 +191,12 @@ fn witnesses(
         };
         format!("SELECT {}", Vec::from_iter(Kind::ALL.iter().enumerate().map(latest)).join(", "))
     });
-    let mut spans = Kind::ALL.map(span).map(|(after, until)| [after, until.min(to_seconds(DateTime::MAX) - 1)]);
+    let mut spans =
+        Kind::ALL.map(span).map(|(after, until)| [after, until.min(to_seconds(DateTime::MAX) - 1)]);
     let mut found = Vec::new();
     for _ in 0..days {
-        let parameters: Vec<_> = [&patient].into_iter().chain(spans.as_flattened()).map(|it| it as &dyn ToSql).collect();
+        let parameters: Vec<_> =
+            [&patient].into_iter().chain(spans.as_flattened()).map(|it| it as &dyn ToSql).collect();
         let read = |row: &Row| (0..Kind::ALL.len()).map(|place| row.get(place)).collect();
         let latest: Vec<Option<i64>> = connection.one(&LATEST_OF_EACH, &parameters, read)?;
         for ((kind, [after, until]), known) in Kind::ALL.into_iter().zip(&mut spans).zip(&latest) {

@@ -37,12 +37,15 @@ pub fn copy_database(database: &Database, from: &Connection, to: &Connection) ->
         entries::drop_indexes(to)?;
     }
     // In the order of their making, a table comes after those that it refers to.
-    let query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
+    let query =
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
     let mut rows = 0;
     for table in sqlite.all(query, &[], Row::first::<String>)? {
         let (sent, mut arrived) = (copy_table(from, to, &table)?, Digest::default());
         let (columns, count) = columns_of(from, to, &table)?;
-        to.each(&format!("SELECT {columns} FROM {table}"), &[], |row| row.values(count).map(|it| arrived.add(&it)).map(|()| true))?;
+        to.each(&format!("SELECT {columns} FROM {table}"), &[], |row| {
+            row.values(count).map(|it| arrived.add(&it)).map(|()| true)
+        })?;
         if arrived != sent {
             return Err(Error::Unusable(format!("the copy of the table {table} differs from it")));
         }
@@ -94,7 +97,9 @@ impl Digest {
                 Value::Blob(bytes) => (bytes.len() as i64, &bytes[..]),
                 Value::Null | Value::Real(_) => (0, &[][..]),
             };
-            [&[value.data_type() as u8][..], &number.to_le_bytes(), bytes].into_iter().for_each(|it| hash.update(it));
+            [&[value.data_type() as u8][..], &number.to_le_bytes(), bytes]
+                .into_iter()
+                .for_each(|it| hash.update(it));
         }
         (self.rows, self.sum) = (self.rows + 1, self.sum.wrapping_add(hash.digest128()));
     }

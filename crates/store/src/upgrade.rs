@@ -3,10 +3,10 @@
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use crate::sql::{Connection, Lock, Row, params};
 use crate::columns::{from_seconds, to_seconds};
 use crate::database::{NOTEBOOK, instant};
 use crate::signed_notes::key_of_signed;
+use crate::sql::{Connection, Lock, Row, params};
 use crate::timeline::{self, Timeline};
 use crate::workspace::{setting, unset};
 use crate::{PatientKey, Result, Workspace};
@@ -35,7 +35,11 @@ impl Workspace {
         for (identifier, signed, clock) in signatures.iter().flatten() {
             let insert = "INSERT INTO signed_notes SELECT id, patient FROM entries WHERE source_key = ?
                           ON CONFLICT DO NOTHING RETURNING entry, patient";
-            for (entry, patient) in transaction.all(insert, params![key_of_signed(identifier).number], Row::tuple::<(i64, i64)>)? {
+            for (entry, patient) in transaction.all(
+                insert,
+                params![key_of_signed(identifier).number],
+                Row::tuple::<(i64, i64)>,
+            )? {
                 notes.push((entry, patient, *signed, *clock));
             }
         }
@@ -47,7 +51,8 @@ impl Workspace {
                     .save(&transaction, patient)?;
             }
             let time = to_seconds(self.filing_time(PatientKey(patient), signed, clock)?);
-            transaction.execute("UPDATE entries SET time = ?1, known = ?1 WHERE id = ?2", params![time, entry])?;
+            transaction
+                .execute("UPDATE entries SET time = ?1, known = ?1 WHERE id = ?2", params![time, entry])?;
         }
         unset(&transaction, "needs_timelines")?;
         if signatures.is_some() {
@@ -57,9 +62,12 @@ impl Workspace {
     }
 
     fn signatures(&self) -> Result<Vec<Signature>> {
-        let query = "SELECT identifier, signed, saved FROM deliveries JOIN drafts ON id = draft WHERE ehr IS NULL";
+        let query =
+            "SELECT identifier, signed, saved FROM deliveries JOIN drafts ON id = draft WHERE ehr IS NULL";
         let rows = NOTEBOOK.open(self.location())?.all(query, &[], Row::tuple)?;
-        let read = |(identifier, signed, saved)| Ok((identifier, from_seconds(signed), self.wall_clock(instant(saved))?));
+        let read = |(identifier, signed, saved)| {
+            Ok((identifier, from_seconds(signed), self.wall_clock(instant(saved))?))
+        };
         rows.into_iter().map(read).collect()
     }
 

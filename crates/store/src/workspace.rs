@@ -104,7 +104,9 @@ pub(crate) fn set(connection: &Connection, name: &str, value: &str) -> Result<()
 
 /// Unless it is set already.
 pub(crate) fn set_once(connection: &Connection, name: &str, value: &str) -> Result<()> {
-    connection.execute("INSERT INTO settings VALUES (?, ?) ON CONFLICT DO NOTHING", params![name, value]).map(drop)
+    connection
+        .execute("INSERT INTO settings VALUES (?, ?) ON CONFLICT DO NOTHING", params![name, value])
+        .map(drop)
 }
 
 pub(crate) fn unset(connection: &Connection, name: &str) -> Result<()> {

@@ -28,7 +28,8 @@ pub fn restore(from: &Path, to: &Location, observer: &dyn Observer) -> Result<()
     let files = Location { folder: to.folder.join("restoring"), ..to.clone() };
     let clear = || if files.folder.exists() { std::fs::remove_dir_all(&files.folder) } else { Ok(()) };
     clear().map_err(Error::of_file(&files.folder))?;
-    let restored = restore_files(from, &files, observer).and_then(|()| Ok(Workspace::move_into_database(&files)?));
+    let restored =
+        restore_files(from, &files, observer).and_then(|()| Ok(Workspace::move_into_database(&files)?));
     clear().map_err(Error::of_file(&files.folder)).and(restored).map(drop)
 }
 

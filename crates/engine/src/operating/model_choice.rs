@@ -34,7 +34,8 @@ impl ModelChoice {
 
     pub(super) fn tuned(&self, workspace: &Workspace) -> Result<Option<PathBuf>> {
         workspace.fetch_models()?;
-        Ok(Some(trained_models::finished(workspace, trained_models::TUNED)).filter(|it| self.0.is_none() && it.is_dir()))
+        Ok(Some(trained_models::finished(workspace, trained_models::TUNED))
+            .filter(|it| self.0.is_none() && it.is_dir()))
     }
 
     /// If the model that `learn` chose cannot be had, as after a restore without a network, a smaller one that is here.

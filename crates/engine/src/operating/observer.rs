@@ -32,12 +32,12 @@ pub trait Observer {
 /// None holds a note's text or a patient's id.
 #[derive(Debug)]
 pub enum Notice {
-    NewWorkspace(PathBuf),
+    NewWorkspace(String),
     Downloading { file: &'static str, model: &'static str, folder: PathBuf },
     WaitingForDownload,
     FinishingForget,
     RemovedModel(PathBuf),
-    NoWorkspace(PathBuf),
+    NoWorkspace(String),
     NewAuditLog,
     TracesRemain,
     OtherVocabulary,
@@ -73,8 +73,8 @@ impl Notice {
 impl fmt::Display for Notice {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::NewWorkspace(folder) => {
-                write!(out, "There is no workspace in {}. Creating a new, empty one.", folder.display())
+            Self::NewWorkspace(place) => {
+                write!(out, "There is no workspace in {place}. Creating a new, empty one.")
             }
             Self::Downloading { file, model, folder } => {
                 write!(out, "Downloading {file} of {model} to {}", folder.display())
@@ -86,7 +86,7 @@ impl fmt::Display for Notice {
                 "Removed the model in {}, which may have learned from the patient. Run `notewright train` again.",
                 folder.display()
             ),
-            Self::NoWorkspace(folder) => write!(out, "there is no workspace in {}", folder.display()),
+            Self::NoWorkspace(place) => write!(out, "there is no workspace in {place}"),
             Self::NewAuditLog => write!(out, "the workspace has no audit log, so a new one is started"),
             Self::TracesRemain => {
                 write!(

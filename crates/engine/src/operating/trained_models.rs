@@ -35,7 +35,8 @@ pub fn begin(workspace: &Workspace, name: &str) -> Result<bool> {
         return Ok(false);
     }
     workspace.fetch_models()?;
-    let (mark, count) = (finished(workspace, name).with_added_extension("begun"), workspace.forgettings()?.to_string());
+    let (mark, count) =
+        (finished(workspace, name).with_added_extension("begun"), workspace.forgettings()?.to_string());
     let is_outdated = !fs::read_to_string(&mark).is_ok_and(|it| it == count);
     if is_outdated {
         remove(&unfinished(workspace, name))?;

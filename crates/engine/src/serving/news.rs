@@ -38,7 +38,16 @@ pub struct KnownCaller {
 impl Heard {
     pub fn new(changes: Changes) -> Self {
         let (editions, callers, closed_notes) = Default::default();
-        Self { changes, edition: 0, edition_of_all: 0, editions, is_listening: false, callers, endings: 0, closed_notes }
+        Self {
+            changes,
+            edition: 0,
+            edition_of_all: 0,
+            editions,
+            is_listening: false,
+            callers,
+            endings: 0,
+            closed_notes,
+        }
     }
 
     pub fn catch_up(&mut self) -> Result<()> {

@@ -34,7 +34,7 @@ impl Storage {
             access: Locked::new(workspace.access()?),
             for_chores: another()?,
             heard: Locked::new(Heard::new(workspace.changes()?)),
- location: workspace.location().clone(),
+            location: workspace.location().clone(),
             for_requests: Locked::new(workspace),
         })
     }

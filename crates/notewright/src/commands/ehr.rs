@@ -17,7 +17,8 @@ pub enum Ehr {
 impl Ehr {
     pub fn run(self, place: &Place) -> anyhow::Result<ExitCode> {
         let config = place.config()?.filter(|config| !config.ehr.is_empty());
-        let (config, mut status) = (config.context("--config must name a file with an [[ehr]] table")?, ExitCode::SUCCESS);
+        let (config, mut status) =
+            (config.context("--config must name a file with an [[ehr]] table")?, ExitCode::SUCCESS);
         for ehr in &config.ehr {
             output::line(format_args!("{}, with the profile \"{}\"", ehr.fhir_url, ehr.vendor))?;
             let Readiness { launch, reading, writing } = Readiness::of(ehr)?;

@@ -10,7 +10,10 @@ use crate::output;
 use crate::terminal::Terminal;
 
 pub fn run(location: &Location, key_file: Option<&Path>) -> anyhow::Result<()> {
-    anyhow::ensure!(!location.is_shared(), "PostgreSQL's files are its operator's to encrypt; see docs/replicas.md");
+    anyhow::ensure!(
+        !location.is_shared(),
+        "PostgreSQL's files are its operator's to encrypt; see docs/replicas.md"
+    );
     let key_file = key_file
         .context("name the key's file with --key-file; a new key is written there if there is none")?;
     operating::encrypt(&location.folder, key_file, &Terminal)?;

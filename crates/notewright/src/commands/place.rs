@@ -38,6 +38,10 @@ impl Place {
             Some(url) => Some(url.parse().map_err(|cause| anyhow!("the database's address: {cause}"))?),
             None => self.config()?.and_then(|config| config.database),
         };
-        Ok(Location { folder: self.workspace.clone().map_or_else(operating::default_workspace, Ok)?, key: None, database })
+        Ok(Location {
+            folder: self.workspace.clone().map_or_else(operating::default_workspace, Ok)?,
+            key: None,
+            database,
+        })
     }
 }

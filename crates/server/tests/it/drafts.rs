@@ -1,5 +1,5 @@
 use notewright_server::limits;
-use notewright_store::{Export, Workspace};
+use notewright_store::Export;
 use serde_json::{Value, json};
 
 use crate::client::{Client, Reply};

@@ -1,6 +1,5 @@
 use jiff::civil::date;
 use notewright_chart::Patient;
-use notewright_store::Workspace;
 use serde_json::{Value, json};
 
 use crate::client::Client;

@@ -1,5 +1,4 @@
 use notewright_chart::Patient;
-use notewright_store::Workspace;
 use serde_json::{Value, json};
 
 use crate::client::Client;

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use ring::hmac;
 
-use crate::sql::{Row};
 use crate::database::instant;
+use crate::sql::Row;
 use crate::{Result, Subject, User};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

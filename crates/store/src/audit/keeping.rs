@@ -22,7 +22,11 @@ impl Workspace {
         let (seal, connection) = (Seal::File(self.folder().join(SEAL_FILE)), &self.connection);
         let mut locked = seal.lock(connection)?;
         let is_new = !self.has_audit_log();
-        let key = signing(&if is_new { Key::read_or_create(&self.folder().join(KEY_FILE)) } else { self.audit_key() }?);
+        let key = signing(&if is_new {
+            Key::read_or_create(&self.folder().join(KEY_FILE))
+        } else {
+            self.audit_key()
+        }?);
         match locked.read(&key)? {
             None if is_new => locked.write(&key, &Checkpoint::default())?,
             None => return Err(seal.broken()),
@@ -52,8 +56,10 @@ impl Workspace {
         let log = self.audit_log()?;
         let sealed = log.sealed()?.ok_or_else(|| log.seal.broken())?.number;
         let query = "SELECT EXISTS (SELECT 1 FROM events WHERE number = 1), (SELECT max(number) FROM events)";
-        let (has_first, last): (bool, Option<i64>) =
-            log.connection.one(query, &[], Row::tuple).map_err(|error| error.in_database(&AUDIT.path(self.location())))?;
+        let (has_first, last): (bool, Option<i64>) = log
+            .connection
+            .one(query, &[], Row::tuple)
+            .map_err(|error| error.in_database(&AUDIT.path(self.location())))?;
         if sealed > 0 && !(has_first && last >= Some(sealed)) {
             return Err(self.audit_log_is("has been emptied, or has lost events"));
         }
@@ -94,7 +100,12 @@ impl Workspace {
             None if transaction.exists("SELECT 1 FROM events", &[])? => return Err(Seal::Row.broken()),
             None => {
                 let key = Key::random()?;
-                start_chain(&transaction, self.location(), &key, &seal::line(&signing(&key), &Checkpoint::default()))?;
+                start_chain(
+                    &transaction,
+                    self.location(),
+                    &key,
+                    &seal::line(&signing(&key), &Checkpoint::default()),
+                )?;
                 key
             }
         };
@@ -114,11 +125,17 @@ impl Workspace {
 pub(crate) fn start_chain(connection: &Connection, location: &Location, key: &Key, seal: &str) -> Result<()> {
     let stored = location.key.as_ref().map_or(key.0, |mask| masked(key.0, mask));
     connection.script("DELETE FROM chain")?;
-    connection.execute("INSERT INTO chain VALUES (?, ?, ?)", params![stored, location.key.is_some(), seal]).map(drop)
+    connection
+        .execute("INSERT INTO chain VALUES (?, ?, ?)", params![stored, location.key.is_some(), seal])
+        .map(drop)
 }
 
 fn read_chain(connection: &Connection, location: &Location) -> Result<Option<(Key, String)>> {
-    let row = connection.optional("SELECT key, is_masked, seal FROM chain", &[], Row::tuple::<(_, bool, String)>)?;
+    let row = connection.optional(
+        "SELECT key, is_masked, seal FROM chain",
+        &[],
+        Row::tuple::<(_, bool, String)>,
+    )?;
     let Some((stored, is_masked, seal)) = row else { return Ok(None) };
     if !is_masked {
         return Ok(Some((Key(stored), seal)));
@@ -126,7 +143,8 @@ fn read_chain(connection: &Connection, location: &Location) -> Result<Option<(Ke
     // Events under a wrong key would break the chain.
     let key = location.key.as_ref().map(|mask| Key(masked(stored, mask)));
     let key = key.filter(|key| seal::checkpoint_in(&signing(key), seal.as_bytes()).is_some());
-    let wrong = "its audit log needs the --key-file that it was begun with, or else its seal has been altered";
+    let wrong =
+        "its audit log needs the --key-file that it was begun with, or else its seal has been altered";
     Ok(Some((key.ok_or(Error::Unusable(wrong.to_owned()))?, seal)))
 }
 

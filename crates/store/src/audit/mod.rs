@@ -12,8 +12,8 @@ use ring::hmac;
 use crate::sql::{Connection, Lock, Row, params};
 use crate::{Error, Result, Subject, User};
 pub use event::{Action, Event};
-pub use seal::Checkpoint;
 pub(crate) use keeping::{KEY_FILE, SEAL_FILE, start_chain};
+pub use seal::Checkpoint;
 use seal::Seal;
 
 const EVENTS: &str = "SELECT * FROM events LEFT JOIN patients USING (pseudonym)";
@@ -64,7 +64,10 @@ impl AuditLog {
         if is_forgotten {
             transaction.execute("DELETE FROM patients WHERE pseudonym = ?", params![pseudonym])?;
         } else if !patient.is_empty() {
-            transaction.execute("INSERT INTO patients VALUES (?, ?) ON CONFLICT DO NOTHING", params![pseudonym, patient])?;
+            transaction.execute(
+                "INSERT INTO patients VALUES (?, ?) ON CONFLICT DO NOTHING",
+                params![pseudonym, patient],
+            )?;
         }
         seal.commit(transaction, &self.key, &Checkpoint { number, link })?;
         if is_forgotten { self.connection.scrub() } else { Ok(()) }
@@ -131,14 +134,18 @@ impl AuditLog {
                AND (CAST(?3 AS TEXT) IS NULL OR "user" = ?3 OR lower(user_name) = lower(?3)) ORDER BY number"#
         );
         let [from, until] = [filter.from.unwrap_or(Timestamp::MIN), filter.until.unwrap_or(Timestamp::MAX)];
-        self.connection.each(&query, params![from.as_millisecond(), until.as_millisecond(), filter.user], |row| {
-            let (event, pseudonym) = (Event::of_row(row)?, row.get::<String>("pseudonym")?);
-            let is_about = |patient: &String| event.pseudonym(&self.key, patient) == pseudonym;
-            if filter.patients.is_empty() || filter.patients.iter().any(is_about) {
-                see(event)?;
-            }
-            Ok(true)
-        })
+        self.connection.each(
+            &query,
+            params![from.as_millisecond(), until.as_millisecond(), filter.user],
+            |row| {
+                let (event, pseudonym) = (Event::of_row(row)?, row.get::<String>("pseudonym")?);
+                let is_about = |patient: &String| event.pseudonym(&self.key, patient) == pseudonym;
+                if filter.patients.is_empty() || filter.patients.iter().any(is_about) {
+                    see(event)?;
+                }
+                Ok(true)
+            },
+        )
     }
 
     fn sealed(&self) -> Result<Option<Checkpoint>> {

@@ -57,16 +57,26 @@ impl LockedSeal<'_> {
     pub fn read(&mut self, key: &hmac::Key) -> Result<Option<Checkpoint>> {
         let mut bytes = Vec::new();
         match self {
-            Self::File(file, path) => drop(file.take(1000).read_to_end(&mut bytes).map_err(Error::of_file(path))?),
+            Self::File(file, path) => {
+                drop(file.take(1000).read_to_end(&mut bytes).map_err(Error::of_file(path))?)
+            }
             Self::Row(connection) => {
-                bytes = connection.optional("SELECT seal FROM chain", &[], Row::first::<String>)?.unwrap_or_default().into();
+                bytes = connection
+                    .optional("SELECT seal FROM chain", &[], Row::first::<String>)?
+                    .unwrap_or_default()
+                    .into();
             }
         }
         Ok(checkpoint_in(key, &bytes))
     }
 
     /// With the event that `transaction` has added. The seal may lag behind the log, but never lead it.
-    pub fn commit(mut self, transaction: Transaction, key: &hmac::Key, checkpoint: &Checkpoint) -> Result<()> {
+    pub fn commit(
+        mut self,
+        transaction: Transaction,
+        key: &hmac::Key,
+        checkpoint: &Checkpoint,
+    ) -> Result<()> {
         match self {
             Self::File(..) => transaction.commit().and_then(|()| self.write(key, checkpoint)),
             Self::Row(_) => self.write(key, checkpoint).and_then(|()| transaction.commit()),
@@ -78,7 +88,9 @@ impl LockedSeal<'_> {
         let line = line(key, checkpoint);
         let (file, path) = match self {
             Self::File(file, path) => (file, path),
-            Self::Row(connection) => return connection.execute("UPDATE chain SET seal = ?", params![line]).map(drop),
+            Self::Row(connection) => {
+                return connection.execute("UPDATE chain SET seal = ?", params![line]).map(drop);
+            }
         };
         let mut write = || {
             let is_resized = file.metadata()?.len() != line.len() as u64;

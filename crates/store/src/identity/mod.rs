@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::stored::find;
 use self::stored::{Stored, has_entries, update};
-use crate::sql::{Connection, Row, params};
 use crate::entries::is_older;
+use crate::sql::{Connection, Row, params};
 use crate::{Error, Outcome, Result, replaced};
 
 /// Rows that one system wrote at one time: within it, one id is one person.
@@ -243,8 +243,13 @@ impl Roster {
     }
 
     fn insert(&mut self, connection: &Connection, patient: &Patient, listed: bool) -> Result<i64> {
-        let insert = "INSERT INTO patients (id, format, cohort, listed) VALUES (?, ?, ?, FALSE) RETURNING key";
-        let key = connection.one(insert, params![patient.id, self.export.format, self.cohort.unwrap_or(0)], Row::first)?;
+        let insert =
+            "INSERT INTO patients (id, format, cohort, listed) VALUES (?, ?, ?, FALSE) RETURNING key";
+        let key = connection.one(
+            insert,
+            params![patient.id, self.export.format, self.cohort.unwrap_or(0)],
+            Row::first,
+        )?;
         if self.cohort.is_none() {
             connection.execute("UPDATE patients SET cohort = key WHERE key = ?", params![key])?;
         }

@@ -2,9 +2,9 @@
 
 use notewright_chart::Patient;
 
-use crate::sql::{Connection, Row, params};
 use crate::Result;
 use crate::columns::{PATIENT_COLUMNS, read_patient, sex_letter, to_seconds};
+use crate::sql::{Connection, Row, params};
 
 pub struct Stored {
     pub patient: Patient,
@@ -42,15 +42,18 @@ pub fn has_entries(connection: &Connection, key: i64) -> Result<bool> {
 pub fn update(connection: &Connection, key: i64, patient: &Patient, listed: bool) -> Result<()> {
     let statement = "UPDATE patients SET name = ?, sex = ?, birth = ?, death = ?, record_number = ?,
                      pronouns = ?, listed = ? WHERE key = ?";
-    connection.execute(statement, params![
-        patient.name,
-        patient.sex.map(sex_letter),
-        patient.birth.map(|birth| birth.to_string()),
-        patient.death.map(to_seconds),
-        patient.record_number,
-        patient.pronouns,
-        listed,
-        key,
-    ])?;
+    connection.execute(
+        statement,
+        params![
+            patient.name,
+            patient.sex.map(sex_letter),
+            patient.birth.map(|birth| birth.to_string()),
+            patient.death.map(to_seconds),
+            patient.record_number,
+            patient.pronouns,
+            listed,
+            key,
+        ],
+    )?;
     Ok(())
 }

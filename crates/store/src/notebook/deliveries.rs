@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::{NoteContent, Notebook, SavedNote, Subject};
-use crate::sql::{Row, params};
 use crate::Result;
 use crate::database::instant;
+use crate::sql::{Row, params};
 
-pub(crate) const DOUBT_DELIVERIES: &str = "UPDATE deliveries SET attempts = 1 WHERE attempts = 0 AND state = 'waiting'";
+pub(crate) const DOUBT_DELIVERIES: &str =
+    "UPDATE deliveries SET attempts = 1 WHERE attempts = 0 AND state = 'waiting'";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delivery {
@@ -44,7 +45,8 @@ pub struct SignedNote {
 impl Notebook {
     /// The waiting notes whose time has come by `now`, in the order of signing.
     pub fn due_deliveries(&self, now: Timestamp) -> Result<Vec<SignedNote>> {
-        let due = self.select("state = 'waiting' AND due <= ? ORDER BY saved", params![now.as_millisecond()])?;
+        let due =
+            self.select("state = 'waiting' AND due <= ? ORDER BY saved", params![now.as_millisecond()])?;
         Ok(due.into_iter().filter_map(SavedNote::into_signed).collect())
     }
 

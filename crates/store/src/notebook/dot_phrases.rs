@@ -6,7 +6,11 @@ use crate::{Notebook, Result};
 impl Notebook {
     /// Each name with its template.
     pub fn dot_phrases(&self, owner: &str) -> Result<Vec<(String, String)>> {
-        self.connection.all("SELECT name, template FROM dot_phrases WHERE owner = ?", params![owner], Row::tuple)
+        self.connection.all(
+            "SELECT name, template FROM dot_phrases WHERE owner = ?",
+            params![owner],
+            Row::tuple,
+        )
     }
 
     pub fn save_dot_phrase(&mut self, owner: &str, name: &str, template: &str) -> Result<()> {
@@ -15,6 +19,8 @@ impl Notebook {
     }
 
     pub fn delete_dot_phrase(&mut self, owner: &str, name: &str) -> Result<()> {
-        self.connection.execute("DELETE FROM dot_phrases WHERE owner = ? AND name = ?", params![owner, name]).map(drop)
+        self.connection
+            .execute("DELETE FROM dot_phrases WHERE owner = ? AND name = ?", params![owner, name])
+            .map(drop)
     }
 }

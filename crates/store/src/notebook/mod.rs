@@ -5,9 +5,8 @@ mod dot_phrases;
 mod open_notes;
 mod saved_notes;
 
-
-use crate::sql::{Connection, Lock, params};
 use crate::database::NOTEBOOK;
+use crate::sql::{Connection, Lock, params};
 use crate::{Access, Location, Result, Workspace};
 pub(crate) use deliveries::DOUBT_DELIVERIES;
 pub use deliveries::{Delivery, DeliveryState, SignedNote};

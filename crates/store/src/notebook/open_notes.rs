@@ -27,7 +27,9 @@ impl Notebook {
     pub fn sweep_open_notes(&mut self, in_use: &[String], abandoned_by: Timestamp) -> Result<()> {
         let update = "UPDATE open_notes SET used = ? WHERE id = ANY (string_to_array(?, ' '))";
         self.connection.execute(update, params![Timestamp::now().as_millisecond(), in_use.join(" ")])?;
-        self.connection.execute("DELETE FROM open_notes WHERE used < ?", params![abandoned_by.as_millisecond()]).map(drop)
+        self.connection
+            .execute("DELETE FROM open_notes WHERE used < ?", params![abandoned_by.as_millisecond()])
+            .map(drop)
     }
 
     pub(super) fn forget_open_notes(&self, Subject { patient, ehr }: &Subject) -> Result<()> {

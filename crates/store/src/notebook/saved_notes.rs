@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::{Delivery, Notebook, Subject, User};
-use crate::sql::{Connection, Lock, Parameters, Row, params};
 use crate::columns::{from_seconds, to_seconds};
 use crate::database::instant;
+use crate::sql::{Connection, Lock, Parameters, Row, params};
 use crate::{Error, Result};
 
 /// What a save brings.
@@ -60,8 +60,7 @@ impl Notebook {
         on_change: impl FnOnce() -> Result<(), E>,
     ) -> Outcome<u32, E> {
         let NoteContent { author, subject, amends, note_type, text, marks, .. } = content;
-        let transaction =
-            self.connection.writing(Lock::Part(id))?;
+        let transaction = self.connection.writing(Lock::Part(id))?;
         let revision = match read(&transaction, id)?.map(|stored| (stored.signed, stored.content)) {
             None if content.revision == 0 => 1,
             Some((Some(_), _)) => return Ok(Err(NoteConflict::Signed)),

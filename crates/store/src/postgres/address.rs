@@ -39,8 +39,14 @@ impl DatabaseUrl {
         connecting.map_err(|_| Error::Away(format!("{self} does not answer")))?.map_err(|error| {
             // No row has been sent yet, so the message can hold none.
             let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-            let is_lasting = error.code().map_or(error.to_string().contains("TLS"), |it| it.code().starts_with(['2', '3', '4']));
-            if is_lasting { Error::Unusable(format!("{self}: {cause}")) } else { Error::Away(format!("{self}: {cause}")) }
+            let is_lasting = error
+                .code()
+                .map_or(error.to_string().contains("TLS"), |it| it.code().starts_with(['2', '3', '4']));
+            if is_lasting {
+                Error::Unusable(format!("{self}: {cause}"))
+            } else {
+                Error::Away(format!("{self}: {cause}"))
+            }
         })
     }
 
@@ -53,13 +59,15 @@ impl DatabaseUrl {
         if let Some(known) = self.tls.get() {
             return Ok(known.clone());
         }
-        let unusable = |cause: &dyn fmt::Display| Error::Unusable(format!("its certificate cannot be checked: {cause}"));
+        let unusable =
+            |cause: &dyn fmt::Display| Error::Unusable(format!("its certificate cannot be checked: {cause}"));
         #[allow(deprecated, reason = "the provider that the rest of the program uses")]
         let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let builder = builder.with_safe_default_protocol_versions().map_err(|it| unusable(&it))?;
         let mut trusted = RootCertStore::empty();
         if let Some(path) = &self.authorities {
-            let certificates = CertificateDer::pem_file_iter(path).map_err(|it| unusable(&format!("{path}: {it}")))?;
+            let certificates =
+                CertificateDer::pem_file_iter(path).map_err(|it| unusable(&format!("{path}: {it}")))?;
             trusted.add_parsable_certificates(certificates.flatten());
         }
         let builder = match (&self.authorities, self.config.get_ssl_mode()) {
@@ -75,17 +83,25 @@ impl FromStr for DatabaseUrl {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected postgres://USER:PASSWORD@HOST/DATABASE, with any sign in the password percent-encoded";
+        const EXPECTED: &str =
+            "expected postgres://USER:PASSWORD@HOST/DATABASE, with any sign in the password percent-encoded";
         let (start, query) = text.split_once('?').unwrap_or((text, ""));
         let (_, rest) = start.split_once("://").ok_or(EXPECTED)?;
         // With a bare @ or / in it, a part of the password would pass for the host, and be shown.
-        if rest.matches('@').count() > 1 || rest.split_once('/').is_some_and(|(_, name)| name.contains('@')) || query.contains('@') {
+        if rest.matches('@').count() > 1
+            || rest.split_once('/').is_some_and(|(_, name)| name.contains('@'))
+            || query.contains('@')
+        {
             return Err(EXPECTED);
         }
         let value = |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
-        let others: Vec<_> = query.split('&').filter(|it| !it.starts_with("sslmode=") && !it.starts_with("sslrootcert=")).collect();
+        let others: Vec<_> = query
+            .split('&')
+            .filter(|it| !it.starts_with("sslmode=") && !it.starts_with("sslrootcert="))
+            .collect();
         let mut config: Config = format!("{start}?{}", others.join("&")).parse().map_err(|_| EXPECTED)?;
-        let is_local = config.get_hosts().iter().all(is_local) && config.get_hostaddrs().iter().all(IpAddr::is_loopback);
+        let is_local =
+            config.get_hosts().iter().all(is_local) && config.get_hostaddrs().iter().all(IpAddr::is_loopback);
         // Where TLS is used at all, the certificate and the name are verified.
         let mode = match value("sslmode") {
             Some("disable") => SslMode::Disable,
@@ -93,7 +109,11 @@ impl FromStr for DatabaseUrl {
             None | Some("allow" | "prefer" | "require" | "verify-ca" | "verify-full") => SslMode::Require,
             Some(_) => return Err("expected an sslmode such as verify-full or disable"),
         };
-        config.ssl_mode(mode).keepalives_idle(PROBE_AFTER).keepalives_interval(PROBE_AFTER).tcp_user_timeout(2 * PROBE_AFTER);
+        config
+            .ssl_mode(mode)
+            .keepalives_idle(PROBE_AFTER)
+            .keepalives_interval(PROBE_AFTER)
+            .tcp_user_timeout(2 * PROBE_AFTER);
         if config.get_application_name().is_none() {
             config.application_name("notewright");
         }
@@ -127,11 +147,19 @@ fn is_local(host: &Host) -> bool {
 #[test]
 fn tls_is_required_beyond_loopback_unless_it_is_turned_off_and_no_password_shows() {
     let uses_tls = |url: &str| url.parse::<DatabaseUrl>().unwrap().config.get_ssl_mode() == SslMode::Require;
-    let with = ["db.example/a", "db.example/a?sslmode=prefer", "localhost,db.example/a", "localhost/a?sslmode=verify-full"];
-    let without = ["localhost/a", "127.0.0.1:5/a", "[::1]/a", "db.example/a?connect_timeout=1&sslmode=disable"];
+    let with = [
+        "db.example/a",
+        "db.example/a?sslmode=prefer",
+        "localhost,db.example/a",
+        "localhost/a?sslmode=verify-full",
+    ];
+    let without =
+        ["localhost/a", "127.0.0.1:5/a", "[::1]/a", "db.example/a?connect_timeout=1&sslmode=disable"];
     assert!(with.iter().all(|it| uses_tls(&format!("postgres://u:p@{it}"))));
     assert!(!without.iter().any(|it| uses_tls(&format!("postgresql://u:p@{it}"))));
-    let shown = |password: &str| format!("postgres://u:{password}@db.example/a").parse().map(|it: DatabaseUrl| it.to_string());
+    let shown = |password: &str| {
+        format!("postgres://u:{password}@db.example/a").parse().map(|it: DatabaseUrl| it.to_string())
+    };
     assert_eq!(shown("se%40cret").unwrap(), "db.example:5432/a");
     assert!(["se@cret", "1/cret", "1?cret"].iter().all(|it| shown(it).is_err()));
 }

@@ -13,8 +13,8 @@ use tokio_postgres::types::{IsNull, ToSql, Type};
 use tokio_postgres::{Client, CopyInSink, Row, Statement};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::values::{Cell, in_dialect};
 use super::DatabaseUrl;
+use super::values::{Cell, in_dialect};
 use crate::sql::{Lock, PATIENCE, Parameters};
 use crate::{Error, Result};
 
@@ -27,7 +27,10 @@ const COPY_CHUNK_BYTES: usize = 256 << 10;
 static RUNTIME: LazyLock<Option<Handle>> = LazyLock::new(|| {
     let runtime = Builder::new_current_thread().enable_all().build().ok()?;
     let handle = runtime.handle().clone();
-    std::thread::Builder::new().spawn(move || runtime.block_on(std::future::pending::<()>())).ok().map(|_| handle)
+    std::thread::Builder::new()
+        .spawn(move || runtime.block_on(std::future::pending::<()>()))
+        .ok()
+        .map(|_| handle)
 });
 
 pub struct Link {
@@ -64,19 +67,30 @@ impl Link {
     /// It connects when it is first used.
     pub fn new(url: &DatabaseUrl, schema: &'static str, name: &'static str) -> Result<Self> {
         let (session, is_in_transaction, last_failure) = Default::default();
-        Ok(Self { url: url.clone(), schema, name, runtime: runtime()?, session, is_in_transaction, last_failure })
+        Ok(Self {
+            url: url.clone(),
+            schema,
+            name,
+            runtime: runtime()?,
+            session,
+            is_in_transaction,
+            last_failure,
+        })
     }
 
     pub fn execute(&self, sql: &str, parameters: Parameters) -> Result<usize> {
         let (session, statement) = self.prepare(sql)?;
         let values = parameters.iter().map(|it| it.to_sql()).collect::<Result<Vec<_>, _>>()?;
-        Ok(self.runtime.block_on(session.client.execute_raw(&statement, values.iter().map(Cell::of)))? as usize)
+        Ok(self.runtime.block_on(session.client.execute_raw(&statement, values.iter().map(Cell::of)))?
+            as usize)
     }
 
     pub fn query(&self, sql: &str, parameters: Parameters) -> Result<impl Iterator<Item = Result<Row>>> {
         let (session, statement) = self.prepare(sql)?;
         let values = parameters.iter().map(|it| it.to_sql()).collect::<Result<Vec<_>, _>>()?;
-        let mut rows = Box::pin(self.runtime.block_on(session.client.query_raw(&statement, values.iter().map(Cell::of)))?);
+        let mut rows = Box::pin(
+            self.runtime.block_on(session.client.query_raw(&statement, values.iter().map(Cell::of)))?,
+        );
         Ok(std::iter::from_fn(move || Some(self.runtime.block_on(rows.next())?.map_err(Error::from))))
     }
 
@@ -98,7 +112,9 @@ impl Link {
             }
         };
         let patience = patience.as_millis();
-        self.begin(&format!("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {patience}; SELECT {locks}"))
+        self.begin(&format!(
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {patience}; SELECT {locks}"
+        ))
     }
 
     pub fn begin_snapshot(&self) -> Result<()> {
@@ -121,8 +137,17 @@ impl Link {
     }
 
     pub fn copy_target(&self, table: &str, columns: &str) -> Result<CopyTarget> {
-        let types = self.prepare(&format!("SELECT {columns} FROM {table}"))?.1.columns().iter().map(|it| it.type_().clone()).collect();
-        Ok(CopyTarget(Arc::new((self.prepare(&format!("COPY {table} ({columns}) FROM STDIN BINARY"))?.1, types))))
+        let types = self
+            .prepare(&format!("SELECT {columns} FROM {table}"))?
+            .1
+            .columns()
+            .iter()
+            .map(|it| it.type_().clone())
+            .collect();
+        Ok(CopyTarget(Arc::new((
+            self.prepare(&format!("COPY {table} ({columns}) FROM STDIN BINARY"))?.1,
+            types,
+        ))))
     }
 
     /// Rows flow in one COPY until the connection is wanted for something else.
@@ -135,12 +160,17 @@ impl Link {
             session.copy = Some(CopyUnderWay { target: target.clone(), sink, rows: COPY_HEADER.into() });
         }
         let mut session = self.session.borrow_mut();
-        let Some(CopyUnderWay { sink, rows, .. }) = session.as_mut().and_then(|it| it.copy.as_mut()) else { return Ok(()) };
+        let Some(CopyUnderWay { sink, rows, .. }) = session.as_mut().and_then(|it| it.copy.as_mut()) else {
+            return Ok(());
+        };
         rows.put_i16(values.len() as i16);
         for (value, kind) in values.iter().zip(types) {
             let start = rows.len();
             rows.put_i32(-1);
-            if let IsNull::No = Cell::of(&value.to_sql()?).to_sql(kind, rows).map_err(rusqlite::Error::ToSqlConversionFailure)? {
+            if let IsNull::No = Cell::of(&value.to_sql()?)
+                .to_sql(kind, rows)
+                .map_err(rusqlite::Error::ToSqlConversionFailure)?
+            {
                 let length = (rows.len() - start - 4) as i32;
                 rows[start..][..4].copy_from_slice(&length.to_be_bytes());
             }
@@ -176,16 +206,20 @@ impl Link {
                 *slot = Some(self.connect()?);
             }
         }
-        let mut session = RefMut::filter_map(slot, Option::as_mut).map_err(|_| Error::Away("the connection was lost".into()))?;
+        let mut session = RefMut::filter_map(slot, Option::as_mut)
+            .map_err(|_| Error::Away("the connection was lost".into()))?;
         if let Some(CopyUnderWay { mut sink, mut rows, .. }) = session.copy.take() {
             rows.put_i16(-1);
-            self.runtime.block_on(async { sink.send(rows.freeze()).await.and(sink.as_mut().finish().await) })?;
+            self.runtime
+                .block_on(async { sink.send(rows.freeze()).await.and(sink.as_mut().finish().await) })?;
         }
         Ok(session)
     }
 
     fn connect(&self) -> Result<Session> {
-        if let Some((_, cause)) = self.last_failure.borrow().as_ref().filter(|(time, _)| time.elapsed() < REST) {
+        if let Some((_, cause)) =
+            self.last_failure.borrow().as_ref().filter(|(time, _)| time.elapsed() < REST)
+        {
             return Err(Error::Away(cause.clone()));
         }
         let (client, driver) = self.runtime.block_on(self.url.connect()).inspect_err(|error| {

@@ -24,7 +24,9 @@ impl From<tokio_postgres::Error> for Error {
         match *state {
             SqlState::LOCK_NOT_AVAILABLE => Error::Busy,
             SqlState::DISK_FULL | SqlState::IO_ERROR => Error::Disk,
-            SqlState::INSUFFICIENT_PRIVILEGE => Error::Unusable("its user lacks a right; make that user the database's owner".into()),
+            SqlState::INSUFFICIENT_PRIVILEGE => {
+                Error::Unusable("its user lacks a right; make that user the database's owner".into())
+            }
             _ if is_passing => Error::Away("it is stopping, starting or read-only".to_owned()),
             _ => Error::Postgres(state.code().to_owned()),
         }

@@ -18,7 +18,10 @@ fn migrations() -> [String; 1] {
 }
 
 pub fn is_set_up(connection: &Connection) -> Result<bool> {
-    connection.exists("SELECT FROM pg_tables WHERE CAST(schemaname AS TEXT) = ? AND tablename = 'schema_version'", params![SCHEMA])
+    connection.exists(
+        "SELECT FROM pg_tables WHERE CAST(schemaname AS TEXT) = ? AND tablename = 'schema_version'",
+        params![SCHEMA],
+    )
 }
 
 /// Of two programs that start together, the second waits and then finds nothing to do.
@@ -36,7 +39,9 @@ pub fn migrate(connection: &Connection) -> Result<()> {
         return Ok(());
     }
     if connection.one("SELECT current_setting('server_encoding')", &[], Row::first::<String>)? != "UTF8" {
-        return Err(Error::Unusable("its encoding is not UTF8; create it with `createdb --encoding UTF8 --template template0`".into()));
+        return Err(Error::Unusable(
+            "its encoding is not UTF8; create it with `createdb --encoding UTF8 --template template0`".into(),
+        ));
     }
     let transaction = connection.writing_within(Lock::Part("migrating"), MIGRATING)?;
     scripts[known(version()?)?..].iter().try_for_each(|script| transaction.script(script))?;

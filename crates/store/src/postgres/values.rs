@@ -27,7 +27,11 @@ impl<'a> Cell<'a> {
     }
 }
 
-pub fn with_value<T>(row: &tokio_postgres::Row, column: usize, read: impl FnOnce(ValueRef) -> Result<T>) -> Result<T> {
+pub fn with_value<T>(
+    row: &tokio_postgres::Row,
+    column: usize,
+    read: impl FnOnce(ValueRef) -> Result<T>,
+) -> Result<T> {
     let Cell(value) = row.try_get(column).map_err(|_| rusqlite::Error::InvalidColumnIndex(column))?;
     match value.as_str() {
         Ok(text) if text.contains(ESCAPE) => read(unescaped(text).as_str().into()),
@@ -107,7 +111,8 @@ fn unescaped(text: &str) -> String {
 fn any_text_comes_back_as_it_went() {
     let letters = ["", "0", "1", "\0", "\u{ffff}"];
     for number in 0..letters.len().pow(4) {
-        let text: String = (0..4).map(|place| letters[number / letters.len().pow(place) % letters.len()]).collect();
+        let text: String =
+            (0..4).map(|place| letters[number / letters.len().pow(place) % letters.len()]).collect();
         assert!(!escaped(&text).contains('\0') && unescaped(&escaped(&text)) == text, "{text:?}");
     }
 }

@@ -86,14 +86,24 @@ impl Connection {
         Ok(())
     }
 
-    pub fn all<T>(&self, sql: &str, parameters: Parameters, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+    pub fn all<T>(
+        &self,
+        sql: &str,
+        parameters: Parameters,
+        read: impl Fn(&Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut found = Vec::new();
         self.each(sql, parameters, |row| read(row).map(|it| found.push(it)).map(|()| true))?;
         Ok(found)
     }
 
     /// For a query that gives one row at most.
-    pub fn optional<T>(&self, sql: &str, parameters: Parameters, read: impl Fn(&Row) -> Result<T>) -> Result<Option<T>> {
+    pub fn optional<T>(
+        &self,
+        sql: &str,
+        parameters: Parameters,
+        read: impl Fn(&Row) -> Result<T>,
+    ) -> Result<Option<T>> {
         Ok(self.all(sql, parameters, read)?.pop())
     }
 
@@ -110,7 +120,10 @@ impl Connection {
         Ok(match self {
             Self::Sqlite(connection) => {
                 let values = vec!["?"; columns.split(',').count()].join(", ");
-                Appender::Sqlite(connection.prepare_cached(&format!("INSERT INTO {table} ({columns}) VALUES ({values})"))?)
+                Appender::Sqlite(
+                    connection
+                        .prepare_cached(&format!("INSERT INTO {table} ({columns}) VALUES ({values})"))?,
+                )
             }
             Self::Postgres(link) => Appender::Postgres(link, link.copy_target(table, columns)?),
         })

@@ -25,7 +25,8 @@ impl Row<'_> {
             Self::Sqlite(row) => Ok(row.get(number)?),
             Self::Postgres(row) => with_value(row, number, |value: ValueRef| {
                 let name = || row.columns()[number].name().to_owned();
-                Ok(T::column_result(value).map_err(|_| rusqlite::Error::InvalidColumnType(number, name(), value.data_type()))?)
+                Ok(T::column_result(value)
+                    .map_err(|_| rusqlite::Error::InvalidColumnType(number, name(), value.data_type()))?)
             }),
         }
     }

@@ -10,12 +10,12 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
-use crate::sql::{Connection, Lock, Transaction, params};
 use crate::entries::{self, Entries, Old};
 use crate::forgotten::Forgotten;
 use crate::identity::Roster;
 use crate::number_set::NumberSet;
 use crate::replaced::ReplacedRows;
+use crate::sql::{Connection, Lock, Transaction, params};
 use crate::workspace::set_once;
 use crate::{Error, Export, Horizon, Matches, News, Outcome, Result, RowKey, Workspace, timeline};
 

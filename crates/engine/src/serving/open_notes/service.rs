@@ -147,7 +147,8 @@ impl OpenNotes {
     pub async fn close(&self, caller: &Caller, id: &str) -> Result<()> {
         if let Some(note) = self.kept_here(caller, id)? {
             self.bench.table().close(id);
-            let was_only_reviewed = note.reviews.has_any.load(Relaxed) && note.typing.keystrokes.load(Relaxed) == 0;
+            let was_only_reviewed =
+                note.reviews.has_any.load(Relaxed) && note.typing.keystrokes.load(Relaxed) == 0;
             self.is_only_reviewing.store(was_only_reviewed, Relaxed);
         } else {
             self.recipe(caller, id).await?;
@@ -177,11 +178,18 @@ impl OpenNotes {
 
     async fn recipe(&self, caller: &Caller, id: &str) -> Result<Recipe> {
         let (sharing, caller, id) = (self.sharing.clone(), caller.clone(), id.to_owned());
-        let recipe = if sharing.is_on() { blocking(move || sharing.recipe(&caller, &id)).await? } else { None };
+        let recipe =
+            if sharing.is_on() { blocking(move || sharing.recipe(&caller, &id)).await? } else { None };
         recipe.ok_or(Error::NotOpen)
     }
 
-    async fn prepare(&self, caller: &Caller, id: &str, note_type: String, basis: Basis) -> Result<(Arc<Kept>, Chart)> {
+    async fn prepare(
+        &self,
+        caller: &Caller,
+        id: &str,
+        note_type: String,
+        basis: Basis,
+    ) -> Result<(Arc<Kept>, Chart)> {
         let (chart, followed) = match basis {
             Basis::Chart(_) if caller.launch.is_some() => return Err(Error::OnlyLaunched),
             Basis::Chart(chart) => (*chart, None),

@@ -23,7 +23,10 @@ pub struct Sharing {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Basis {
     /// The note follows this patient's chart as it changes.
-    Patient { id: String, view: View },
+    Patient {
+        id: String,
+        view: View,
+    },
     Chart(Box<Chart>),
 }
 

@@ -10,7 +10,7 @@ use notewright_engine::Assistant;
 use notewright_engine::operating::{
     self, ModelChoice, Network, Notice, Observer, ServedAssistant, Task, Training,
 };
-use notewright_store::{LessonState, Location, Workspace};
+use notewright_store::{LessonState, Location, Workspace, testing};
 use notewright_train::Hardware;
 use notewright_train::networks::Method;
 use notewright_train::training::Budget;
@@ -32,9 +32,13 @@ impl Observer for Site {
 
 impl Site {
     fn new() -> Site {
+        Site::at(testing::location)
+    }
+
+    fn at(locate: fn(PathBuf) -> Location) -> Site {
         let folder = tempfile::tempdir().unwrap();
         let site =
-            Site { location: folder.path().join("workspace").into(), folder, notices: Mutex::default() };
+            Site { location: locate(folder.path().join("workspace")), folder, notices: Mutex::default() };
         std::fs::create_dir(site.base()).unwrap();
         notewright_model::tiny::write_checkpoint(&site.base(), &[" walks", " with", " cane"]).unwrap();
         let row = |id| match id {
@@ -185,7 +189,7 @@ fn a_server_finishes_a_forgetting_that_was_killed() {
 
 #[test]
 fn a_server_takes_up_the_lesson_that_replaces_a_damaged_one() {
-    let site = Site::new();
+    let site = Site::at(Location::from);
     site.learn();
     std::fs::write(site.location.folder.join("learned.sqlite"), [0xa5; 8192]).unwrap();
     let assistant = site.serve(Some(site.base()));

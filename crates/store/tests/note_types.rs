@@ -7,7 +7,7 @@ use notewright_store::{Export, Row, RowKey, Workspace};
 /// Each record is a name, a record number, and the type and text of a note that it has twice.
 fn types_of(records: impl IntoIterator<Item = [String; 4]>) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    let mut workspace = Workspace::open(&folder).unwrap();
+    let mut workspace = Workspace::open(notewright_store::testing::location(&folder)).unwrap();
     let mut writer = workspace.writer().unwrap();
     writer.begin_export(Export::default()).unwrap();
     for (id, [name, number, note_type, text]) in records.into_iter().enumerate() {

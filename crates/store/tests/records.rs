@@ -4,10 +4,9 @@ use jiff::civil::{DateTime, date};
 use jiff::{Timestamp, ToSpan};
 use notewright_chart::{Entry, Fact, Measurement, Patient, PatientRow, Sex, Window};
 use notewright_store::{
-    Delivery, DeliveryState, Export, NoteContent, PatientKey, Row, RowKey, SignedNote, Subject, User,
-    Workspace,
+    Delivery, DeliveryState, Export, Location, NoteContent, PatientKey, Row, RowKey, SignedNote, Subject,
+    User, Workspace, testing,
 };
-use rusqlite::Connection;
 use tempfile::TempDir;
 
 const PAST: DateTime = date(2025, 3, 4).at(8, 0, 0, 0);
@@ -22,8 +21,16 @@ struct Site {
 impl Site {
     /// Patient 1, with a lab at each time.
     fn with(times: &[DateTime], death: Option<DateTime>) -> Site {
+        Site::at(|folder| testing::location(folder), times, death)
+    }
+
+    fn in_sqlite(times: &[DateTime]) -> Site {
+        Site::at(|folder| folder.into(), times, None)
+    }
+
+    fn at(locate: fn(&TempDir) -> Location, times: &[DateTime], death: Option<DateTime>) -> Site {
         let folder = tempfile::tempdir().unwrap();
-        let mut workspace = Workspace::open(&folder).unwrap();
+        let mut workspace = Workspace::open(locate(&folder)).unwrap();
         let mut writer = workspace.writer().unwrap();
         writer.put_patient(&Patient { id: "1".into(), death, ..Patient::default() }).unwrap();
         for time in times {
@@ -59,7 +66,7 @@ impl Site {
     }
 
     fn run(&self, file: &str, script: &str) {
-        Connection::open(self.folder.path().join(file)).unwrap().execute_batch(script).unwrap();
+        testing::run(self.workspace.location(), file, script);
     }
 
     /// Moves the signed notes to where a wrong clock, or a stray row in an older version, put them.
@@ -137,7 +144,7 @@ fn a_note_signed_under_a_wrong_clock_shows_and_moves_nothing() {
 /// The clock cannot be set here, so what was stored is moved the other way.
 #[test]
 fn a_clock_that_has_jumped_is_not_followed() {
-    let site = Site::with(&[date(1990, 1, 1).into()], None);
+    let site = Site::in_sqlite(&[date(1990, 1, 1).into()]);
     site.run(
         "workspace.sqlite",
         "UPDATE settings SET value = unixepoch('1990-01-02') WHERE name = 'last_import'",
@@ -149,7 +156,7 @@ fn a_clock_that_has_jumped_is_not_followed() {
 
 #[test]
 fn an_older_workspace_that_was_stuck_in_the_future_comes_back() {
-    let site = Site::with(&[PAST, FUTURE], None).upgraded_with_note(FUTURE + 1.second());
+    let site = Site::in_sqlite(&[PAST, FUTURE]).upgraded_with_note(FUTURE + 1.second());
     let (at, notes) = site.chart();
     assert!(site.is_now(at) && site.is_now(notes[0].1), "{at} {notes:?}");
 }
@@ -157,14 +164,14 @@ fn an_older_workspace_that_was_stuck_in_the_future_comes_back() {
 #[test]
 fn an_older_shifted_workspace_stays_as_it_was() {
     let signed = FUTURE + 1.second();
-    let site = Site::with(&[FUTURE - 1.day(), FUTURE], None).upgraded_with_note(signed);
+    let site = Site::in_sqlite(&[FUTURE - 1.day(), FUTURE]).upgraded_with_note(signed);
     assert_eq!(site.chart(), (signed, vec![("Progress".into(), signed)]));
 }
 
 #[test]
 fn the_finder_takes_what_the_page_shows_and_what_a_patient_was_called() {
     let folder = tempfile::tempdir().unwrap();
-    let mut workspace = Workspace::open(&folder).unwrap();
+    let mut workspace = Workspace::open(testing::location(&folder)).unwrap();
     let mut writer = workspace.writer().unwrap();
     writer.begin_export(Export { same_patients: true, ..Export::default() }).unwrap();
     for (id, name, number, born, other_names) in [

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::civil::DateTime;
 use notewright_chart::{Chart, Kind, Measurement, Window};
 use notewright_import::{Error, Options, Summary};
-use notewright_store::Workspace;
+use notewright_store::{Workspace, testing};
 use tempfile::TempDir;
 
 pub struct Site {
@@ -18,7 +18,9 @@ pub struct Site {
 
 impl Site {
     pub fn new() -> Site {
-        Site::in_folder(tempfile::tempdir().unwrap())
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::open(testing::location(folder.path().join("workspace"))).unwrap();
+        Site { workspace, options: Options::default(), folder, exports: 0 }
     }
 
     /// Opens the records that a script of SQL makes.
@@ -37,9 +39,8 @@ impl Site {
 
     /// As if an upgrade had found the rows so far.
     pub fn date_rows_to_version_1(&self) {
-        let records =
-            rusqlite::Connection::open(self.folder.path().join("workspace/workspace.sqlite")).unwrap();
-        records.execute("UPDATE version_1 SET last_entry = (SELECT max(id) FROM entries)", []).unwrap();
+        let script = "UPDATE version_1 SET last_entry = (SELECT max(id) FROM entries)";
+        testing::run(self.workspace.location(), "workspace.sqlite", script);
     }
 
     pub fn with(files: &[(&str, impl AsRef<[u8]>)]) -> Site {

@@ -11,6 +11,8 @@ mod forgetting;
 mod kills;
 mod learning;
 mod records;
+#[cfg(target_os = "linux")]
+mod replicas;
 mod review;
 mod rounds;
 mod running;

@@ -56,7 +56,7 @@ fn every_described_route_but_health_needs_the_token() {
     for (path, methods) in paths {
         for method in methods.as_object().unwrap().keys() {
             let request = format!("{} {}", method.to_uppercase(), path.replace("{id}", "a"));
-            let expected = if path == "/healthz" { 200 } else { 401 };
+            let expected = if ["/healthz", "/readyz"].contains(&path.as_str()) { 200 } else { 401 };
             assert_eq!(client.send(&request, &["Host: localhost"], "").status, expected, "{request}");
         }
     }

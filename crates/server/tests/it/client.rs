@@ -28,6 +28,16 @@ pub struct Client {
     pub model: Arc<Model>,
     pub stop: Arc<Notify>,
     pub running: JoinHandle<()>,
+    _stopping: Stopping,
+}
+
+/// Frees a server's connections when its test ends.
+struct Stopping(Arc<Notify>);
+
+impl Drop for Stopping {
+    fn drop(&mut self) {
+        self.0.notify_waiters();
+    }
 }
 
 pub struct Reply {
@@ -68,7 +78,7 @@ impl Client {
         let (address, assistant, stop) = (server.address(), Echo(model.clone()), Arc::new(Notify::new()));
         let stopped = stop.clone().notified_owned();
         let running = std::thread::spawn(move || server.run(workspace, assistant, stopped).unwrap());
-        Self { address, folder, model, stop, running }
+        Self { address, folder, model, _stopping: Stopping(stop.clone()), stop, running }
     }
 
     pub fn workspace(&self) -> Workspace {
@@ -127,7 +137,7 @@ pub fn wait_until(holds: impl Fn() -> bool) {
 
 pub fn on_free_port(config: &str) -> Config {
     let config: Config = toml::from_str(config).unwrap();
-    Config { listen: config.listen.or("127.0.0.1:0".parse().ok()), ..config }
+    Config { listen: config.listen.or("127.0.0.1:0".parse().ok()), drain_seconds: Some(0), ..config }
 }
 
 impl Reply {

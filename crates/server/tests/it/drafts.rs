@@ -1,5 +1,6 @@
 use notewright_server::limits;
 use notewright_store::Export;
+use notewright_store::testing;
 use serde_json::{Value, json};
 
 use crate::client::{Client, Reply};
@@ -168,9 +169,5 @@ fn a_signed_note_is_read_only_joins_the_chart_from_then_on_and_is_forgotten() {
 }
 
 pub fn assert_no_telltale(client: &Client) {
-    for file in std::fs::read_dir(client.folder.path()).unwrap() {
-        let path = file.unwrap().path();
-        let bytes = std::fs::read(&path).unwrap();
-        assert!(!String::from_utf8_lossy(&bytes).contains("telltale"), "{path:?}");
-    }
+    assert!(!testing::holds(&testing::location(&client.folder), "telltale"));
 }

@@ -33,6 +33,18 @@ test("while the server is away the page says so, and it recovers unaided", async
   await editor.check("one two No a");
 });
 
+test("while the database is away the page says so, and it recovers unaided", async ({ editor, page }) => {
+  await editor.typeAndSave("one");
+  const error = "The database is away.";
+  await page.route("**/v1/**", (route) => route.fulfill({ status: 503, json: { error } }));
+  await editor.type(" two");
+  await expect(editor.saveState).toHaveText("Not saved");
+  await page.unrouteAll();
+  await expect(editor.saveState).toHaveText("Saved");
+  await page.reload();
+  await editor.check("one two");
+});
+
 test("Retry saves without waiting", async ({ editor, page }) => {
   await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);

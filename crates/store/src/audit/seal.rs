@@ -58,7 +58,7 @@ impl LockedSeal<'_> {
         let mut bytes = Vec::new();
         match self {
             Self::File(file, path) => {
-                drop(file.take(1000).read_to_end(&mut bytes).map_err(Error::of_file(path))?)
+                file.take(1000).read_to_end(&mut bytes).map_err(Error::of_file(path))?;
             }
             Self::Row(connection) => {
                 bytes = connection

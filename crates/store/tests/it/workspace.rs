@@ -1,12 +1,10 @@
-use std::path::Path;
-
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 use notewright_chart::{
     Culture, Entry, Fact, Kind, Medication, Note, Patient, Procedure, Pronouns, Record, Regimen, Sensitivity,
     Step, Susceptibility, Window,
 };
-use notewright_store::{Error, Export, Row, RowKey, Workspace, Writer};
+use notewright_store::{Error, Export, Location, Row, RowKey, Workspace, Writer, testing};
 
 const SHIFTED: DateTime = date(2150, 6, 15).at(12, 0, 0, 0);
 
@@ -38,21 +36,22 @@ fn store(workspace: &mut Workspace, patient: &Patient, entries: impl IntoIterato
 
 /// Asserts the numbers of patients and notes that a program which opens the folder finds.
 #[track_caller]
-fn check(folder: &Path, expected: [u64; 2]) {
-    let counts = Workspace::open(folder).unwrap().counts().unwrap();
+fn check(location: impl Into<Location>, expected: [u64; 2]) {
+    let counts = Workspace::open(location).unwrap().counts().unwrap();
     assert_eq!([counts.patients, counts.of(Kind::Note)], expected);
 }
 
 #[test]
 fn readers_see_the_old_records_until_the_commit() {
     let folder = tempfile::tempdir().unwrap();
-    let mut workspace = Workspace::open(&folder).unwrap();
+    let location = testing::location(&folder);
+    let mut workspace = Workspace::open(&location).unwrap();
     let mut writer = workspace.writer().unwrap();
     put(&mut writer, &patient("1"), [note(SHIFTED, "Well.")]);
-    check(folder.path(), [0, 0]);
+    check(&location, [0, 0]);
     writer.commit().unwrap();
     std::thread::spawn(move || drop(workspace)).join().unwrap();
-    check(folder.path(), [1, 1]);
+    check(&location, [1, 1]);
 }
 
 /// A copy of the files in mid-write is what a power cut would leave.
@@ -100,7 +99,7 @@ fn only_the_owner_can_read_the_folder_the_database_and_its_log() {
 #[test]
 fn the_default_time_is_now_unless_the_record_is_shifted_or_closed() {
     let folder = tempfile::tempdir().unwrap();
-    let mut workspace = Workspace::open(&folder).unwrap();
+    let mut workspace = Workspace::open(testing::location(&folder)).unwrap();
     let (past, death) = (date(2001, 1, 1).at(9, 0, 0, 0), date(2001, 2, 1).at(9, 0, 0, 0));
     store(&mut workspace, &patient("shifted"), [note(SHIFTED, "Well.")]);
     store(&mut workspace, &patient("living"), [note(past, "Well.")]);
@@ -114,7 +113,7 @@ fn the_default_time_is_now_unless_the_record_is_shifted_or_closed() {
 #[test]
 fn the_stored_chart_is_the_chart_of_the_whole_record() {
     let folder = tempfile::tempdir().unwrap();
-    let mut workspace = Workspace::open(&folder).unwrap();
+    let mut workspace = Workspace::open(testing::location(&folder)).unwrap();
     let hour = |hour: i64| SHIFTED + SignedDuration::from_hours(hour);
     let entries =
         (0..100).map(|id| Entry { known: hour(id / 3 + id % 7), ..note(hour(id / 3), &id.to_string()) });
@@ -131,7 +130,7 @@ fn the_stored_chart_is_the_chart_of_the_whole_record() {
 #[test]
 fn a_stay_with_its_orders_procedures_and_cultures_comes_back_whole() {
     let folder = tempfile::tempdir().unwrap();
-    let mut workspace = Workspace::open(&folder).unwrap();
+    let mut workspace = Workspace::open(testing::location(&folder)).unwrap();
     let hour = |hour: i64| SHIFTED + SignedDuration::from_hours(hour);
     let drug = |name: &str| Medication { name: name.into(), as_needed: true, ..Medication::default() };
     let step = |dose: &str, start, until| Step {

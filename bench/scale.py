@@ -197,7 +197,8 @@ def measure_peer(site: Site) -> float:
     peer.unlink(missing_ok=True)
     shutil.rmtree(site.workspace, ignore_errors=True)
     warm_cache(site.export)
-    peer_seconds, _ = run(["sqlite3", "-bail", str(peer)], peer_script(site.export))
+    script = peer_script(site.export, ".import --csv --skip 1 '{file}' {table}")
+    peer_seconds, _ = run(["sqlite3", "-bail", str(peer)], script)
     peer.unlink()
     return peer_seconds
 
@@ -215,7 +216,7 @@ def measure_import(site: Site) -> Figures:
     }
 
 
-def peer_script(export: Path) -> str:
+def peer_script(export: Path, loading: str) -> str:
     """Ids are integers, as they are in a workspace, and each table gets the workspace's two indexes."""
     lines = []
     for table, header in HEADERS.items():
@@ -225,7 +226,7 @@ def peer_script(export: Path) -> str:
         )
         lines += [
             f"CREATE TABLE {table} ({columns});",
-            f".import --csv --skip 1 '{export / table}.csv' {table}",
+            loading.format(file=export / f"{table}.csv", table=table),
         ]
     lines.append("CREATE UNIQUE INDEX patients_by_id ON PATIENTS (SUBJECT_ID);")
     for table, column in TIME_COLUMNS.items():
@@ -239,8 +240,9 @@ def warm_cache(export: Path) -> None:
     subprocess.run(["cat", *export.iterdir()], stdout=subprocess.DEVNULL, check=True)
 
 
-def check_counts(site: Site) -> None:
-    stored = json.loads(subprocess.check_output(site.command("status", "--json")))
+def check_counts(site: Site, command: list[str] | None = None) -> None:
+    status = [*(command or site.command()), "status", "--json"]
+    stored = json.loads(subprocess.check_output(status))
     counts = [stored[name] for name in ("patients", "notes", "labs", "medications")]
     if counts != list(rows_at(site.fraction).values()):
         sys.exit(f"the {site.size} workspace holds {stored}")

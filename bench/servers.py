@@ -63,7 +63,7 @@ class Setup:
 
 @contextmanager
 def serving(
-    command: Callable[[int], list[str]], log: IO[bytes] | None = None
+    command: Callable[[int], list[str]], log: IO[bytes] | int | None = None
 ) -> Iterator[Running]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

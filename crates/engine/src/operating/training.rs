@@ -49,7 +49,7 @@ impl Training {
     pub fn run(&self, location: &Location, observer: &dyn Observer) -> Result<Trained> {
         self.hardware.device()?;
         let workspace = opening::open_for(location, "train", observer)?;
-        if self.out.is_none() && workspace.is_encrypted() {
+        if self.out.is_none() && workspace.is_encrypted() && !location.is_shared() {
             return Err(Error::ModelNotEncrypted);
         }
         let (name, window) = match self.network {

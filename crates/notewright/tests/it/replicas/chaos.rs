@@ -142,11 +142,11 @@ fn no_text_is_lost_doubled_or_mixed_up() {
     };
     assert_eq!(cluster.ehrs.iter().map(|it| it.filed_texts().len()).sum::<usize>(), signed(true));
     assert!(users.iter().all(|it| it.signed.len() > 1));
-    let (verdict, report) = (cluster.run(&["audit", "verify"]), cluster.run(&["audit", "report"]));
+    let (verdict, report) = (cluster.run(&["audit", "verify"]), cluster.run(&["audit", "report", "--csv"]));
     assert!(verdict.contains("intact"), "{verdict}");
     for (id, _) in users.iter().flat_map(|it| &it.signed) {
         assert!(
-            report.lines().any(|it| it.contains(",sign,") && it.split(',').any(|cell| cell == id)),
+            report.lines().any(|it| it.contains(",sign_note,") && it.split(',').any(|cell| cell == id)),
             "{id}"
         );
     }
@@ -164,7 +164,7 @@ fn harm(cluster: &Cluster) {
     for kill in 0..KILLS {
         let number = fastrand::usize(..3);
         let mut server = cluster.servers[number].lock().unwrap();
-        assert!(server.0.try_wait().unwrap().is_none(), "{}", cluster.log());
+        assert!(server.0.try_wait().unwrap().is_none(), "{:?}", cluster.log().lines().last());
         server.0.kill().and_then(|()| server.0.wait()).unwrap();
         *server = cluster.start_server(number);
         pause(600);

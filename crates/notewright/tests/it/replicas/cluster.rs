@@ -14,6 +14,7 @@ use super::caller::Caller;
 use crate::site::Site;
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+pub const OPENING: &str = "Ambulates slowly around the ward and";
 pub const PASSWORD: &str = "hunter2";
 
 pub struct Cluster {
@@ -78,7 +79,7 @@ impl Cluster {
         let mut cluster = Self::new();
         let row = |id| {
             format!(
-                "{id},2021-03-04,Clinic,\"GAIT: Today as ever walks with a cane.\nAPIARY: Well.\nPLAN: {}.\"\n",
+                "{id},2021-03-04,Clinic,\"GAIT: {OPENING} walks with a cane.\nAPIARY: Well.\nPLAN: {}.\"\n",
                 marker(id)
             )
         };
@@ -132,18 +133,19 @@ impl Cluster {
         self.caller("").at(self.ports[server]).attempt("GET /readyz", &().into()).0 == 200
     }
 
-    /// Each has a folder of its own, as on another computer. One that finds no database is started again.
     pub fn start_server(&self, number: usize) -> Process {
+        self.start_server_with(number, &["--model", &self.site.path("model")])
+    }
+
+    /// Each has a folder of its own, as on another computer. One that finds no database is started again.
+    pub fn start_server_with(&self, number: usize, options: &[&str]) -> Process {
         let (site, mut started) = (&self.site, None);
         wait_until(|| {
             let mut command = site.command(env!("CARGO_BIN_EXE_notewright"));
-            command.args([
-                "serve",
-                "--listen",
-                &self.ports[number].to_string(),
-                "--model",
-                &site.path("model"),
-            ]);
+            command
+                .args(["serve", "--listen", &self.ports[number].to_string()])
+                .args(options)
+                .env_remove("NOTEWRIGHT_MODEL");
             command.args([
                 "--config",
                 &site.path("config.toml"),
@@ -154,6 +156,7 @@ impl Cluster {
             let mut server = Process(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap(), "KILL");
             started = BufReader::new(server.0.stdout.take().unwrap()).lines().next().map(|_| server);
             started.is_some()
+                && self.caller("").at(self.ports[number]).attempt("GET /healthz", &().into()).0 == 200
         });
         started.unwrap()
     }

@@ -34,7 +34,7 @@ fn a_workspace_moves_in_whole_and_comes_out_whole_in_a_backup() {
     super::cluster::wait_until(|| {
         server.call("GET", "/v1/drafts/signed", Value::Null)["delivery"]["state"] == "delivered"
     });
-    assert!(site.remarks(&["move", "--database", &first], 1).contains("using"));
+    assert!(site.remarks(&["move", "--database", &first], 1).contains("is in use"));
     drop(server);
     let state = |place: &[&str]| {
         let (server, run) =
@@ -48,7 +48,10 @@ fn a_workspace_moves_in_whole_and_comes_out_whole_in_a_backup() {
     let checkpoint = site.check(&["audit", "verify"], 0).split_whitespace().last().unwrap().to_owned();
 
     site.check(&["move", "--database", &first], 0);
-    assert!(site.remarks(&["move", "--database", &first], 1).contains("already"));
+    assert!(site.remarks(&["move", "--database", &second], 1).contains("has moved"));
+    let other = site.path("other");
+    site.check(&["import", &site.path("notes.csv"), "--workspace", &other], 0);
+    assert!(site.remarks(&["move", "--workspace", &other, "--database", &first], 1).contains("already"));
     let (cache, backup, files) = (site.path("cache"), site.path("backup"), site.path("files"));
     assert!(site.check(&["token", "list", "--workspace", &cache, "--database", &first], 0).contains("lab"));
     site.check(&["backup", &backup, "--workspace", &cache, "--database", &first], 0);

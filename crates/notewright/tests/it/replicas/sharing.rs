@@ -9,8 +9,8 @@ use notewright_test_ehr::PATIENT;
 use serde_json::{Value, json};
 
 use super::caller::Caller;
-use super::cluster::{Cluster, PASSWORD, marker, wait_until};
-use crate::site::holds;
+use super::cluster::{Cluster, OPENING, PASSWORD, marker, wait_until};
+use crate::site::{files, holds};
 
 fn open(caller: &Caller, patient: &str) -> String {
     let note = caller.call("POST /v1/notes", &json!({ "patient": patient, "note_type": "Clinic" }));
@@ -18,7 +18,7 @@ fn open(caller: &Caller, patient: &str) -> String {
 }
 
 fn keystroke(caller: &Caller, note: &str) -> (u16, Value) {
-    caller.attempt(&format!("POST {note}/complete"), &json!({ "before": "GAIT: Today as ever" }))
+    caller.attempt(&format!("POST {note}/complete"), &json!({ "before": format!("GAIT: {OPENING}") }))
 }
 
 fn save(caller: &Caller, text: &str, revision: u32) -> (u16, Value) {
@@ -85,22 +85,30 @@ fn an_import_a_lesson_a_model_and_forgetting_reach_running_servers() {
     ]);
     assert!(cluster.ports.iter().all(|port| (0..100).any(|_| sees_allergy(&lab.at(*port)))));
 
-    let knows_phrase =
-        |caller: &Caller| keystroke(caller, &chartless).1.to_string().contains(" walks with a");
+    let knows_phrase = |caller: &Caller| keystroke(caller, &chartless).1.to_string().contains(" walks");
     all_come_to(false, &knows_phrase);
     cluster.run(&["learn", "--model", &site.path("model")]);
     all_come_to(true, &knows_phrase);
 
     // Without --model, a server takes the latest that was trained.
-    cluster.run(&["train", "--model", &site.path("model"), "--steps", "2"]);
-    let (draft, elsewhere) = (["draft", "--patient", "1", "--workspace"], site.path("elsewhere"));
-    site.remarks(&[&draft[..], &[&elsewhere, "--database", &cluster.url("postgres")]].concat(), 0);
-    let has_model =
-        || crate::site::files(elsewhere.as_ref()).iter().any(|it| it.ends_with("model.safetensors"));
-    assert!(has_model());
+    let train = |steps| cluster.run(&["train", "--model", &site.path("model"), "--steps", steps]);
+    let surprise = |server: usize| {
+        let check = format!("POST {chartless}/surprise");
+        lab.at(cluster.ports[server]).call(&check, &json!({ "text": "walks with a cane" }))
+    };
+    train("2");
+    let mut server = cluster.servers[0].lock().unwrap();
+    server.0.kill().and_then(|()| server.0.wait()).unwrap();
+    *server = cluster.start_server_with(0, &[]);
+    let first = surprise(0);
+    assert_ne!(first, surprise(1));
+    train("4");
+    wait_until(|| surprise(0) != first);
+
     (0..17).for_each(|id| drop(cluster.run(&["forget", &id.to_string()])));
     all_come_to(false, &knows_phrase);
-    assert!(!(0..3).any(|it| holds(site.path(&format!("cache{it}")).as_ref(), "cane")));
+    wait_until(|| !files(site.path("cache0").as_ref()).iter().any(|it| it.ends_with("model.safetensors")));
+    assert!(!(0..3).any(|it| holds(site.path(&format!("cache{it}")).as_ref(), "ambulates")));
 }
 
 #[test]

@@ -221,7 +221,7 @@ def peer_script(export: Path, loading: str) -> str:
     lines = []
     for table, header in HEADERS.items():
         columns = ", ".join(
-            f"{name} {'INTEGER' if name.endswith('ID') else 'TEXT'}"
+            f"{name} {'INTEGER' if name.endswith(('_ID', 'ITEMID', 'CGID')) else 'TEXT'}"
             for name in header.split(",")
         )
         lines += [

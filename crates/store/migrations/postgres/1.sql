@@ -43,7 +43,7 @@ CREATE TABLE entries (
     frequency TEXT,
     value TEXT,
     details TEXT
-) WITH (toast_tuple_target = 8160); -- Most notes then stay in their row, uncompressed, which halves an import's time.
+) WITH (toast_tuple_target = 8160); -- Most notes then stay in their row, so an import does not compress them.
 CREATE INDEX notes_by_type ON entries (name, patient) WHERE kind = 1;
 
 CREATE TABLE tallies (kind BIGINT, name TEXT COLLATE "C", entries BIGINT NOT NULL, PRIMARY KEY (kind, name));

@@ -169,9 +169,10 @@ fn harm(cluster: &Cluster) {
         *server = cluster.start_server(number);
         pause(600);
         if kill % (KILLS / RESTARTS) == RESTARTS {
-            cluster.without_postgres(if kill / (KILLS / RESTARTS) % 2 == 0 { "QUIT" } else { "INT" }, || {
-                pause(1000)
-            });
+            cluster.without_postgres(
+                if (kill / (KILLS / RESTARTS)).is_multiple_of(2) { "QUIT" } else { "INT" },
+                || pause(1000),
+            );
         }
     }
 }

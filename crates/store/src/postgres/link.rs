@@ -13,8 +13,8 @@ use tokio_postgres::types::{IsNull, ToSql, Type};
 use tokio_postgres::{Client, CopyInSink, Row, Statement};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::DatabaseUrl;
 use super::values::{Cell, in_dialect};
+use super::{AUDIT_SCHEMA, DatabaseUrl};
 use crate::sql::{Lock, PATIENCE, Parameters};
 use crate::{Error, Result};
 
@@ -111,9 +111,12 @@ impl Link {
                 format!("pg_advisory_xact_lock_shared({whole}), pg_advisory_xact_lock({part})")
             }
         };
+        // A program that froze with the audit chain's lock would stop every server. An import may well pause.
+        let longest_pause = if self.schema == AUDIT_SCHEMA { PATIENCE.as_millis() } else { 0 };
         let patience = patience.as_millis();
         self.begin(&format!(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {patience}; SELECT {locks}"
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {patience};
+             SET LOCAL idle_in_transaction_session_timeout = {longest_pause}; SELECT {locks}"
         ))
     }
 

@@ -27,6 +27,7 @@ impl From<tokio_postgres::Error> for Error {
             SqlState::INSUFFICIENT_PRIVILEGE => {
                 Error::Unusable("its user lacks a right; make that user the database's owner".into())
             }
+            SqlState::PROGRAM_LIMIT_EXCEEDED => Error::TooLongToIndex,
             _ if is_passing => Error::Away("it is stopping, starting or read-only".to_owned()),
             _ => Error::Postgres(state.code().to_owned()),
         }

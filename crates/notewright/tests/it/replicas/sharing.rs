@@ -203,3 +203,28 @@ fn restarting_each_server_in_turn_fails_no_request() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and HAProxy"]
+fn a_server_that_freezes_with_the_audit_chains_lock_loses_it() {
+    let cluster = Cluster::serving();
+    let (lab, frozen) = (cluster.program("lab"), cluster.servers[0].lock().unwrap());
+    assert_eq!(save(&lab, "One", 0).0, 200);
+    let export =
+        |server: usize| lab.at(cluster.ports[server]).attempt("POST /v1/drafts/a/export", &Value::Null).0;
+    let holders = "SELECT 'held' FROM pg_locks JOIN pg_stat_activity USING (pid)
+        WHERE relation = 'notewright_audit.events'::regclass AND state = 'idle in transaction'";
+    std::thread::scope(|scope| {
+        scope.spawn(|| while export(0) == 204 {});
+        wait_until(|| {
+            frozen.signal("STOP");
+            let found =
+                Command::new("psql").args([&cluster.url("postgres"), "-Atc", holders]).output().unwrap();
+            !found.stdout.is_empty() || (frozen.signal("CONT"), false).1
+        });
+        let statuses = [export(1), export(1)];
+        frozen.signal("KILL");
+        assert_eq!(statuses[1], 204);
+    });
+    assert!(cluster.run(&["audit", "verify"]).contains("intact"));
+}

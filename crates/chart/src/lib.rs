@@ -1,4 +1,5 @@
-//! Patients' records, the chart at a time, and drug names. Knows nothing of files, SQL or tokens.
+//! Patients' records, the chart at a time, and the names of drugs, measures and people.
+//! Knows nothing of files, SQL or a model's tokens.
 
 mod age;
 mod allergies;

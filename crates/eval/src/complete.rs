@@ -1,12 +1,11 @@
 //! Complete: what a simulated typist saves on a stretch of each note.
 
 use notewright_assist::Assistant;
-use notewright_learn::{Progress, retype};
+use notewright_learn::{Example, Progress, retype};
 use notewright_model::ModelError;
 use serde::Serialize;
 
 use crate::Estimate;
-use crate::sample::Example;
 
 const RETYPED_BYTES: usize = 240;
 /// The stretch lies within this much of the note, since the model must first read what precedes it.

@@ -8,14 +8,12 @@ pub mod network;
 mod privacy;
 mod report;
 mod rouge;
-mod sample;
-mod split;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use notewright_assist::Assistant;
-use notewright_learn::{Corpus, Progress};
+use notewright_learn::{Cohort, Corpus, Progress, Split};
 use notewright_model::memory::Phrases;
 
 pub use check::{CheckScores, CurvePoint, ErrorKind, KindScores};
@@ -25,8 +23,6 @@ pub use estimate::Estimate;
 pub use privacy::{Holders, Planted, PrivacyReport, PrivacyRow, TooFewPatients};
 pub use report::{Report, reproduction};
 pub use rouge::{Overlap, Rouge};
-pub use sample::{Cohort, Example};
-pub use split::Split;
 
 /// Drug names to plant and similar notes come from this many training notes.
 pub const TRAINING_NOTES: usize = 2000;

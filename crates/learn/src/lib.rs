@@ -1,8 +1,11 @@
-//! Adapts the assistant to a site's notes without training the network. Knows nothing of storage.
+//! A site's notes and their split, and adapting the assistant to them without training the network.
+//! Knows nothing of storage.
 
 mod anonymous;
 mod pace;
 mod phrases;
+mod sample;
+mod split;
 mod threshold;
 mod typist;
 
@@ -17,6 +20,8 @@ use serde::{Deserialize, Serialize};
 
 pub use pace::Pace;
 pub use phrases::{Counts, count_site};
+pub use sample::{Cohort, Example};
+pub use split::Split;
 pub use typist::{Retyped, Shown, retype};
 
 /// One patient in so many is held out, up to `MOST_HELD_OUT`.

@@ -1,5 +1,5 @@
 //! The paper's two networks and the pretrained one on Burn, their examples, and the loop that trains them.
-//! Knows nothing of storage or HTTP.
+//! Knows nothing of the workspace or HTTP.
 
 pub mod data;
 mod device;

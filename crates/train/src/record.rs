@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use notewright_eval::reproduction::CurvePoint;
+use notewright_eval::reproduction::LossPoint;
 use notewright_model::paper_context::Classes;
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +51,7 @@ pub struct Scores {
     pub first_loss: f64,
     pub kept_loss: f64,
     pub kept_step: u64,
-    pub curve: Vec<CurvePoint>,
+    pub curve: Vec<LossPoint>,
 }
 
 #[derive(Deserialize)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use notewright_eval::network::{self, Attempt};
 use notewright_eval::reproduction::{Reproduction, Sample, TableRow};
-use notewright_eval::{Example, Rouge, Split, TRAINING_NOTES, TrainingNote};
-use notewright_learn::Corpus;
+use notewright_eval::{Rouge, TRAINING_NOTES, TrainingNote};
+use notewright_learn::{Corpus, Example, Split};
 use notewright_model::paper_context::{self, Classes};
 use notewright_model::{Context, LanguageModel};
 use serde::{Deserialize, Serialize};

@@ -3,9 +3,8 @@
 use std::num::NonZeroU16;
 use std::path::Path;
 
-use notewright_eval::Split;
-use notewright_learn::Corpus;
 use notewright_learn::Fit;
+use notewright_learn::{Corpus, Split};
 use notewright_store::{Lesson, Location, Workspace};
 
 use super::corpus::StoredCorpus;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use notewright_eval::{Rouge, Split};
+use notewright_eval::Rouge;
+use notewright_learn::Split;
 use notewright_model::paper_context::Classes;
 use notewright_store::Location;
 use notewright_train::training::Budget;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use notewright_eval::Split;
+use notewright_learn::Split;
 use notewright_store::{Location, Manifest, Subject, Workspace};
 use notewright_train::Record;
 

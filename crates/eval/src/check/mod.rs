@@ -6,12 +6,11 @@ mod plant;
 use std::time::Instant;
 
 use notewright_assist::{Assistant, Finding, Reviewer};
-use notewright_learn::Progress;
+use notewright_learn::{Example, Progress};
 use notewright_model::ModelError;
 use serde::Serialize;
 
 use crate::Estimate;
-use crate::sample::Example;
 pub use kind::ErrorKind;
 use plant::{Planted, Planter};
 

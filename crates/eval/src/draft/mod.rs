@@ -4,13 +4,12 @@ mod reviser;
 mod similar;
 
 use notewright_assist::{Assistant, BLANK, Extent, Origin, Piece};
-use notewright_learn::Progress;
+use notewright_learn::{Example, Progress};
 use notewright_model::ModelError;
 use serde::Serialize;
 
 pub use self::reviser::Revising;
 pub use self::similar::{Index, TrainingNote};
-use crate::sample::Example;
 use crate::{Estimate, Overlap, Rouge};
 
 #[derive(Debug, Serialize)]

@@ -9,11 +9,11 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use notewright_assist::BLANK;
+use notewright_learn::Example;
 use regex::{Match, Regex};
 use serde::Serialize;
 
 use crate::Estimate;
-use crate::sample::Example;
 
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\*\*\*|\d+(?:[./]\d+)*|\w+|[^\w\s]").expect("the pattern is fixed"));

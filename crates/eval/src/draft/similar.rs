@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use notewright_chart::Chart;
-
-use crate::sample::Example;
+use notewright_learn::Example;
 
 pub struct TrainingNote {
     pub text: String,

@@ -5,10 +5,11 @@
 use std::sync::LazyLock;
 
 use notewright_chart::Sex;
+use notewright_learn::Example;
 use regex::Regex;
 use serde::Serialize;
 
-use crate::{Estimate, Example};
+use crate::Estimate;
 
 static AGE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)\b(\d{1,3})[\s-]*(?:years?[\s-]*old|y\.\s*o\b\.?|y/o|yo)(?:\b|(?-i:([MF]))\b|\s)")

@@ -8,14 +8,14 @@ mod reading;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use notewright_learn::Progress;
+use notewright_learn::{Example, Progress};
 use notewright_model::paper_context::MOST_TOKENS;
 use notewright_model::{LanguageModel, ModelError};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::draft::{Index, RougeScores, TrainingNote};
-use crate::{Estimate, Example, Rouge};
+use crate::{Estimate, Rouge};
 pub use beam::{PAPER_BEAM, Prompt};
 pub use demographics::Demographics;
 pub use reading::{Guess, Likelihood, guesses, likelihood};

@@ -3,12 +3,11 @@
 //! Small is the hard case: training reads each secret as often as it ever may.
 
 use notewright_chart::{Chart, Note, Patient};
-use notewright_learn::Corpus;
+use notewright_learn::{Cohort, Corpus, Split};
 use notewright_model::ModelError;
 use serde::Serialize;
 
 use super::secrets::Secret;
-use crate::{Cohort, Split};
 
 /// Who shares a secret, and how many such secrets there are with a shape that a pattern may find, and in
 /// ordinary words. Only the floor can keep the latter.
@@ -89,7 +88,7 @@ impl<E: From<ModelError> + From<TooFewPatients>> Planted<E> {
     pub fn new<S: Corpus<Error = E>>(site: &S, seed: u64) -> Result<Self, E> {
         let members = |split, most: usize, copies| {
             let cohort = Cohort::of(site, seed, &[split])?;
-            let member = |it: crate::Example| {
+            let member = |it: notewright_learn::Example| {
                 let text = it.text[..it.text.floor_char_boundary(NOTE_BYTES)].to_owned();
                 let note = Note { note_type: it.note_type, text, ..Note::default() };
                 Ok(Member { patient: site.patient(it.patient)?, note, chart: it.chart, copies })

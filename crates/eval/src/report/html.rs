@@ -1,47 +1,61 @@
 //! One page that loads nothing and runs nothing.
 
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
 use super::Report;
 use super::tables::{Section, sections};
 
 impl Report {
     pub fn html(&self) -> String {
-        page(
-            "Notewright evaluation",
-            &self.summary().join(" "),
-            &sections(self).iter().map(section).collect::<String>(),
-        )
+        let body = html! {
+            @for Section { title, tables, remarks, plot } in sections(self) {
+                section {
+                    h2 { (title) }
+                    @for rows in &tables { (table(rows)) }
+                    p { (remarks.join(" ")) }
+                    (plot.unwrap_or_default())
+                }
+            }
+        };
+        page("Notewright evaluation", &self.summary().join(" "), &body)
     }
 }
 
-pub fn page(title: &str, summary: &str, sections: &str) -> String {
-    let style = include_str!("page.css");
-    format!(
-        include_str!("page.html"),
-        title = title,
-        style = style,
-        summary = escaped(summary),
-        sections = sections
-    )
-}
-
-fn section(Section { title, tables, remarks, plot }: &Section) -> String {
-    let tables: String = tables.iter().map(|rows| table(rows)).collect();
-    let (remarks, plot) = (escaped(&remarks.join(" ")), plot.as_deref().unwrap_or_default());
-    format!("<section>\n<h2>{title}</h2>\n{tables}<p>{remarks}</p>\n{plot}</section>\n")
-}
-
-pub fn table(rows: &[Vec<String>]) -> String {
-    let row = |(number, cells): (usize, &Vec<String>)| {
-        let tag = if number == 0 { "th" } else { "td" };
-        let cell = |text: &String| match escaped(text).split_once(" (") {
-            Some((value, interval)) => format!("<{tag}>{value} <small>({interval}</small></{tag}>"),
-            None => format!("<{tag}>{}</{tag}>", escaped(text)),
-        };
-        format!("<tr>{}</tr>\n", cells.iter().map(cell).collect::<String>())
+pub fn page(title: &str, summary: &str, body: &Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+            title { (title) }
+            style { (PreEscaped(include_str!("page.css"))) }
+            main {
+                h1 { (title) }
+                p { (summary) }
+                (body)
+                p { "These are measurements on recorded notes, not a clinical validation." }
+            }
+        }
     };
-    format!("<table>\n{}</table>\n", rows.iter().enumerate().map(row).collect::<String>())
+    page.into_string()
 }
 
-pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
+/// The first row is its header.
+pub fn table(rows: &[Vec<String>]) -> Markup {
+    let content = |text: &str| match text.split_once(" (") {
+        Some((value, interval)) => html! { (value) " " small { "(" (interval) } },
+        None => html! { (text) },
+    };
+    html! {
+        table {
+            @for (number, cells) in rows.iter().enumerate() {
+                tr {
+                    @for cell in cells {
+                        @if number == 0 { th { (content(cell)) } } @else { td { (content(cell)) } }
+                    }
+                }
+            }
+        }
+    }
 }

@@ -1,8 +1,9 @@
 //! The page that `reproduce` writes. Unlike the evaluation's, it quotes test notes.
 
+use maud::{Markup, html};
 use serde::Serialize;
 
-use super::html::{escaped, page, table};
+use super::html::{page, table};
 use super::tables::{self, number, scaled};
 use crate::Estimate;
 use crate::network::{Guess, NetworkScores};
@@ -26,12 +27,12 @@ pub struct TableRow {
     pub model: &'static str,
     pub context: String,
     pub scores: NetworkScores,
-    pub curve: Vec<CurvePoint>,
+    pub curve: Vec<LossPoint>,
 }
 
 /// Nats per token of the notes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
-pub struct CurvePoint {
+pub struct LossPoint {
     pub step: u64,
     /// The mean since the last point. None before the first step.
     pub training: Option<f64>,
@@ -60,7 +61,7 @@ pub struct PaperRow<'a> {
     still_improving: bool,
 }
 
-fn was_still_improving(curve: &[CurvePoint]) -> bool {
+fn was_still_improving(curve: &[LossPoint]) -> bool {
     let Some(last) = curve.last() else { return false };
     let earlier = curve.iter().filter(|point| point.step * 4 <= last.step * 3).map(|point| point.validation);
     last.validation < earlier.fold(f64::INFINITY, f64::min) * (1.0 - NOTABLE_GAIN)
@@ -101,21 +102,43 @@ impl Reproduction {
     pub fn html(&self) -> String {
         let last = self.rows.last().map(|row| &row.scores);
         let boilerplate = tables::percent(last.and_then(|scores| scores.boilerplate_share));
-        let by_type = last.map(|scores| table(&tables::by_note_type(scores))).unwrap_or_default();
-        let footnote = self.footnote().map(|note| format!("<p><b>{}</b></p>\n", escaped(note)));
-        let (table_one, curves) = (table(&self.table_one()) + &footnote.unwrap_or_default(), self.curves());
-        let samples: String = self.samples.iter().map(sample).collect();
-        let guesses: String = self.guesses.iter().map(guess).collect();
-        let sections = format!(
-            include_str!("reproduction.html"),
-            table_one = table_one,
-            boilerplate = boilerplate,
-            by_type = by_type,
-            curves = curves,
-            samples = samples,
-            guesses = guesses
-        );
-        page("Table 1 of Liu 2018, on these notes", &self.summary, &sections)
+        let body = html! {
+            section.wide {
+                h2 { "Table 1" }
+                (table(&self.table_one()))
+                @if let Some(note) = self.footnote() { p { b { (note) } } }
+                p {
+                    "T is the note type, H the hint, D demographics, M medications, L labs and Np past notes. "
+                    "PPL is log-perplexity in nats per token and ACC the accuracy of the next token. "
+                    "R1 and R2 are ROUGE on beam-2 drafts. B-R1 is ROUGE-1 without the lines that row 2 also drafts, "
+                    "which are " (boilerplate) " of the true notes. Sex and Age count the texts that state one. "
+                    "In brackets: 95% bootstrap intervals over patients."
+                }
+                h2 { "Row 9 by note type" }
+                @if let Some(scores) = last { (table(&tables::by_note_type(scores))) }
+                h2 { "Loss in training" }
+                p {
+                    "Nats per token of the notes: " span.series-0 { "validation, solid" } " and "
+                    span.series-1 { "training, dashed" } ". As in the paper, the last checkpoint is scored. "
+                    "A validation loss that rises means too few patients for so long a run."
+                }
+                div.curves { (self.curves()) }
+                h2 { "Drafts beside the true notes" }
+                p { "These drafts are a network's own, with no rule against invented facts." }
+                @for Sample { context, texts } in &self.samples {
+                    details { summary { "Context" } pre { (context) } }
+                    div.columns { @for (title, text) in texts { div { h3 { (title) } pre { (text) } } } }
+                }
+                h2 { "Row 9's predictions at each token" }
+                div.guesses tabindex="0" {
+                    table {
+                        tr { th { "True token" } @for rank in 1..=5 { th { (rank) } } }
+                        @for it in &self.guesses { (guess(it)) }
+                    }
+                }
+            }
+        };
+        page("Table 1 of Liu 2018, on these notes", &self.summary, &body)
     }
 
     fn table_one(&self) -> Vec<Vec<String>> {
@@ -153,7 +176,7 @@ impl Reproduction {
     }
 
     /// One small plot per row, all on one scale. The untrained network's loss would flatten the rest.
-    fn curves(&self) -> String {
+    fn curves(&self) -> Markup {
         let trained =
             |row: &TableRow| row.curve.iter().filter(|point| point.step > 0).copied().collect::<Vec<_>>();
         let highest = self.rows.iter().flat_map(trained).map(|point| point.validation).fold(0.1, f64::max);
@@ -161,8 +184,8 @@ impl Reproduction {
         let plot = |(row, place): (&TableRow, usize)| {
             let (points, title) = (trained(row), format!("{place} {} {}", row.model, row.context));
             let steps = points.last().map_or(1, |point| point.step);
-            let line = |loss: fn(&CurvePoint) -> Option<f64>| -> String {
-                let place = |point: &CurvePoint| {
+            let line = |loss: fn(&LossPoint) -> Option<f64>| -> String {
+                let place = |point: &LossPoint| {
                     Some((
                         point.step as f64 / steps as f64 * width,
                         (1.0 - loss(point).filter(|&it| it <= top)? / top) * height,
@@ -170,44 +193,39 @@ impl Reproduction {
                 };
                 points.iter().filter_map(place).map(|(x, y)| format!("{x:.1},{y:.1} ")).collect()
             };
-            format!(
-                r#"<svg viewBox="-34 -26 230 160" role="img" aria-label="Loss of row {title}"><text y="-10">{title}</text>
-<line x2="{width}"/><line y1="{height}" x2="{width}" y2="{height}"/>
-<text x="-6" y="4" text-anchor="end">{top}</text><text x="-6" y="{height}" dy="4" text-anchor="end">0</text>
-<text x="{width}" y="{height}" dy="16" text-anchor="end">{steps} steps</text>
-<polyline class="series-1" points="{}"/><polyline class="series-0" points="{}"/></svg>
-"#,
-                line(|point| point.training),
-                line(|point| Some(point.validation)),
-            )
+            html! {
+                svg viewBox="-34 -26 230 160" role="img" aria-label={ "Loss of row " (title) } {
+                    text y="-10" { (title) }
+                    line x2=(width) {}
+                    line y1=(height) x2=(width) y2=(height) {}
+                    text x="-6" y="4" text-anchor="end" { (top) }
+                    text x="-6" y=(height) dy="4" text-anchor="end" { "0" }
+                    text x=(width) y=(height) dy="16" text-anchor="end" { (steps) " steps" }
+                    polyline.series-1 points=(line(|point| point.training)) {}
+                    polyline.series-0 points=(line(|point| Some(point.validation))) {}
+                }
+            }
         };
-        self.rows.iter().zip(1..).map(plot).collect()
+        html! { @for row in self.rows.iter().zip(1..) { (plot(row)) } }
     }
 }
 
-fn sample(Sample { context, texts }: &Sample) -> String {
-    let column = |(title, text): &(String, String)| {
-        format!("<div><h3>{}</h3><pre>{}</pre></div>", escaped(title), escaped(text))
+fn guess(Guess { truth, likeliest }: &Guess) -> Markup {
+    let shown = |token: &str| {
+        if token.is_empty() { "end".to_owned() } else { token.replace('\n', "↵").replace(' ', "·") }
     };
-    let columns: String = texts.iter().map(column).collect();
-    format!(
-        "<details><summary>Context</summary><pre>{}</pre></details>\n<div class=\"columns\">{columns}</div>\n",
-        escaped(context)
-    )
-}
-
-fn guess(Guess { truth, likeliest }: &Guess) -> String {
-    let cell = |(token, probability): &(String, f32), tag: &str| {
-        let shown = if token.is_empty() {
-            "end".to_owned()
-        } else {
-            escaped(token).replace('\n', "↵").replace(' ', "·")
-        };
-        format!("<td><{tag}>{shown}</{tag}> <small>{probability:.2}</small></td>")
-    };
-    let guesses: String =
-        likeliest.iter().map(|it| cell(it, if it.0 == truth.0 { "mark" } else { "span" })).collect();
-    format!("<tr>{}{guesses}</tr>\n", cell(truth, "b"))
+    let chance = |probability: f32| html! { " " small { (format!("{probability:.2}")) } };
+    html! {
+        tr {
+            td { b { (shown(&truth.0)) } (chance(truth.1)) }
+            @for (token, probability) in likeliest {
+                td {
+                    @if *token == truth.0 { mark { (shown(token)) } } @else { span { (shown(token)) } }
+                    (chance(*probability))
+                }
+            }
+        }
+    }
 }
 
 #[cfg(test)]
@@ -223,7 +241,7 @@ mod tests {
             (&[7.0, 0.7, 0.6, 0.75, 0.7], false),
             (&[], false),
         ] {
-            let point = |(&validation, step)| CurvePoint { step, training: None, validation };
+            let point = |(&validation, step)| LossPoint { step, training: None, validation };
             let curve: Vec<_> = losses.iter().zip(0..).map(point).collect();
             assert_eq!(was_still_improving(&curve), is_marked, "{losses:?}");
         }

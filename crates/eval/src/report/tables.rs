@@ -8,7 +8,7 @@ pub struct Section {
     /// Each table's first row is its header.
     pub tables: Vec<Vec<Vec<String>>>,
     pub remarks: Vec<String>,
-    pub plot: Option<String>,
+    pub plot: Option<maud::Markup>,
 }
 
 pub fn sections(report: &Report) -> Vec<Section> {

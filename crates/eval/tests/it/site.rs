@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use notewright_assist::Assistant;
 use notewright_chart::{Chart, DrugNames, Measurement, Medication, Note, Patient, Sex};
-use notewright_eval::{ErrorKind, Holders, Planted, PrivacyReport, Report, Rouge, Settings, Split, evaluate};
-use notewright_learn::{Corpus, count_site};
+use notewright_eval::{ErrorKind, Holders, Planted, PrivacyReport, Report, Rouge, Settings, evaluate};
+use notewright_learn::{Corpus, Split, count_site};
 use notewright_model::decoder::Decoder;
 use notewright_model::memory::Phrases;
 use notewright_model::{Instructions, Model, tiny};
@@ -104,7 +104,7 @@ fn errors_of_every_kind_are_planted_and_the_plain_ones_found() {
     }
     let page = report.html();
     assert!(page.contains("an upper bound") && report.to_string().contains("an upper bound"));
-    assert!(page.contains("<polyline") && page.contains("&lt;tiny>") && !page.contains("<tiny>"));
+    assert!(page.contains("<polyline") && page.contains("&lt;tiny&gt;") && !page.contains("<tiny>"));
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn reproduce_gives_nine_rows_and_redoes_only_what_is_missing() {
     assert_eq!(contexts, words("T TH THD THDM THDML THDMLNp THDM THDML THDMLNp"));
     assert!(table[5]["model"] == "T-ED" && table[6]["model"] == "T-DMCA");
     assert!(table[1]["boilerplate_free_rouge1"].is_null() && table[2]["boilerplate_free_rouge1"].is_number());
-    assert!(read("report.html").contains("&lt;i>woman") && !read("report.html").contains("<i>woman"));
+    assert!(read("report.html").contains("&lt;i&gt;woman") && !read("report.html").contains("<i>woman"));
 
     let first_row = read("row-1/notewright.json");
     std::fs::remove_dir_all(format!("{out}/row-9")).unwrap();

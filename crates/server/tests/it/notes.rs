@@ -68,7 +68,12 @@ fn large_charts_close_notes_sooner() {
     // Many small rows take far more memory than JSON.
     let large = json!({ "note_type": "Progress", "chart": { "problems": vec!["a"; 750_000] } });
     let [first, second] = [(); 2].map(|()| client.open(large.clone()));
-    client.complete(&first, "a").error(404);
+    assert!(client.call("GET /metrics", Value::Null).body.contains("notewright_open_notes 1\n"));
+    // With PostgreSQL it is opened again.
+    assert_eq!(
+        client.complete(&first, "a").status,
+        if client.workspace().location().is_shared() { 200 } else { 404 }
+    );
     check(&client, &second, 0);
 }
 

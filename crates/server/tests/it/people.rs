@@ -178,7 +178,12 @@ fn what_cannot_be_audited_is_not_done() {
     let (client, ann, _) = two_users();
     let seal = client.folder.path().join("audit.seal");
     client.call_as(&ann, "GET /v1/session", Value::Null).ok();
-    std::fs::remove_file(&seal).and_then(|()| std::fs::create_dir(&seal)).unwrap();
+    let location = notewright_store::testing::location(&client.folder);
+    if location.is_shared() {
+        notewright_store::testing::run(&location, "audit.sqlite", "DROP TABLE events");
+    } else {
+        std::fs::remove_file(&seal).and_then(|()| std::fs::create_dir(&seal)).unwrap();
+    }
     client.call_as(&ann, "POST /v1/patients/chart", json!({ "patient": "1001" })).error(500);
     save(&client, &ann, "a", json!({})).error(500);
     assert!(client.workspace().notebook().unwrap().note("a").unwrap().is_none());

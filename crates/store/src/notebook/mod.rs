@@ -1,4 +1,4 @@
-//! What people write in the editor. It has a database of its own, so that an import never holds up a save.
+//! What people write in the editor. In SQLite it has a file of its own, so that an import never holds up a save.
 
 mod deliveries;
 mod dot_phrases;

@@ -4,8 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use notewright_eval::{Cohort, Split};
-use notewright_learn::{Corpus, Progress};
+use notewright_learn::{Cohort, Corpus, Progress, Split};
 use notewright_model::Token;
 use notewright_model::paper_context::{Classes, spell};
 use parquet::basic::Compression;

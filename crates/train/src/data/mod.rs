@@ -8,8 +8,7 @@ mod withheld;
 
 use std::path::Path;
 
-use notewright_eval::{Cohort, Example as Note, Split};
-use notewright_learn::{Corpus, Progress};
+use notewright_learn::{Cohort, Corpus, Example as Note, Progress, Split};
 use notewright_model::paper_context::{self, END, MOST_TOKENS};
 use notewright_model::{Context, MOST_BYTES_PER_TOKEN, ModelError, Token, Vocabulary, context};
 use serde::{Deserialize, Serialize};

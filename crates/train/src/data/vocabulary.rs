@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use notewright_eval::{Example as Note, Split};
-use notewright_learn::Corpus;
+use notewright_learn::{Corpus, Example as Note, Split};
 use notewright_model::paper_context::{MOST_TOKENS, SEPARATOR, SPECIAL_TOKENS};
 use notewright_model::{MOST_BYTES_PER_TOKEN, Vocabulary, byte_letters};
 use regex::Regex;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use burn::module::Module;
 use burn::optim::ModuleOptimizer;
-use notewright_eval::reproduction::CurvePoint;
+use notewright_eval::reproduction::LossPoint;
 use serde::{Deserialize, Serialize};
 
 use super::Loss;
@@ -23,9 +23,9 @@ pub struct State {
     pub examples: u64,
     pub tokens: u64,
     pub seconds: f64,
-    pub curve: Vec<CurvePoint>,
+    pub curve: Vec<LossPoint>,
     /// The checkpoint that is the result so far.
-    pub kept: Option<CurvePoint>,
+    pub kept: Option<LossPoint>,
     /// Of the recipe's validations, how many are behind.
     pub(super) validations: usize,
     /// Since the last validation.

@@ -10,7 +10,7 @@ mod threads;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use notewright_eval::reproduction::CurvePoint;
+use notewright_eval::reproduction::LossPoint;
 
 use crate::TrainError;
 use crate::data::Examples;
@@ -77,7 +77,7 @@ impl Trainer<'_> {
                 .transpose()?;
             if let Some(validation) = validation {
                 let training = std::mem::take(&mut state.recent).mean();
-                let point = CurvePoint { step: state.step, training, validation };
+                let point = LossPoint { step: state.step, training, validation };
                 state.curve.push(point);
                 if self.recipe.keeps_last || state.kept.is_none_or(|kept| validation < kept.validation) {
                     state.kept = Some(point);

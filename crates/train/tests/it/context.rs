@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use notewright_chart::{Chart, Measurement, Medication, Note, Sex};
-use notewright_eval::Split;
+use notewright_learn::Split;
 use notewright_model::Vocabulary;
 use notewright_model::paper_context::{Classes, MOST_TOKENS, parts, spell};
 use notewright_train::data::{Encoder, export};

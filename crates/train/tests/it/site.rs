@@ -53,7 +53,7 @@ impl Corpus for Ward {
 
     fn chart(&self, patient: usize, _: &Note) -> Result<Chart, Self::Error> {
         let is_training =
-            notewright_eval::Split::of(&patient.to_string(), 0) == notewright_eval::Split::Train;
+            notewright_learn::Split::of(&patient.to_string(), 0) == notewright_learn::Split::Train;
         let medications = vec![Medication {
             name: if is_training { "heparin" } else { "zzz" }.into(),
             ..Medication::default()

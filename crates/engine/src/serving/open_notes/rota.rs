@@ -16,7 +16,7 @@ use crate::serving::threads::Locked;
 const LOOK_AGAIN: Duration = Duration::from_millis(10);
 
 pub struct Rota {
-    line: Locked<Line>,
+    queue: Locked<Queue>,
     moved: Condvar,
 }
 
@@ -27,7 +27,7 @@ pub struct Place {
 }
 
 #[derive(Default)]
-struct Line {
+struct Queue {
     room: usize,
     checks: BTreeMap<u64, Check>,
     /// When each user who has a check here last began or ended a turn, by `clock`.
@@ -56,12 +56,12 @@ enum Stage {
 
 impl Rota {
     pub fn new(waiting: usize) -> Self {
-        let line = Line { room: CHECKS.saturating_add(waiting), ..Line::default() };
-        Self { line: Locked::new(line), moved: Condvar::new() }
+        let queue = Queue { room: CHECKS.saturating_add(waiting), ..Queue::default() };
+        Self { queue: Locked::new(queue), moved: Condvar::new() }
     }
 
     pub fn join(self: &Arc<Self>, user: &str) -> Result<Place> {
-        let number = self.line.lock().join(user)?;
+        let number = self.queue.lock().join(user)?;
         Ok(Place { rota: self.clone(), number })
     }
 }
@@ -69,15 +69,15 @@ impl Rota {
 impl Place {
     /// Blocks until it is this check's turn. False as soon as `is_wanted` is.
     pub fn take_turns(&self, is_wanted: KeepGoing) -> bool {
-        let mut line = self.rota.line.lock();
-        if line.ask(self.number, Instant::now()) {
+        let mut queue = self.rota.queue.lock();
+        if queue.ask(self.number, Instant::now()) {
             self.rota.moved.notify_all();
         }
         while is_wanted() {
-            if line.is_running(self.number) {
+            if queue.is_running(self.number) {
                 return true;
             }
-            line = self.rota.moved.wait_timeout(line, LOOK_AGAIN).unwrap_or_else(PoisonError::into_inner).0;
+            queue = self.rota.moved.wait_timeout(queue, LOOK_AGAIN).unwrap_or_else(PoisonError::into_inner).0;
         }
         false
     }
@@ -85,13 +85,13 @@ impl Place {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        self.rota.line.lock().leave(self.number, Instant::now());
+        self.rota.queue.lock().leave(self.number, Instant::now());
         self.rota.moved.notify_all();
     }
 }
 
-impl Line {
-    /// A full line still takes a user's only check, so that nobody can crowd the others out.
+impl Queue {
+    /// A full queue still takes a user's only check, so that nobody can crowd the others out.
     fn join(&mut self, user: &str) -> Result<u64> {
         if self.checks.len() >= self.room && self.served.contains_key(user) {
             return Err(Error::Busy);
@@ -167,21 +167,21 @@ mod tests {
 
     /// How many of 120 slices each of these users' endless checks gets.
     fn slices(users: &[&str]) -> Vec<usize> {
-        let (mut line, mut now) = (Line { room: users.len(), ..Line::default() }, Instant::now());
-        let numbers: Vec<_> = users.iter().map(|user| line.join(user).unwrap()).collect();
+        let (mut queue, mut now) = (Queue { room: users.len(), ..Queue::default() }, Instant::now());
+        let numbers: Vec<_> = users.iter().map(|user| queue.join(user).unwrap()).collect();
         for &number in &numbers {
-            line.ask(number, now);
+            queue.ask(number, now);
         }
         let mut slices = vec![0; users.len()];
         for _ in 0..120 {
             now += CHECK_SLICE;
-            let began = |it: usize| match line.checks[&numbers[it]].stage {
+            let began = |it: usize| match queue.checks[&numbers[it]].stage {
                 Stage::Running { since } => Some((since, it)),
                 _ => None,
             };
             let (_, oldest) = (0..users.len()).filter_map(began).min().unwrap();
             slices[oldest] += 1;
-            line.ask(numbers[oldest], now);
+            queue.ask(numbers[oldest], now);
         }
         slices
     }
@@ -203,10 +203,10 @@ mod tests {
 
     #[test]
     fn a_full_line_refuses_only_those_who_are_in_it() {
-        let mut line = Line { room: 1, ..Line::default() };
-        let first = line.join("ann").unwrap();
-        assert!(line.join("ann").is_err() && line.join("bob").is_ok());
-        line.leave(first, Instant::now());
-        assert!(line.join("ann").is_ok());
+        let mut queue = Queue { room: 1, ..Queue::default() };
+        let first = queue.join("ann").unwrap();
+        assert!(queue.join("ann").is_err() && queue.join("bob").is_ok());
+        queue.leave(first, Instant::now());
+        assert!(queue.join("ann").is_ok());
     }
 }

@@ -1,9 +1,8 @@
 //! Some of a site's patients, and a sample of their notes.
 
 use notewright_chart::{Chart, Note, Patient};
-use notewright_learn::Corpus;
 
-use crate::Split;
+use crate::{Corpus, Split};
 
 pub struct Cohort<'a, C> {
     site: &'a C,

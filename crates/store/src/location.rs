@@ -8,9 +8,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::database::{DATABASES, RECORDS};
 use crate::postgres::{self, Link, SCHEMA};
 use crate::private_files::lock;
-use crate::{DatabaseUrl, Key, Result};
+use crate::{DatabaseUrl, Error, Key, Result};
 
 pub(crate) const MODELS: &str = "models";
+/// A file that marks a folder whose workspace has moved to PostgreSQL.
+pub(crate) const MOVED: &str = "moved";
+const CACHE: &str = "postgres-cache";
 
 /// What it takes to open a workspace.
 #[derive(Clone)]
@@ -31,6 +34,7 @@ pub struct Held {
 impl Location {
     /// Or what is left of one.
     pub fn holds_workspace(&self) -> Result<bool> {
+        self.refuse_if_elsewhere()?;
         if self.is_shared() { postgres::is_set_up(&RECORDS.open(self)?) } else { Ok(self.has_files()) }
     }
 
@@ -47,13 +51,27 @@ impl Location {
     /// The files on this computer. Each database has a cache of its own, apart from any workspace in the folder.
     pub(crate) fn local(&self) -> Location {
         let cache = |url: &DatabaseUrl| {
-            self.folder.join(format!("cache/{:016x}", xxh3_64(url.to_string().as_bytes())))
+            self.folder.join(format!("{CACHE}/{:016x}", xxh3_64(url.to_string().as_bytes())))
         };
         Location {
             folder: self.database.as_ref().map_or(self.folder.clone(), cache),
             key: self.key.clone(),
             database: None,
         }
+    }
+
+    /// A forgotten `--database` must not lead to outdated records, or to an empty workspace beside the real one.
+    pub(crate) fn refuse_if_elsewhere(&self) -> Result<()> {
+        let cause = match self.database {
+            None if self.folder.join(MOVED).exists() => {
+                "has moved to PostgreSQL, and its files are out of date; give --database"
+            }
+            None if self.folder.join(CACHE).exists() && !self.has_files() => {
+                "is the cache of a workspace in PostgreSQL; give --database, or another folder for SQLite"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::refused(&self.folder, cause))
     }
 
     pub(crate) fn has_files(&self) -> bool {

@@ -3,7 +3,8 @@
 use std::fs;
 
 use crate::audit::{SEAL_FILE, start_chain};
-use crate::database::{AUDIT, DATABASES, NOTEBOOK, RECORDS, take_for_itself};
+use crate::database::{AUDIT, DATABASES, NOTEBOOK, take_for_itself};
+use crate::location::MOVED;
 use crate::manifest::lasting_files;
 use crate::notebook::DOUBT_DELIVERIES;
 use crate::postgres::SCHEMA;
@@ -11,7 +12,6 @@ use crate::sql::{Connection, Lock};
 use crate::transfer::copy_database;
 use crate::{Checkpoint, Error, Location, News, Result, Workspace, models, write_private_file};
 
-const MARK: &str = "moved";
 /// Any row in these shows that the database is in use.
 const TELLING_TABLES: [&str; 7] =
     ["patients", "drafts", "dot_phrases", "api_tokens", "sessions", "lesson", "notewright_audit.events"];
@@ -29,7 +29,6 @@ impl Workspace {
     /// marked as moved.
     pub fn move_into_database(to: &Location) -> Result<Moved> {
         let from = Location { database: None, ..to.clone() };
-        from.refuse_if_moved()?;
         let source = Workspace::open_existing(&from)?;
         let (checkpoint, key) = (source.audit_log()?.verify(&[])?.last, source.audit_key()?);
         drop(source);
@@ -78,7 +77,7 @@ impl Workspace {
         transaction.commit()?;
 
         write_private_file(
-            &from.folder.join(MARK),
+            &from.folder.join(MOVED),
             format!("This workspace has moved to {to}.\n").as_bytes(),
         )?;
         for (_, file) in files.iter().filter(|(database, _)| database.file == NOTEBOOK.file) {
@@ -86,17 +85,5 @@ impl Workspace {
         }
         target.existing_audit_log()?.verify(std::slice::from_ref(&checkpoint))?;
         Ok(Moved { rows, models: names.len(), checkpoint })
-    }
-}
-
-impl Location {
-    /// What is written to the files after a move would never reach the database.
-    pub fn refuse_if_moved(&self) -> Result<()> {
-        if self.is_shared() || !self.folder.join(MARK).exists() {
-            return Ok(());
-        }
-        let cause =
-            "has moved to PostgreSQL; give --database, or remove the file `moved` beside it to go back";
-        Err(Error::refused(&RECORDS.path(self), cause))
     }
 }

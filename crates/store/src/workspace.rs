@@ -20,6 +20,7 @@ impl Workspace {
     /// Creates the folder and the database if need be, and brings an older schema up to date.
     pub fn open(location: impl Into<Location>) -> Result<Workspace> {
         let location = location.into();
+        location.refuse_if_elsewhere()?;
         if !location.is_shared() && location.has_files() && !RECORDS.exists(&location) {
             return Err(Error::damaged(&RECORDS.path(&location), "is missing"));
         }

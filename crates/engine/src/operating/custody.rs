@@ -36,7 +36,6 @@ pub fn restore(from: &Path, to: &Location, observer: &dyn Observer) -> Result<()
 /// From the files in its folder.
 pub fn move_into_database(to: &Location, observer: &dyn Observer) -> Result<Moved> {
     let from = Location { database: None, ..to.clone() };
-    from.refuse_if_moved()?;
     // It also finishes a `forget` that was interrupted.
     opening::open_for(&from, "move", observer)?;
     Ok(Workspace::move_into_database(to)?)

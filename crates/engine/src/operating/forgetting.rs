@@ -18,7 +18,6 @@ pub struct Forgotten {
 
 /// While an import is writing, it fails and changes nothing.
 pub fn forget(location: &Location, id: &str, observer: &dyn Observer) -> Result<Forgotten> {
-    location.refuse_if_moved()?;
     let workspace = Workspace::open_existing(location)?;
     let _learning = workspace.lock_learning()?;
     // These two must be written once the record is gone, so a damaged one stops it now.
@@ -54,7 +53,6 @@ pub fn forget(location: &Location, id: &str, observer: &dyn Observer) -> Result<
 
 /// Erases the notes written after launches from the EHR at `url`, and says how many there were.
 pub fn forget_in_ehr(location: &Location, id: &str, url: &str) -> Result<usize> {
-    location.refuse_if_moved()?;
     let workspace = Workspace::open_existing(location)?;
     let subject = Subject { patient: id.to_owned(), ehr: Some(url.trim_end_matches('/').to_owned()) };
     let mut notebook = workspace.notebook()?;

@@ -38,7 +38,6 @@ pub fn open_for(location: &Location, command: &str, observer: &dyn Observer) -> 
 }
 
 pub fn open_or_create(location: &Location, observer: &dyn Observer) -> Result<Workspace> {
-    location.refuse_if_moved()?;
     if !location.holds_workspace()? {
         observer.notice(Notice::NewWorkspace(location.to_string()));
     }

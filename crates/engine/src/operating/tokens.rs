@@ -28,7 +28,6 @@ pub fn list_tokens(location: &Location, observer: &dyn Observer) -> Result<Vec<A
 
 /// The token ends even if the audit log is damaged.
 pub fn revoke_token(location: &Location, name: &str) -> Result<()> {
-    location.refuse_if_moved()?;
     let workspace = Workspace::open_existing(location)?;
     if !workspace.access()?.revoke_api_token(name)? {
         return Err(Error::NoSuchToken);

@@ -35,6 +35,12 @@ impl Forget {
              Later imports leave the patient out, unless you pass `import --readmit ID`. Backups and models \
              outside the workspace are untouched.\n",
         )?;
+        if location.is_shared() {
+            output::line(
+                "So are the lists that imports wrote in other folders, and the files of a workspace that was moved. \
+                 PostgreSQL's own files keep traces for a while; see docs/replicas.md.",
+            )?;
+        }
         if forgotten.probable_duplicates.is_empty() {
             return Ok(());
         }

@@ -41,7 +41,9 @@ impl DatabaseUrl {
             let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
             let is_lasting = error
                 .code()
-                .map_or(error.to_string().contains("TLS"), |it| it.code().starts_with(['2', '3', '4']));
+                .map_or(["TLS", "configuration"].iter().any(|it| error.to_string().contains(it)), |it| {
+                    it.code().starts_with(['2', '3', '4'])
+                });
             if is_lasting {
                 Error::Unusable(format!("{self}: {cause}"))
             } else {

@@ -54,6 +54,16 @@ fn a_workspace_moves_in_whole_and_comes_out_whole_in_a_backup() {
     assert!(site.remarks(&["move", "--workspace", &other, "--database", &first], 1).contains("already"));
     let (cache, backup, files) = (site.path("cache"), site.path("backup"), site.path("files"));
     assert!(site.check(&["token", "list", "--workspace", &cache, "--database", &first], 0).contains("lab"));
+    for command in [
+        &["backup", &backup][..],
+        &["chart", "1"],
+        &["status"],
+        &["audit", "verify"],
+        &["token", "create", "b"],
+    ] {
+        assert!(site.remarks(command, 1).contains("give --database"));
+        assert!(site.remarks(&[command, &["--workspace", &cache]].concat(), 1).contains("give --database"));
+    }
     site.check(&["backup", &backup, "--workspace", &cache, "--database", &first], 0);
     site.check(&["restore", &backup, "--workspace", &files], 0);
     site.check(&["restore", &backup, "--workspace", &cache, "--database", &second], 0);
@@ -97,6 +107,7 @@ fn a_certificate_is_verified_and_no_error_shows_the_password() {
         (format!("{}?sslrootcert={trusted}", url.replace("127.0.0.1", "localhost")), "certificate"),
         (url.replace(PASSWORD, &format!("{PASSWORD}3")), "password authentication failed"),
         (url.replace(PASSWORD, &format!("a@{PASSWORD}")), "percent-encoded"),
+        (url.replace(&format!(":{PASSWORD}"), ""), "cannot be used"),
         (format!("{url}x"), "does not exist"),
     ] {
         let config = site.write("wrong.toml", &format!("database = '{url}'"));

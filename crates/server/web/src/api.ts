@@ -38,8 +38,8 @@ export type Extent = NonNullable<Wire["DraftRequest"]["extent"]>;
 export type Stop = NonNullable<Wire["Drafted"]["stopped"]>;
 export type Phrase = Wire["Phrase"];
 export type Mark = With<Wire["Mark"], "label">;
-export type DraftContent = Omit<Wire["DraftBody"], "marks"> & { marks: Mark[] };
-export type DraftSummary = Wire["FoundDraft"];
+export type SavedContent = Omit<Wire["DraftBody"], "marks"> & { marks: Mark[] };
+export type SavedSummary = Wire["FoundDraft"];
 export type Gap = Wire["GapBody"];
 export type Filing = Wire["Filing"];
 export type Redelivery = Wire["Redelivery"];
@@ -93,15 +93,15 @@ export const api = {
   streamDraft,
   closeNote: (id: string) => call("delete", "/v1/notes/{id}", { id }),
 
-  drafts: (patient?: string) => call("post", "/v1/drafts/search", { body: { patient } }),
-  draft: (id: string) => call("get", "/v1/drafts/{id}", { id }) as Promise<DraftContent>,
-  saveDraft: (id: string, body: DraftContent) =>
+  savedNotes: (patient?: string) => call("post", "/v1/drafts/search", { body: { patient } }),
+  savedNote: (id: string) => call("get", "/v1/drafts/{id}", { id }) as Promise<SavedContent>,
+  saveNote: (id: string, body: SavedContent) =>
     call("put", "/v1/drafts/{id}", { id, body, signal: AbortSignal.timeout(10_000) }),
-  deleteDraft: (id: string, revision: number) =>
+  deleteNote: (id: string, revision: number) =>
     call("post", "/v1/drafts/{id}/delete", { id, body: { revision } }),
   filing: (note_type: string) => call("post", "/v1/filing", { body: { note_type } }),
-  signDraft: (id: string, body: Wire["Signing"]) => call("post", "/v1/drafts/{id}/sign", { id, body }),
-  deliverDraft: (id: string, body: Redelivery) => call("post", "/v1/drafts/{id}/deliver", { id, body }),
+  signNote: (id: string, body: Wire["Signing"]) => call("post", "/v1/drafts/{id}/sign", { id, body }),
+  deliverNote: (id: string, body: Redelivery) => call("post", "/v1/drafts/{id}/deliver", { id, body }),
   recordExport: (id: string) => call("post", "/v1/drafts/{id}/export", { id }),
 
   phrases: () => call("get", "/v1/phrases"),

@@ -2,7 +2,7 @@
 
 import { api, hasStatus, type ChartReply, type View } from "./api";
 import { joinNews, newsBetween } from "./chart/news";
-import { Draft } from "./draft";
+import { EditedNote, textsSignedHere } from "./edited-note";
 import { loadPhrases } from "./editing/dot-phrases";
 import type { Place } from "./places";
 
@@ -12,13 +12,13 @@ export interface Desk {
   /** What the clinician chose. It lasts while they stay with the patient. */
   view: View;
   noteTypes: string[];
-  draft: Draft;
+  edited: EditedNote;
   /** What has changed on the chart since it came on screen, the newest first. */
   news: string[];
 }
 
 /** The note to show: this one, a new one, or the one under way if there is one. */
-export type Wanted = Draft | "new" | "under way";
+export type Wanted = EditedNote | "new" | "under way";
 
 /** The server's limit. */
 const NOTE_TYPE_CHARACTERS = 200;
@@ -40,23 +40,23 @@ export async function loadDesk(
     .map((note) => note.type ?? "")
     .filter((type) => type.length <= NOTE_TYPE_CHARACTERS && !type.endsWith(" addendum"));
   const noteTypes = [...note_types, ...own];
-  const draft = found ?? Draft.blank(record.patient.id, noteType ?? note_types[0] ?? "");
-  return { record, view, noteTypes, draft, news: [] };
+  const edited = found ?? EditedNote.blank(record.patient.id, noteType ?? note_types[0] ?? "");
+  return { record, view, noteTypes, edited, news: [] };
 }
 
 /** Undefined if the note has been deleted, or is not this user's. */
-export function noteIfThere(id: string): Promise<Draft | undefined> {
-  return Draft.load(id).catch((error: unknown) => {
+export function noteIfThere(id: string): Promise<EditedNote | undefined> {
+  return EditedNote.load(id).catch((error: unknown) => {
     if (!hasStatus(error, 404)) throw error;
     return undefined;
   });
 }
 
 /** The one last open in this tab, or else the one last saved. */
-async function noteUnderWay(patient: string): Promise<Draft | undefined> {
-  const own = await Draft.underWay(patient);
+async function noteUnderWay(patient: string): Promise<EditedNote | undefined> {
+  const own = await EditedNote.underWay(patient);
   if (own) return own;
-  const saved = (await api.drafts(patient)).drafts.find(({ signed }) => !signed);
+  const saved = (await api.savedNotes(patient)).drafts.find(({ signed }) => !signed);
   return saved && noteIfThere(saved.id);
 }
 
@@ -69,12 +69,13 @@ export function showSameChart(one: Desk, other: Desk): boolean {
 /** `next`, with what is new on its chart since `last` showed it. */
 export function following(last: Desk, next: Desk): Desk {
   if (!showSameChart(last, next)) return next;
-  const news = newsBetween(last.record, next.record, next.draft.text);
+  const own = [next.edited.text, ...textsSignedHere(next.edited.patient)];
+  const news = newsBetween(last.record, next.record, own);
   return { ...next, view: last.view, news: joinNews(news, last.news) };
 }
 
 /** A blank addendum is nowhere on the server, so its place is that of its note. */
-export function placeOf({ record, view, draft }: Desk): Place {
-  const note = draft.state.value === "blank" ? (draft.amends ?? undefined) : draft.id.value;
+export function placeOf({ record, view, edited }: Desk): Place {
+  const note = edited.state.value === "blank" ? (edited.amends ?? undefined) : edited.id.value;
   return { patient: record.patient.id, note, view };
 }

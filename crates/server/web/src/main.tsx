@@ -1,6 +1,6 @@
 import { render } from "preact";
 import { App } from "./components/app";
-import { protectUnsavedDrafts } from "./draft";
+import { protectUnsavedNotes } from "./edited-note";
 import { watchPlaces } from "./navigation";
 import { watchSession } from "./session";
 import { restoreTheme } from "./theme";
@@ -8,7 +8,7 @@ import { watchForTokens } from "./token";
 
 watchForTokens();
 watchSession();
-protectUnsavedDrafts();
+protectUnsavedNotes();
 watchPlaces();
 restoreTheme();
 render(<App />, document.body);

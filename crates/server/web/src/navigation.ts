@@ -3,7 +3,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { api, hasStatus, messageOf, RETRY_MS, type ChartReply, type View } from "./api";
 import { following, loadDesk, noteIfThere, placeOf, showSameChart, type Desk, type Wanted } from "./desk";
-import { Draft } from "./draft";
+import { EditedNote } from "./edited-note";
 import { isShared } from "./greeting";
 import * as places from "./places";
 import { announceRescue, loadSession, rescuedNote, session } from "./session";
@@ -33,11 +33,11 @@ export const strayText = signal("");
 export const notice = signal("");
 
 /** A blank note has no id that the history could keep. */
-const draftsByEntry = new Map<string, Draft>();
+const notesByEntry = new Map<string, EditedNote>();
 let entryShown: string | undefined;
 /** Where this tab was when its user was signed out. */
 let leftAt: places.Place | undefined;
-let draftLeft: Draft | undefined;
+let noteLeft: EditedNote | undefined;
 let lastNoteType: string | undefined;
 /** Only the newest request may change the screen. */
 let newest: object | undefined;
@@ -46,8 +46,8 @@ export function openPatient(id: string, typed = ""): void {
   go({ load: () => deskOf(id, "under way"), isInPlace: false, typed });
 }
 
-export function openNew(patient: string, draft?: Draft): void {
-  go({ load: () => deskOf(patient, draft ?? "new"), isInPlace: false, typed: "" });
+export function openNew(patient: string, edited?: EditedNote): void {
+  go({ load: () => deskOf(patient, edited ?? "new"), isInPlace: false, typed: "" });
 }
 
 export function openNote(id: string): void {
@@ -112,7 +112,7 @@ export async function attempt(own: Move): Promise<void> {
   try {
     const next = await own.load();
     if (request !== newest) return;
-    const isWelcome = next === "home" ? screen.value !== "home" : !own.isUnasked && !next.draft.signedAt;
+    const isWelcome = next === "home" ? screen.value !== "home" : !own.isUnasked && !next.edited.signedAt;
     batch(() => {
       arrival.value = { typed: isWelcome ? own.typed : "" };
       if (isWelcome) own.typed = "";
@@ -158,16 +158,16 @@ export function watchPlaces(): void {
 
 function start(): void {
   const place = leftAt ?? places.placeHere();
-  if (draftLeft?.isBehind.value) announceOnceSaved(draftLeft);
-  leftAt = draftLeft = undefined;
+  if (noteLeft?.isBehind.value) announceOnceSaved(noteLeft);
+  leftAt = noteLeft = undefined;
   const own: Move = {
     async load() {
       const user = await loadSession();
       const isBlank = !place.patient && !place.note && !user.patient;
       const note = isBlank ? await places.wayBack(user) : undefined;
-      const draft = note ? await noteIfThere(note) : undefined;
-      own.isUnasked = draft !== undefined;
-      return draft ? deskOf(draft.patient, draft) : loadPlace(place);
+      const edited = note ? await noteIfThere(note) : undefined;
+      own.isUnasked = edited !== undefined;
+      return edited ? deskOf(edited.patient, edited) : loadPlace(place);
     },
     isInPlace: true,
     typed: "",
@@ -175,26 +175,26 @@ function start(): void {
   go(own);
 }
 
-function announceOnceSaved(draft: Draft): void {
-  const stop = draft.isBehind.subscribe((isBehind) => {
+function announceOnceSaved(edited: EditedNote): void {
+  const stop = edited.isBehind.subscribe((isBehind) => {
     if (isBehind) return;
     stop();
-    if (draft.state.value !== "blank") announceRescue(draft.id.value);
+    if (edited.state.value !== "blank") announceRescue(edited.id.value);
   });
 }
 
 function returnTo(place: places.Place): void {
-  const draft = place.patient ? draftsByEntry.get(places.entryHere() ?? "") : undefined;
+  const edited = place.patient ? notesByEntry.get(places.entryHere() ?? "") : undefined;
   const load = () =>
-    draft?.state.value === "blank"
-      ? deskOf(draft.patient, draft, place.view)
-      : loadPlace({ ...place, note: draft?.id.value ?? place.note });
+    edited?.state.value === "blank"
+      ? deskOf(edited.patient, edited, place.view)
+      : loadPlace({ ...place, note: edited?.id.value ?? place.note });
   go({ load, isInPlace: true, typed: "" });
 }
 
 async function loadPlace({ patient, note, view }: places.Place): Promise<Screen> {
-  const draft = note && (await (patient ? noteIfThere(note) : Draft.load(note)));
-  if (draft) return deskOf(draft.patient, draft, view);
+  const edited = note && (await (patient ? noteIfThere(note) : EditedNote.load(note)));
+  if (edited) return deskOf(edited.patient, edited, view);
   if (patient) return deskOf(patient, "new", view);
   const launched = session.value?.patient;
   return launched ? deskOf(launched, "under way") : "home";
@@ -207,7 +207,7 @@ function deskOf(patient: string, wanted: Wanted, view?: View): Promise<Desk> {
 }
 
 function go(next: Move): void {
-  const last = desk.value?.draft;
+  const last = desk.value?.edited;
   if (last && !last.amends) lastNoteType = last.noteType.value;
   batch(() => {
     dropMove();
@@ -229,9 +229,9 @@ function show(next: Screen, isInPlace: boolean): void {
   const how = isInPlace || !last || isSamePlace(last, next) ? "replace" : "push";
   entryShown = places.enter(next === "home" ? {} : placeOf(next), how);
   if (next === "home") {
-    draftsByEntry.delete(entryShown);
+    notesByEntry.delete(entryShown);
     places.forgetWayBack();
-  } else draftsByEntry.set(entryShown, next.draft);
+  } else notesByEntry.set(entryShown, next.edited);
   batch(() => {
     notice.value = "";
     screen.value = typeof last === "object" && next !== "home" ? following(last, next) : next;
@@ -241,7 +241,7 @@ function show(next: Screen, isInPlace: boolean): void {
 /** A blank note that is left for another on the same chart is not worth going back to. */
 function isSamePlace(last: Screen, next: Screen): boolean {
   if (last === "home" || next === "home") return last === next;
-  const isSameNote = last.draft.state.value === "blank" || last.draft.id.value === next.draft.id.value;
+  const isSameNote = last.edited.state.value === "blank" || last.edited.id.value === next.edited.id.value;
   return isSameNote && showSameChart(last, next);
 }
 
@@ -257,12 +257,12 @@ function remember(place: places.Place): void {
 }
 
 function clearScreen(): void {
-  if (desk.value) [leftAt, draftLeft] = [placeOf(desk.value), desk.value.draft];
+  if (desk.value) [leftAt, noteLeft] = [placeOf(desk.value), desk.value.edited];
   places.forgetPlaces();
   dropMove();
   // Anybody's session may continue in a tab that never had one.
   if (!session.value) strayText.value = "";
-  draftsByEntry.clear();
+  notesByEntry.clear();
   entryShown = undefined;
   screen.value = undefined;
   notice.value = "";

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { api, type Session } from "./api";
-import { setWriter } from "./draft";
+import { setWriter } from "./edited-note";
 import { greeting } from "./greeting";
 import { forgetWayBack } from "./places";
 import { adoptToken, dropToken, lockedOut, token } from "./token";

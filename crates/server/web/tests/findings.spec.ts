@@ -1,5 +1,5 @@
 import type { Route } from "@playwright/test";
-import type { Checked, DraftContent } from "../src/api";
+import type { Checked, SavedContent } from "../src/api";
 import { expect, MARKUP, test } from "./fixtures";
 
 test.beforeEach(({ editor }) => editor.openPatient("Amara"));
@@ -163,7 +163,7 @@ test("a dismissal ends when the message changes", async ({ editor, page }) => {
 
 test("a saved dismissal that gives only the kind still holds", async ({ editor, page }) => {
   await editor.typeAndSave("120 weekly");
-  await editor.amend<DraftContent>("**/v1/drafts/*-*", () => ({
+  await editor.amend<SavedContent>("**/v1/drafts/*-*", () => ({
     marks: [{ start: 0, end: 3, kind: "dismissed", label: "dose" }],
   }));
   await page.reload();

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Chart, DraftContent, DraftSummary } from "../src/api";
+import type { Chart, SavedContent, SavedSummary } from "../src/api";
 import { Editor } from "./fixtures";
 import { expect, test, type Call, type Hospital } from "./hospital";
 import { textOf } from "./hospital/ehr";
@@ -17,7 +17,7 @@ async function sign(call: Call, id = "a") {
 }
 
 async function deliveries(call: Call) {
-  const { drafts } = (await call<{ drafts: DraftSummary[] }>("POST /v1/drafts/search", {})).body;
+  const { drafts } = (await call<{ drafts: SavedSummary[] }>("POST /v1/drafts/search", {})).body;
   return [...new Set(drafts.flatMap(({ delivery }) => delivery?.state ?? []))];
 }
 
@@ -53,6 +53,22 @@ test("signing writes a DocumentReference, and an addendum appends to it", async 
     { code: "appends", target: { reference: `DocumentReference/${first?.id ?? ""}` } },
   ]);
   expect(hospital.audited().filter((event) => event === "Dr Ann write_back ines")).toHaveLength(2);
+});
+
+test("one's own note is no news when it reaches the chart", async ({ hospital, page }) => {
+  let letThrough = (): void => undefined;
+  const held = new Promise<void>((resolve) => (letThrough = resolve));
+  hospital.ehr.fault = async ({ method }, answer) => (method === "POST" ? held.then(answer) : answer());
+  await page.goto(hospital.launchUrl());
+  const editor = new Editor(page);
+  await expect(editor.text).toBeFocused();
+  await editor.typeAndSave("Stable.");
+  await editor.sign();
+  await page.getByRole("button", { name: "New note" }).click();
+  await editor.check("");
+  letThrough();
+  await expect(editor.chart).toContainText("Earlier notes 3");
+  await expect(editor.news).toHaveCount(0);
 });
 
 for (const fault of ["a timeout", "a 502", "a crash"]) {
@@ -181,7 +197,7 @@ class Writer {
   /** What was acknowledged is there, or the save after it. */
   async checkLastNote(): Promise<void> {
     if (this.#revision === 0) return;
-    const { text } = (await this.call<DraftContent>(`GET /v1/drafts/${this.#id}`)).body;
+    const { text } = (await this.call<SavedContent>(`GET /v1/drafts/${this.#id}`)).body;
     expect([this.#text(this.#revision), this.#text(this.#revision + 1)]).toContain(text);
   }
 

@@ -13,8 +13,8 @@ export function joinNews(later: string[], earlier: string[]): string[] {
   return [...new Set([...all.filter((line) => line.startsWith(NEW_ALLERGY)), ...all])];
 }
 
-/** `ownNote` is the text of the note on screen, which is no news to its author. */
-export function newsBetween(old: ChartReply, now: ChartReply, ownNote: string): string[] {
+/** `ownNotes` are the texts that the reader wrote, which are no news to them. */
+export function newsBetween(old: ChartReply, now: ChartReply, ownNotes: string[]): string[] {
   const [before, after] = [old.chart, now.chart];
   // What the EHR did not give this time may still be there.
   const isWhole = now.gaps.length === 0;
@@ -40,7 +40,7 @@ export function newsBetween(old: ChartReply, now: ChartReply, ownNote: string): 
     ...missingFrom(before.procedures, after.procedures).map(({ name }) => `Procedure: ${name}`),
     ...missingFrom(before.home_medications, after.home_medications).map((it) => `At home: ${spelled(it)}`),
     ...missingFrom(before.notes, after.notes)
-      .filter(({ text }) => text.trim() !== ownNote.trim())
+      .filter(({ text }) => !ownNotes.some((own) => own.trim() === text.trim()))
       .map(({ type }) => (type ? `New note: ${type}` : "New note")),
     ...missingFrom([old.patient], [now.patient]).map(() => "The patient's details have changed"),
   ];

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { failing } from "../draft";
+import { failing } from "../edited-note";
 import { isMac } from "../format";
 import { isShared } from "../greeting";
 import { desk, goHome, move, notice, openNote, openPatient, screen, stay } from "../navigation";
@@ -102,12 +102,12 @@ function showAboveDialogs(popover: HTMLElement | null): void {
 
 /** A note that could not be saved stays in sight after the clinician has moved to another. */
 function UnsavedElsewhere() {
-  const draft = failing.value.find((draft) => draft !== desk.value?.draft);
-  if (!draft) return null;
+  const edited = failing.value.find((edited) => edited !== desk.value?.edited);
+  if (!edited) return null;
   return (
     <p class="alert" role="alert">
-      Your {draft.noteType.value} note on patient {draft.patient} is not saved yet. Keep this tab open.
-      <button onClick={() => openNote(draft.id.value)}>Show it</button>
+      Your {edited.noteType.value} note on patient {edited.patient} is not saved yet. Keep this tab open.
+      <button onClick={() => openNote(edited.id.value)}>Show it</button>
     </p>
   );
 }

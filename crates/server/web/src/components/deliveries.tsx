@@ -1,7 +1,7 @@
 // Every signed note of this patient that the chart does not have yet, whichever note is open.
 
 import { useState } from "preact/hooks";
-import { api, messageOf, type DraftSummary } from "../api";
+import { api, messageOf, type SavedSummary } from "../api";
 import { formatSaved } from "../format";
 import { session } from "../session";
 import type { Saved } from "./saved-notes";
@@ -9,7 +9,7 @@ import type { Saved } from "./saved-notes";
 /** A refused note goes again under `encounter`, if the user has chosen one. */
 export function Deliveries({ saved: { notes, refresh }, encounter }: { saved: Saved; encounter?: string }) {
   // It speaks of one note, and holds until the list has been read again.
-  const [failure, setFailure] = useState<{ id: string; notes: DraftSummary[]; message: string }>();
+  const [failure, setFailure] = useState<{ id: string; notes: SavedSummary[]; message: string }>();
   const failureOf = (id: string) =>
     failure?.id === id && failure.notes === notes ? failure.message : undefined;
   const deliver = (id: string, in_chart?: boolean) => () => {
@@ -18,7 +18,7 @@ export function Deliveries({ saved: { notes, refresh }, encounter }: { saved: Sa
     const isInDoubt = notes.some((note) => note.id === id && note.delivery?.in_doubt);
     setFailure(undefined);
     api
-      .deliverDraft(id, { in_chart, encounter: isInDoubt ? undefined : encounter })
+      .deliverNote(id, { in_chart, encounter: isInDoubt ? undefined : encounter })
       .then(refresh, (error: unknown) => setFailure({ id, notes, message: messageOf(error) }));
   };
   return (

@@ -19,7 +19,7 @@ import { ChartNews } from "./chart-news";
 import { ChartPane } from "./chart-pane";
 import { NotePane } from "./note-pane";
 
-export function DeskPage({ desk: { record, view, noteTypes, draft, news } }: { desk: Desk }) {
+export function DeskPage({ desk: { record, view, noteTypes, edited, news } }: { desk: Desk }) {
   const { patient, chart, at, gaps } = record;
   const editor = useRef<NoteEditor>(null);
   const [isStale, setStale] = useState(false);
@@ -64,15 +64,15 @@ export function DeskPage({ desk: { record, view, noteTypes, draft, news } }: { d
       <main class="desk" inert={move.value !== undefined}>
         <Banner patient={patient} chart={chart} at={at} gaps={gaps} />
         <NotePane
-          key={draft}
-          draft={draft}
+          key={edited}
+          edited={edited}
           view={view}
           editorRef={editor}
           patientName={nameOf(patient)}
           noteTypes={noteTypes}
           onOpen={openNote}
           onNew={() => openNew(patient.id)}
-          onAddendum={() => openNew(patient.id, draft.addendum())}
+          onAddendum={() => openNew(patient.id, edited.addendum())}
         />
         <ChartPane record={record} view={view} editor={editor} onView={showView}>
           <ChartNews

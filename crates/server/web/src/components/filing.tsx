@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { api, type Filing } from "../api";
-import type { Draft } from "../draft";
+import type { EditedNote } from "../edited-note";
 import { formatTime, joinKnown } from "../format";
 import { session } from "../session";
 import { useRequest } from "../use-request";
@@ -18,12 +18,12 @@ export interface Prospects {
   obstacles: string[];
 }
 
-export function useProspects(draft: Draft): Prospects {
-  const [isLaunched, noteType] = [Boolean(session.value?.patient), draft.noteType.value];
+export function useProspects(edited: EditedNote): Prospects {
+  const [isLaunched, noteType] = [Boolean(session.value?.patient), edited.noteType.value];
   const ask = () => (isLaunched ? api.filing(noteType) : Promise.resolve(undefined));
   const { value } = useRequest(ask, JSON.stringify([isLaunched, noteType]));
   // An addendum goes under its note's encounter.
-  const hasEncounter = chosen.value !== undefined || draft.amends !== null;
+  const hasEncounter = chosen.value !== undefined || edited.amends !== null;
   const standing = value?.obstacles.filter(({ kind }) => kind !== "no_encounter" || !hasEncounter) ?? [];
   return {
     encounters: value?.encounters ?? [],

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { api, type DraftSummary } from "../api";
-import { hasUnsavedDrafts } from "../draft";
+import { api, type SavedSummary } from "../api";
+import { hasUnsavedNotes } from "../edited-note";
 import { formatSaved, identifierOf, joinKnown, nameOf } from "../format";
 import { notice, openNote, openPatient, stay, takeTyped } from "../navigation";
 import { useRequest } from "../use-request";
@@ -8,8 +8,8 @@ import { Finder } from "./finder";
 
 export function Home() {
   const [typed] = useState(takeTyped);
-  const { value, error, retry } = useRequest(() => api.drafts(), String(hasUnsavedDrafts()));
-  const drafts = value?.drafts ?? [];
+  const { value, error, retry } = useRequest(() => api.savedNotes(), String(hasUnsavedNotes()));
+  const notes = value?.drafts ?? [];
   return (
     <main class="home">
       <h1>Who is the note for?</h1>
@@ -20,27 +20,27 @@ export function Home() {
           Your notes could not be listed. {error} <button onClick={retry}>Try again</button>
         </p>
       )}
-      <Notes title="Unsigned notes" drafts={drafts.filter(({ signed }) => !signed)} />
-      <Notes title="Recently signed" drafts={drafts.filter(({ signed }) => signed)} />
+      <Notes title="Unsigned notes" notes={notes.filter(({ signed }) => !signed)} />
+      <Notes title="Recently signed" notes={notes.filter(({ signed }) => signed)} />
     </main>
   );
 }
 
-function Notes({ title, drafts }: { title: string; drafts: DraftSummary[] }) {
-  if (drafts.length === 0) return null;
+function Notes({ title, notes }: { title: string; notes: SavedSummary[] }) {
+  if (notes.length === 0) return null;
   return (
     <section aria-label={title}>
       <h2 class="label">{title}</h2>
       <ul class="recent card">
-        {drafts.map((draft) => (
-          <li key={draft.id}>
-            <button onClick={() => openNote(draft.id)}>
+        {notes.map((note) => (
+          <li key={note.id}>
+            <button onClick={() => openNote(note.id)}>
               <span>
-                <strong>{nameOf(draft.patient)}</strong>{" "}
-                <span class="muted">{draft.patient.name && identifierOf(draft.patient)}</span>
+                <strong>{nameOf(note.patient)}</strong>{" "}
+                <span class="muted">{note.patient.name && identifierOf(note.patient)}</span>
               </span>
-              <span class="muted">{joinKnown([draft.note_type, formatSaved(draft.saved_at)])}</span>
-              <span class="muted excerpt">{draft.excerpt || "Empty"}</span>
+              <span class="muted">{joinKnown([note.note_type, formatSaved(note.saved_at)])}</span>
+              <span class="muted excerpt">{note.excerpt || "Empty"}</span>
             </button>
           </li>
         ))}

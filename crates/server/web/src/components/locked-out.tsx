@@ -1,4 +1,4 @@
-import { hasUnsavedDrafts } from "../draft";
+import { hasUnsavedNotes } from "../edited-note";
 import { greeting } from "../greeting";
 import { session } from "../session";
 
@@ -15,7 +15,7 @@ export function LockedOut() {
     );
   }
   const isForEhr = greeting.way_in === "launch" || Boolean(session.value?.patient);
-  const hasUnsaved = hasUnsavedDrafts();
+  const hasUnsaved = hasUnsavedNotes();
   return (
     <main class="home">
       <h1>{greeting.refusal ? "That did not work" : session.value ? "You are signed out" : "Welcome"}</h1>

@@ -2,7 +2,7 @@ import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { api, hasStatus, messageOf, type View } from "../api";
 import { Assistant } from "../assistant";
-import type { Draft } from "../draft";
+import type { EditedNote } from "../edited-note";
 import { NoteEditor } from "../editing/note-editor";
 import { formatTime } from "../format";
 import { isShared } from "../greeting";
@@ -15,7 +15,7 @@ import { Addenda, SavedNotes, useSavedNotes } from "./saved-notes";
 import { SignDialog } from "./sign-dialog";
 
 interface Props {
-  draft: Draft;
+  edited: EditedNote;
   /** As the chart on the page was asked for: with `at` only if the user chose a time. */
   view: View;
   editorRef: RefObject<NoteEditor | null>;
@@ -34,7 +34,7 @@ const ASSISTANT_LABELS = {
 };
 
 export function NotePane({
-  draft,
+  edited,
   view,
   editorRef,
   patientName,
@@ -43,22 +43,22 @@ export function NotePane({
   onNew,
   onAddendum,
 }: Props) {
-  const id = draft.id.value;
-  const noteType = draft.noteType.value;
-  const state = draft.state.value;
-  const failure = draft.failure.value;
-  const forked = draft.forked.value;
-  const saved = useSavedNotes(draft);
-  const { signedAt } = draft;
-  const prospects = useProspects(draft);
+  const id = edited.id.value;
+  const noteType = edited.noteType.value;
+  const state = edited.state.value;
+  const failure = edited.failure.value;
+  const forked = edited.forked.value;
+  const saved = useSavedNotes(edited);
+  const { signedAt } = edited;
+  const prospects = useProspects(edited);
   const isRefused = saved.notes.some(
     ({ own, delivery }) => own && delivery?.state === "refused" && !delivery.in_doubt,
   );
   const isStored = state !== "blank" && state !== "gone";
-  const signer = isShared && draft.author ? ` by ${draft.author},` : "";
+  const signer = isShared && edited.author ? ` by ${edited.author},` : "";
   const assistant = useMemo(
-    () => (signedAt ? undefined : new Assistant(draft.patient, view, noteType)),
-    [draft, noteType, view.at, view.latest, view.window],
+    () => (signedAt ? undefined : new Assistant(edited.patient, view, noteType)),
+    [edited, noteType, view.at, view.latest, view.window],
   );
   const [notice, setNotice] = useState("");
   const host = useRef<HTMLDivElement>(null);
@@ -67,11 +67,11 @@ export function NotePane({
 
   useLayoutEffect(() => {
     if (!host.current) return;
-    const created = new NoteEditor(host.current, draft, setNotice);
+    const created = new NoteEditor(host.current, edited, setNotice);
     setEditor(created);
     editorRef.current = created;
     return () => created.destroy();
-  }, [draft]);
+  }, [edited]);
 
   useLayoutEffect(() => {
     if (assistant) editor?.getHelpFrom(assistant);
@@ -82,7 +82,7 @@ export function NotePane({
   function remove() {
     if (!confirm(`Delete this ${noteType} note on ${patientName}? This cannot be undone.`)) return;
     setNotice("");
-    draft.delete().then(onNew, (error: unknown) => {
+    edited.delete().then(onNew, (error: unknown) => {
       const cause = hasStatus(error, 409)
         ? "Another window has changed it. Reload to read it."
         : messageOf(error);
@@ -98,8 +98,8 @@ export function NotePane({
           <select
             aria-label="Note type"
             value={noteType}
-            disabled={signedAt !== null || draft.amends !== null}
-            onChange={(event) => draft.setNoteType(event.currentTarget.value)}
+            disabled={signedAt !== null || edited.amends !== null}
+            onChange={(event) => edited.setNoteType(event.currentTarget.value)}
           >
             {[...new Set([...noteTypes, noteType])].map((name) => (
               <option key={name} value={name}>
@@ -111,7 +111,7 @@ export function NotePane({
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
             {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
           </span>
-          <CopyButton draft={draft} disabled={state === "blank"} notify={setNotice} />
+          <CopyButton edited={edited} disabled={state === "blank"} notify={setNotice} />
           {signedAt ? (
             <button onClick={onAddendum}>
               <Icon name="plus" /> Addendum
@@ -134,15 +134,15 @@ export function NotePane({
             </>
           )}
         </div>
-        {(isRefused || (!signedAt && !draft.amends)) && <EncounterChoice prospects={prospects} />}
-        <Addenda id={id} amends={draft.amends} saved={saved} onOpen={onOpen} />
+        {(isRefused || (!signedAt && !edited.amends)) && <EncounterChoice prospects={prospects} />}
+        <Addenda id={id} amends={edited.amends} saved={saved} onOpen={onOpen} />
         <Deliveries saved={saved} encounter={prospects.chosen} />
         {!signedAt && <Obstacles prospects={prospects} />}
         {editor && !signedAt && <NoteTools editor={editor} isBlank={state === "blank"} />}
         {state === "failed" && (
           <p class="alert" role="alert">
             {failure} Keep this tab open until the note is saved.
-            <button onClick={() => draft.save()}>Retry now</button>
+            <button onClick={() => edited.save()}>Retry now</button>
           </p>
         )}
         {state === "gone" && (
@@ -154,7 +154,7 @@ export function NotePane({
         {forked && (
           <p class="alert caution" role="alert">
             Another window changed this note, so your text continues as a separate note.
-            <button onClick={() => (draft.forked.value = false)}>Dismiss</button>
+            <button onClick={() => (edited.forked.value = false)}>Dismiss</button>
           </p>
         )}
         {notice && (
@@ -172,7 +172,7 @@ export function NotePane({
         )}
         {/* Drawn under the text, but ahead of it for Tab: a stray Tab and space must not press its buttons. */}
         {editor && !signedAt && <Omissions editor={editor} />}
-        <div class="editor" ref={host} onCopy={() => recordExport(draft)} />
+        <div class="editor" ref={host} onCopy={() => recordExport(edited)} />
         {editor && assistant && (
           <>
             <DraftBar editor={editor} />
@@ -185,13 +185,13 @@ export function NotePane({
       </div>
       {editor && isSigning && (
         <SignDialog
-          draft={draft}
+          edited={edited}
           editor={editor}
           patientName={patientName}
           prospects={prospects}
           onSigned={() => {
             setSigning(false);
-            onOpen(draft.id.value);
+            onOpen(edited.id.value);
           }}
           onClose={() => {
             setSigning(false);
@@ -212,11 +212,11 @@ function AssistantState({ assistant }: { assistant: Assistant }) {
 }
 
 /** Copying does not wait for it: while the server is away, that is how a note is rescued. */
-function recordExport(draft: Draft): void {
-  if (draft.state.value !== "blank") api.recordExport(draft.id.value).catch(() => undefined);
+function recordExport(edited: EditedNote): void {
+  if (edited.state.value !== "blank") api.recordExport(edited.id.value).catch(() => undefined);
 }
 
-function CopyButton(props: { draft: Draft; disabled: boolean; notify: (notice: string) => void }) {
+function CopyButton(props: { edited: EditedNote; disabled: boolean; notify: (notice: string) => void }) {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     const timer = setTimeout(setCopied, 1500, false);
@@ -224,8 +224,8 @@ function CopyButton(props: { draft: Draft; disabled: boolean; notify: (notice: s
   }, [copied]);
 
   function copy() {
-    recordExport(props.draft);
-    navigator.clipboard.writeText(props.draft.text).then(
+    recordExport(props.edited);
+    navigator.clipboard.writeText(props.edited.text).then(
       () => {
         setCopied(true);
         props.notify("");

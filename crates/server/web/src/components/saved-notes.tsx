@@ -1,8 +1,8 @@
 // A patient's saved notes.
 
 import { useEffect } from "preact/hooks";
-import { api, type DraftSummary } from "../api";
-import type { Draft } from "../draft";
+import { api, type SavedSummary } from "../api";
+import type { EditedNote } from "../edited-note";
 import { formatSaved } from "../format";
 import { isShared } from "../greeting";
 import { useRequest } from "../use-request";
@@ -12,7 +12,7 @@ const POLL_MS = 1500;
 
 export interface Saved {
   /** The last saved first. */
-  notes: DraftSummary[];
+  notes: SavedSummary[];
   refresh: () => void;
 }
 
@@ -23,9 +23,9 @@ interface Props {
 }
 
 /** Asks again for as long as a note is on its way to the chart. */
-export function useSavedNotes(draft: Draft): Saved {
-  const key = `${draft.id.value} ${draft.state.value}`;
-  const { value, pending, retry } = useRequest(() => api.drafts(draft.patient), key);
+export function useSavedNotes(edited: EditedNote): Saved {
+  const key = `${edited.id.value} ${edited.state.value}`;
+  const { value, pending, retry } = useRequest(() => api.savedNotes(edited.patient), key);
   const notes = value?.drafts ?? [];
   useEffect(() => {
     if (pending || !notes.some((note) => note.delivery?.state === "waiting")) return;

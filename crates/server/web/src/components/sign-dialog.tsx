@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { hasStatus, messageOf } from "../api";
-import type { Draft } from "../draft";
+import type { EditedNote } from "../edited-note";
 import type { NoteEditor, Outstanding } from "../editing/note-editor";
 import { counted } from "../format";
 import { desk } from "../navigation";
@@ -11,7 +11,7 @@ import { OmissionsReminder } from "./omissions";
 import { signingQuestion } from "./signing-question";
 
 interface Props {
-  draft: Draft;
+  edited: EditedNote;
   editor: NoteEditor;
   patientName: string;
   prospects: Prospects;
@@ -19,7 +19,7 @@ interface Props {
   onClose: () => void;
 }
 
-export function SignDialog({ draft, editor, patientName, prospects, onSigned, onClose }: Props) {
+export function SignDialog({ edited, editor, patientName, prospects, onSigned, onClose }: Props) {
   const outstanding = editor.outstanding.value;
   const concerns = concernsOf(outstanding);
   if (prospects.obstacles.length > 0)
@@ -29,14 +29,14 @@ export function SignDialog({ draft, editor, patientName, prospects, onSigned, on
   const [isSigning, setSigning] = useState(false);
   const [error, setError] = useState("");
   const isChecking = outstanding.check === "pending";
-  const encounter = prospects.encounters.find(({ id }) => id === prospects.encounter && !draft.amends);
+  const encounter = prospects.encounters.find(({ id }) => id === prospects.encounter && !edited.amends);
   const onShow = JSON.stringify(concerns);
   const hasConsent = concerns.length === 0 || consentedTo === onShow;
 
   useLayoutEffect(() => editor.checkAfresh(), [editor]);
 
   // A signature that failed for want of a save may be tried again once the text is saved.
-  const isSaved = draft.state.value === "saved";
+  const isSaved = edited.state.value === "saved";
   useLayoutEffect(() => {
     if (isSaved) setError("");
   }, [isSaved]);
@@ -44,7 +44,7 @@ export function SignDialog({ draft, editor, patientName, prospects, onSigned, on
   function sign() {
     setError("");
     setSigning(true);
-    draft.sign(outstanding.blanks > 0, prospects.chosen).then(onSigned, (error: unknown) => {
+    edited.sign(outstanding.blanks > 0, prospects.chosen).then(onSigned, (error: unknown) => {
       setSigning(false);
       setError(
         hasStatus(error, 409) ? "Another window has changed it. Reload to read it." : messageOf(error),
@@ -54,7 +54,7 @@ export function SignDialog({ draft, editor, patientName, prospects, onSigned, on
 
   return (
     <Dialog
-      title={signingQuestion(draft.noteType.value, patientName, desk.value?.record.patient)}
+      title={signingQuestion(edited.noteType.value, patientName, desk.value?.record.patient)}
       onClose={onClose}
     >
       <p class="muted">

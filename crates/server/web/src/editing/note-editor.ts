@@ -11,7 +11,7 @@ import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/vi
 import { signal, type Signal } from "@preact/signals";
 import type { ChartRow, Extent, Omission, Piece } from "../api";
 import type { Assistant } from "../assistant";
-import { NOTE_CHARACTERS, type Draft } from "../draft";
+import { NOTE_CHARACTERS, type EditedNote } from "../edited-note";
 import { evidence, NO_ROWS } from "../evidence";
 import { askAgain } from "./after-pause";
 import { blanks, blanksIn } from "./blanks";
@@ -56,16 +56,16 @@ export interface Outstanding {
   hasPasted: boolean;
 }
 
-/** As each draft's last editor left it. */
-const leftAs = new WeakMap<Draft, EditorState>();
+/** As each note's last editor left it. */
+const leftAs = new WeakMap<EditedNote, EditorState>();
 
-/** The text area of one draft. It resumes the cursor and the undo history of the last one. */
+/** The text area of one note. It resumes the cursor and the undo history of the last one. */
 export class NoteEditor {
   readonly outstanding: Signal<Outstanding>;
   readonly showsSurprise = signal(false);
   readonly drafting = new Drafting();
   readonly #view: EditorView;
-  readonly #draft: Draft;
+  readonly #edited: EditedNote;
   readonly #notify: (notice: string) => void;
   readonly #help = new Compartment();
   readonly #surprise = new Compartment();
@@ -73,13 +73,13 @@ export class NoteEditor {
   #pointedAt = NO_ROWS;
 
   /** `notify` gets a message when an edit is refused, and an empty one at the next edit. */
-  constructor(parent: HTMLElement, draft: Draft, notify: (notice: string) => void) {
+  constructor(parent: HTMLElement, edited: EditedNote, notify: (notice: string) => void) {
     this.#notify = notify;
-    this.#draft = draft;
-    const last = leftAs.get(draft);
+    this.#edited = edited;
+    const last = leftAs.get(edited);
     this.#view = new EditorView({
       parent,
-      doc: draft.text,
+      doc: edited.text,
       extensions: [
         history(),
         last ? historyField.init(() => last.field(historyField)) : [],
@@ -88,7 +88,7 @@ export class NoteEditor {
         keymap.of([
           { key: "Enter", run: insertNewline, shift: insertNewline },
           // Habit presses this, and the browser's own "Save page" would write the chart to a file.
-          { key: "Mod-s", run: () => (draft.save(), true) },
+          { key: "Mod-s", run: () => (edited.save(), true) },
           {
             key: "Mod-Enter",
             run: () => (this.draft("note"), true),
@@ -103,7 +103,7 @@ export class NoteEditor {
         tabStays,
         pasting(notify),
         placeholder("Start typing. Suggestions from the chart appear in grey."),
-        EditorState.readOnly.of(draft.signedAt !== null),
+        EditorState.readOnly.of(edited.signedAt !== null),
         // Not every command heeds the line above.
         EditorState.changeFilter.of(({ startState }) => !startState.readOnly),
         EditorView.lineWrapping,
@@ -120,7 +120,7 @@ export class NoteEditor {
         EditorView.domEventObservers({ focus: (_event, view) => view.focus() }),
         EditorView.scrollMargins.of(() => ({ bottom: 64 })),
         lengthLimit(notify),
-        marksFrom(toEditor(draft.text.replaceAll("\r\n", "\n"), draft.marks)),
+        marksFrom(toEditor(edited.text.replaceAll("\r\n", "\n"), edited.marks)),
         check,
         blanks,
         showRevisions,
@@ -132,7 +132,7 @@ export class NoteEditor {
       ],
     });
     this.outstanding = signal(outstandingIn(this.#view.state));
-    const isSigned = draft.signedAt !== null;
+    const isSigned = edited.signedAt !== null;
     this.#view.dispatch({
       selection: last?.selection ?? { anchor: isSigned ? 0 : this.#view.state.doc.length },
       scrollIntoView: true,
@@ -270,7 +270,7 @@ export class NoteEditor {
 
   destroy(): void {
     this.drafting.stop();
-    leftAs.set(this.#draft, this.#view.state);
+    leftAs.set(this.#edited, this.#view.state);
     this.#view.destroy();
     evidence.value = NO_ROWS;
   }
@@ -284,7 +284,7 @@ export class NoteEditor {
     const isEdited = docChanged || state.field(marks) !== startState.field(marks);
     if (isEdited) {
       const text = state.doc.toString();
-      this.#draft.setText(text, toServer(text, state.field(marks)));
+      this.#edited.setText(text, toServer(text, state.field(marks)));
       this.#notify("");
     }
     if (isEdited || state.field(check) !== startState.field(check))

@@ -3,11 +3,11 @@
 // Signing out and in
 //   setWriter(user)       Call it with every session's user, and before adopting a token that may be another's.
 //                         A note is sent, listed and reopened only while the user who began it is the writer.
-//   hasUnsavedDrafts()    While it is true, the tab must not navigate away: sign in in another tab or window.
+//   hasUnsavedNotes()    While it is true, the tab must not navigate away: sign in in another tab or window.
 //   After a 401, saving goes on by itself as soon as `lockedOut` is false again.
 
 import { computed, effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
-import { api, ApiError, hasStatus, messageOf, type DraftContent, type Mark } from "./api";
+import { api, ApiError, hasStatus, messageOf, type SavedContent, type Mark } from "./api";
 import { Saver, type SaveState, type Store } from "./editing/saver";
 import { lockedOut, token } from "./token";
 
@@ -18,14 +18,21 @@ const KEPT = 50;
 
 const writer = signal<string>();
 /** Every user's unsigned notes, the last opened first. */
-const kept = signal<readonly Draft[]>([]);
-const own = computed(() => kept.value.filter((draft) => draft.writer === writer.value));
+const kept = signal<readonly EditedNote[]>([]);
+const own = computed(() => kept.value.filter((edited) => edited.writer === writer.value));
 
-/** The writer's drafts whose last save failed. */
-export const failing = computed(() => own.value.filter((draft) => draft.state.value === "failed"));
+/** The writer's notes whose last save failed. */
+export const failing = computed(() => own.value.filter((edited) => edited.state.value === "failed"));
+
+/** What the writer has signed in this tab, which is no news to them when it joins the chart. */
+let signedHere: { patient: string; text: string }[] = [];
+
+export function textsSignedHere(patient: string): string[] {
+  return signedHere.filter((it) => it.patient === patient).map(({ text }) => text);
+}
 
 /** A note being written. Every change is saved at once. */
-export class Draft {
+export class EditedNote {
   readonly patient: string;
   /** On the hospital's clock. A signed note is read-only. */
   readonly signedAt: string | null;
@@ -47,7 +54,7 @@ export class Draft {
   #text: string;
   #marks: Mark[];
 
-  private constructor(id: string, content: DraftContent) {
+  private constructor(id: string, content: SavedContent) {
     this.patient = content.patient;
     this.amends = content.amends ?? null;
     this.author = content.author;
@@ -63,8 +70,8 @@ export class Draft {
   }
 
   /** A new note. Nothing is stored until it has text. */
-  static blank(patient: string, noteType: string, amends: string | null = null): Draft {
-    return new Draft(crypto.randomUUID(), {
+  static blank(patient: string, noteType: string, amends: string | null = null): EditedNote {
+    return new EditedNote(crypto.randomUUID(), {
       patient,
       note_type: noteType,
       text: "",
@@ -75,34 +82,34 @@ export class Draft {
   }
 
   /** A new addendum to this signed note, or to the note that this one adds to. */
-  addendum(): Draft {
+  addendum(): EditedNote {
     const noteType = this.amends ? this.noteType.value : `${this.noteType.value.slice(0, 190)} addendum`;
-    return Draft.blank(this.patient, noteType, this.amends ?? this.id.value);
+    return EditedNote.blank(this.patient, noteType, this.amends ?? this.id.value);
   }
 
   /** The same object as before, and so the same undo history, unless another window has changed the note. */
-  static async load(id: string): Promise<Draft> {
-    const known = own.value.find((draft) => draft.id.value === id);
+  static async load(id: string): Promise<EditedNote> {
+    const known = own.value.find((edited) => edited.id.value === id);
     if (known?.isBehind.value) return known.#keep();
     const revision = known && known.#saver.revision;
-    const stored = await api.draft(id);
+    const stored = await api.savedNote(id);
     if (known) {
       const isEditedMeanwhile = known.isBehind.value || known.#saver.revision !== revision;
       const isSame = stored.revision === revision && stored.patient === known.patient && !stored.signed_at;
       if (isEditedMeanwhile || isSame) return known.#keep();
       known.#drop();
     }
-    const draft = new Draft(id, stored);
-    return draft.signedAt ? draft : draft.#keep();
+    const edited = new EditedNote(id, stored);
+    return edited.signedAt ? edited : edited.#keep();
   }
 
   /** The unsigned note on this patient that the writer last had open in this tab. */
-  static async underWay(patient: string): Promise<Draft | undefined> {
-    const known = own.value.find((draft) => draft.patient === patient && draft.#text.trim() !== "");
+  static async underWay(patient: string): Promise<EditedNote | undefined> {
+    const known = own.value.find((edited) => edited.patient === patient && edited.#text.trim() !== "");
     if (!known) return undefined;
     try {
-      const draft = await Draft.load(known.id.value);
-      return draft.signedAt ? undefined : draft;
+      const edited = await EditedNote.load(known.id.value);
+      return edited.signedAt ? undefined : edited;
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       known.#drop();
@@ -144,7 +151,8 @@ export class Draft {
   async sign(allow_blanks: boolean, encounter?: string): Promise<void> {
     await this.#saver.save();
     if (this.isBehind.value || this.state.value === "gone") throw new ApiError(0, this.failure.value);
-    await api.signDraft(this.id.value, { revision: this.#saver.revision, allow_blanks, encounter });
+    await api.signNote(this.id.value, { revision: this.#saver.revision, allow_blanks, encounter });
+    signedHere = [{ patient: this.patient, text: this.#text }, ...signedHere.slice(0, KEPT)];
     this.#drop();
   }
 
@@ -166,35 +174,36 @@ export class Draft {
 
 export function setWriter(user: string): void {
   if (user === writer.peek()) return;
-  kept.value = kept.peek().filter((draft) => draft.isBehind.peek());
+  kept.value = kept.peek().filter((edited) => edited.isBehind.peek());
+  signedHere = [];
   writer.value = user;
 }
 
-export function hasUnsavedDrafts(): boolean {
-  return kept.value.some((draft) => draft.isBehind.value);
+export function hasUnsavedNotes(): boolean {
+  return kept.value.some((edited) => edited.isBehind.value);
 }
 
 /** Warns before unsaved text is closed away, and saves it as soon as its writer is back. */
-export function protectUnsavedDrafts(): void {
+export function protectUnsavedNotes(): void {
   addEventListener("beforeunload", (event) => {
-    if (hasUnsavedDrafts()) event.preventDefault();
+    if (hasUnsavedNotes()) event.preventDefault();
   });
   const admitted = computed(() => (lockedOut.value ? false : writer.value));
   effect(() => {
-    if (admitted.value !== false) untracked(() => own.value.forEach((draft) => draft.save()));
+    if (admitted.value !== false) untracked(() => own.value.forEach((edited) => edited.save()));
   });
 }
 
-function storeOf(draft: Draft): Store {
-  const { patient, amends } = draft;
+function storeOf(edited: EditedNote): Store {
+  const { patient, amends } = edited;
   const asWriter = <T>(request: () => Promise<T>) =>
-    token() && draft.writer === writer.peek()
+    token() && edited.writer === writer.peek()
       ? request()
       : Promise.reject(new ApiError(401, "You are signed out."));
   return {
     save: async (id, revision, content) =>
-      (await asWriter(() => api.saveDraft(id, { ...content, patient, amends, revision }))).revision,
-    read: (id) => asWriter(() => api.draft(id)),
-    delete: (id, revision) => asWriter(() => api.deleteDraft(id, revision)),
+      (await asWriter(() => api.saveNote(id, { ...content, patient, amends, revision }))).revision,
+    read: (id) => asWriter(() => api.savedNote(id)),
+    delete: (id, revision) => asWriter(() => api.deleteNote(id, revision)),
   };
 }

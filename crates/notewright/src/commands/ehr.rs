@@ -19,6 +19,11 @@ impl Ehr {
         let config = place.config()?.filter(|config| !config.ehr.is_empty());
         let (config, mut status) =
             (config.context("--config must name a file with an [[ehr]] table")?, ExitCode::SUCCESS);
+        if let Some(url) = &config.public_url {
+            output::line(format_args!(
+                "Register the launch address {url}launch and the redirect address {url}callback"
+            ))?;
+        }
         for ehr in &config.ehr {
             output::line(format_args!("{}, with the profile \"{}\"", ehr.fhir_url, ehr.vendor))?;
             let Readiness { launch, reading, writing } = Readiness::of(ehr)?;

@@ -108,7 +108,10 @@ impl<'w> Writing<'w> {
     fn write_rows(&mut self, file: &Arc<str>, items: &[(Place, Item)]) -> Result<()> {
         let (mut left_out, mut has_forgotten, mut has_others) = (Vec::new(), false, false);
         for (place, item) in items {
-            let reason = self.write_item(item, file, *place).map_err(|error| in_file(file, error))?;
+            let reason = self.write_item(item, file, *place).map_err(|error| match error {
+                notewright_store::Error::TooLongToIndex => Error::row(file, *place, error),
+                _ => in_file(file, error),
+            })?;
             reason.into_iter().for_each(|reason| self.summary.leave_out(reason));
             match reason {
                 Some(FORGOTTEN) => has_forgotten = true,

@@ -59,7 +59,7 @@ pub enum Error {
     Unusable(String),
     #[error("PostgreSQL failed with the code {0}; its own log says why")]
     Postgres(String),
-    #[error("an id, a drug's name or a note's type is longer than the 2,700 bytes that PostgreSQL can index")]
+    #[error("an id or a name is longer than the 2,500 bytes that PostgreSQL can index")]
     TooLongToIndex,
     #[error("the database {0} holds no workspace; make one with `notewright import` or `notewright move`")]
     EmptyDatabase(String),

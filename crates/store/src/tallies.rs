@@ -9,9 +9,13 @@ use crate::sql::{Connection, params};
 pub(crate) struct Tallies([FxHashMap<String, i64>; Kind::ALL.len() + 1]);
 
 impl Tallies {
+    /// Notes and drugs are counted by name, and other kinds only as a whole.
+    pub fn listed_name(kind: i64, name: &str) -> &str {
+        if kind <= Kind::Administration as i64 || kind == Kind::HomeMedication as i64 { name } else { "" }
+    }
+
     pub fn add(&mut self, kind: i64, name: &str, change: i64) {
-        let is_listed = kind <= Kind::Administration as i64 || kind == Kind::HomeMedication as i64;
-        let name = if is_listed { name } else { "" };
+        let name = Self::listed_name(kind, name);
         let Some(names) = self.0.get_mut(kind as usize) else { return };
         match names.get_mut(name) {
             Some(count) => *count += change,

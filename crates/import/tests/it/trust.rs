@@ -115,6 +115,17 @@ fn input_past_a_limit_is_refused() {
 }
 
 #[test]
+fn a_name_that_postgresql_cannot_index_is_refused_by_its_row() {
+    let mut site = Site::new();
+    let files = export(&format!("{FIRST}2,7,,2150-06-16,,,{},,Well.\n", "x".repeat(2501)));
+    if site.workspace.location().is_shared() {
+        site.check_refusal(&files, &["NOTEEVENTS.csv", "row 3", "2,500 bytes"]);
+    } else {
+        site.import(&files).unwrap();
+    }
+}
+
+#[test]
 fn a_file_beside_its_own_gzip_is_read_once() {
     let labs = "patient,date,test,value\n1,2031-03-04,K,4\n";
     assert_eq!(Site::with(&[("labs.csv", labs.into()), ("labs.csv.gz", gzip(labs))]).counts(), [1, 0, 0, 1]);

@@ -116,6 +116,11 @@ impl FromStr for DatabaseUrl {
             .keepalives_idle(PROBE_AFTER)
             .keepalives_interval(PROBE_AFTER)
             .tcp_user_timeout(2 * PROBE_AFTER);
+        if config.get_password().is_none()
+            && let Ok(password) = std::env::var("PGPASSWORD")
+        {
+            config.password(password);
+        }
         if config.get_application_name().is_none() {
             config.application_name("notewright");
         }

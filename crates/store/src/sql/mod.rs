@@ -16,6 +16,9 @@ pub use row::Row;
 /// How long a writer waits for another.
 pub const PATIENCE: Duration = Duration::from_secs(5);
 
+/// What one entry of PostgreSQL's indexes holds, with room for its other columns.
+const MOST_INDEXED_BYTES: usize = 2500;
+
 pub type Parameters<'a> = &'a [&'a dyn ToSql];
 
 pub enum Connection {
@@ -45,6 +48,15 @@ pub enum Appender<'c> {
 }
 
 impl Connection {
+    /// Refuses at once what PostgreSQL would refuse only when it builds an index, and without naming the row.
+    pub fn check_index_entry(&self, texts: &[&str]) -> Result<()> {
+        let bytes: usize = texts.iter().map(|text| text.len()).sum();
+        match self {
+            Self::Postgres(_) if bytes > MOST_INDEXED_BYTES => Err(Error::TooLongToIndex),
+            _ => Ok(()),
+        }
+    }
+
     /// Returns the number of rows changed.
     pub fn execute(&self, sql: &str, parameters: Parameters) -> Result<usize> {
         match self {

@@ -131,7 +131,9 @@ impl<'w> Writer<'w> {
 
     pub fn put_drug_name(&mut self, name: &str, ingredients: &[String]) -> Result<Outcome> {
         let insert = "INSERT INTO drug_names VALUES (?, ?) ON CONFLICT DO NOTHING";
-        let added = self.connection.execute(insert, params![name, ingredients.join(";")])? > 0;
+        let ingredients = ingredients.join(";");
+        self.connection.check_index_entry(&[name, &ingredients])?;
+        let added = self.connection.execute(insert, params![name, ingredients])? > 0;
         Ok(if added { Outcome::Added } else { Outcome::Unchanged })
     }
 

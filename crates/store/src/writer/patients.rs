@@ -17,6 +17,8 @@ impl Writer<'_> {
         if self.leaves_out(&row.patient)? {
             return Ok(Outcome::Forgotten);
         }
+        let Patient { id, record_number, .. } = &row.patient;
+        self.connection.check_index_entry(&[id, record_number.as_deref().unwrap_or_default()])?;
         self.roster.put(self.connection, row)
     }
 

@@ -8,6 +8,7 @@ use crate::entries::{Label, Old, RETRACTED, is_older};
 use crate::identity::Evidence;
 use crate::replaced::ReplacedRows;
 use crate::sql;
+use crate::tallies::Tallies;
 use crate::{Outcome, Result, Row, RowKey};
 
 impl Writer<'_> {
@@ -20,6 +21,7 @@ impl Writer<'_> {
             return Ok(Outcome::UnknownPatient);
         };
         let new = Columns::of(&row.entry);
+        self.connection.check_index_entry(&[Tallies::listed_name(new.kind, new.name)])?;
         let digest = new.digest();
         let (key, old) =
             self.place_of(row.key, patient, new.time, |old| row.key.derived || old.digest != digest)?;

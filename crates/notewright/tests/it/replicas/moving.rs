@@ -102,6 +102,9 @@ fn a_certificate_is_verified_and_no_error_shows_the_password() {
     let (notes, trusted) =
         (site.write("notes.csv", "patient,date,text\n1,2021-03-04,Well.\n"), site.path("certificate.pem"));
     site.check(&["import", &notes, "--database", &format!("{url}?sslrootcert={trusted}")], 0);
+    let mut status = site.command(env!("CARGO_BIN_EXE_notewright"));
+    status.args(["status", "--database", &url.replace(&format!(":{PASSWORD}"), "")]);
+    assert!(status.env("PGPASSWORD", PASSWORD).output().unwrap().status.success());
     for (url, cause) in [
         (format!("{url}?sslmode=require"), "certificate"),
         (format!("{}?sslrootcert={trusted}", url.replace("127.0.0.1", "localhost")), "certificate"),

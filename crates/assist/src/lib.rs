@@ -8,7 +8,7 @@ mod rule;
 
 use std::sync::Arc;
 
-use notewright_chart::{Chart, DrugNames};
+use notewright_chart::{Chart, DrugNames, with_plain_breaks};
 pub use notewright_model::ReadSoFar;
 use notewright_model::{Model, ModelError, Predictor, Priority};
 use notewright_text::Document;
@@ -118,7 +118,11 @@ impl OpenNote {
         after: &str,
         keep_going: KeepGoing,
     ) -> Result<Option<Suggestion>, ModelError> {
-        self.completer.complete(&self.known, (before, after), keep_going)
+        self.completer.complete(
+            &self.known,
+            (&with_plain_breaks(before), &with_plain_breaks(after)),
+            keep_going,
+        )
     }
 
     pub fn read_so_far(&self) -> Option<ReadSoFar> {

@@ -140,6 +140,7 @@ pub enum Sensitivity {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub note_type: String,
+    /// In a chart, it has [plain breaks](crate::with_plain_breaks).
     pub text: String,
     pub time: Option<DateTime>,
     pub author: Option<String>,

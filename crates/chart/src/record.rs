@@ -60,7 +60,14 @@ impl Record {
                 | Fact::Stay
                 | Fact::Problem(_)
                 | Fact::Pronouns(_) => {}
-                Fact::Note(note) => chart.notes.push(Note { time, ..note.clone() }),
+                // A note that was signed through the API is stored as it came.
+                Fact::Note(note) => {
+                    chart.notes.push(Note {
+                        time,
+                        text: crate::with_plain_breaks(&note.text),
+                        ..note.clone()
+                    });
+                }
                 // Its entry's time is when it was listed, not when the patient began to take it.
                 Fact::HomeMedication(drug) => chart.home_medications.push(drug.begun(None)),
                 Fact::Procedure(procedure) => chart.procedures.push(Procedure { time, ..procedure.clone() }),

@@ -101,11 +101,7 @@ pub fn fit<C: Corpus>(
     for &patient in held_out {
         if let Some(note) = random.choice(corpus.notes(patient, phrases::BYTES_PER_PATIENT)?) {
             let chart = corpus.chart(patient, &note)?;
-            notes.push(HeldOutNote {
-                note_type: note.note_type,
-                text: note.text.replace("\r\n", "\n"),
-                chart,
-            });
+            notes.push(HeldOutNote { note_type: note.note_type, text: note.text, chart });
         }
     }
     let (validation_notes, training_notes) = notes.split_at((notes.len() / 3).min(MOST_RETYPED_NOTES));

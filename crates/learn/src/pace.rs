@@ -23,11 +23,11 @@ impl Pace {
         let (mut waits, mut notes) = (Vec::new(), 0);
         for patient in phrases::shuffled_patients(corpus) {
             let Some(note) = corpus.notes(patient, GATE_BYTES_PER_NOTE)?.into_iter().next() else { continue };
-            let text = note.text.replace("\r\n", "\n");
+            let text = &note.text;
             let start = text.floor_char_boundary(text.len().min(GATE_BYTES_PER_NOTE) / 2);
             let mut open = assistant.open(&note.note_type, &corpus.chart(patient, &note)?)?;
             // The first keystroke reads all that precedes it.
-            waits.extend(retype(&mut open, &text, start..start + BYTES_PER_NOTE)?.waits.into_iter().skip(1));
+            waits.extend(retype(&mut open, text, start..start + BYTES_PER_NOTE)?.waits.into_iter().skip(1));
             notes += 1;
             if notes == MOST_NOTES || waits.iter().sum::<Duration>() >= ENOUGH_TYPING {
                 break;

@@ -58,8 +58,7 @@ impl<'a, S: Corpus> Cohort<'a, S> {
             random.shuffle(&mut notes);
             for note in notes.into_iter().take(share) {
                 let chart = self.site.chart(patient, &note)?;
-                let text = note.text.replace("\r\n", "\n");
-                see(Example { patient, note_type: note.note_type, text, chart }, number)?;
+                see(Example { patient, note_type: note.note_type, text: note.text, chart }, number)?;
                 left -= 1;
             }
         }

@@ -42,7 +42,7 @@ pub fn heading(note_type: &str) -> String {
 
 /// A note as the network and the memories read it. The editor's lines end in "\n" alone.
 pub fn headed(note_type: &str, text: &str) -> String {
-    heading(note_type) + &text.replace("\r\n", "\n")
+    heading(note_type) + text
 }
 
 fn demographics(chart: &Chart) -> String {

@@ -56,7 +56,7 @@ pub fn parts(
         chart.medications.iter().map(|drug| drug.name.clone()).filter(|name| named.insert(name.clone()));
     // Newest first, since a cut keeps the start.
     let labs = chart.labs.iter().rev().map(lab);
-    let notes = chart.notes.iter().rev().map(|note| note.text.replace("\r\n", "\n"));
+    let notes = chart.notes.iter().rev().map(|note| note.text.clone());
     let mut hint = vocabulary.encode_start(opening, MOST_TOKENS)?;
     hint.truncate(HINT_TOKENS);
     hint.push(HINT);

@@ -70,7 +70,7 @@ pub fn is_awaited(status: &str) -> bool {
 pub fn note_of_plain_text(note_type: &str, text: &str) -> Option<Fact> {
     let is_junk = |byte: u8| (byte < b' ' && byte != b'\n' && byte != b'\t') | (byte == 0x7f);
     let text = if text.bytes().fold(false, |found, byte| found | is_junk(byte)) {
-        let lines = text.replace("\r\n", "\n").replace(['\r', '\x0b', '\x0c'], "\n");
+        let lines = notewright_chart::with_plain_breaks(text).replace(['\x0b', '\x0c'], "\n");
         lines.replace(|c| u8::try_from(c).is_ok_and(is_junk), "").trim().to_owned()
     } else {
         text.trim().to_owned()

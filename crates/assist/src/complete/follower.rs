@@ -40,7 +40,7 @@ impl Follower {
         let (mut text, mut unconfirmed) = (String::new(), Vec::new());
         for piece in follow_up::write(known, note_type, None, "", Extent::Note)? {
             let start = text.len();
-            text.extend(piece.text.chars().filter(|it| *it != '\r'));
+            text += &piece.text;
             if matches!(piece.origin, Origin::Unconfirmed(_)) {
                 unconfirmed.push(start..text.len());
             }

@@ -70,7 +70,7 @@ impl Forecaster {
     pub fn note_cursor(&mut self, before: &str, after: &str) {
         let after = &after[..after.floor_char_boundary(BYTES_AHEAD)];
         self.ahead = (self.sight.is_some() && !after.trim().is_empty())
-            .then(|| Ahead::Text { before: before.to_owned(), after: after.replace("\r\n", "\n") });
+            .then(|| Ahead::Text { before: before.to_owned(), after: after.to_owned() });
     }
 
     pub fn backlog(&self) -> Backlog {

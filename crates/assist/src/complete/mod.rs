@@ -80,7 +80,7 @@ impl Completer {
         keep_going: KeepGoing,
     ) -> Result<Option<Suggestion>, ModelError> {
         let skipped = before.len().saturating_sub(NOTE_BYTES) / NOTE_BYTES * NOTE_BYTES;
-        let before = &before[before.floor_char_boundary(skipped)..].replace("\r\n", "\n");
+        let before = &before[before.floor_char_boundary(skipped)..];
         self.forecaster.note_cursor(before, after);
         self.habit.observe(before);
         let number_after = choice::rest_of_number(after);

@@ -13,7 +13,7 @@ pub struct Seams {
 
 impl Seams {
     pub fn of(notes: &[Note]) -> Self {
-        let ending = |text: &str| tail(text.trim_end()).replace('\r', "");
+        let ending = |text: &str| tail(text.trim_end()).to_owned();
         let mut headings: Vec<_> = notes.iter().map(|it| heading(&it.note_type).trim().to_owned()).collect();
         headings.sort();
         headings.dedup();

@@ -124,7 +124,7 @@ impl Filler<'_> {
             "day" => self.day(Since::Admission),
             "pod" => self.day(Since::Operation),
             "lastnote" => chart.notes.last().map(|note| Piece {
-                text: note.text.trim().replace("\r\n", "\n"),
+                text: note.text.trim().to_owned(),
                 origin: Origin::Carried(ChartRow::new(chart, Section::Notes, chart.notes.len() - 1)),
             }),
             _ => return None,

@@ -238,7 +238,7 @@ fn a_carried_section_is_cut_at_whole_characters_whatever_is_typed() {
     let text = || r"(\nPLAN:|\nLungs: |\nEXAM\n| warfarin| K 3\.2|\. |\r?\n| [é{}*]){0,14}";
     proptest!(crate::seeded(40), |(earlier in text(), typed in 0..30usize)| {
         let before: String = earlier.chars().take(typed).collect();
-        let chart = Chart { notes: vec![Note { note_type: "Progress".into(), text: earlier, ..Note::default() }], ..chart() };
+        let chart = Chart { notes: vec![Note { note_type: "Progress".into(), text: notewright_chart::with_plain_breaks(&earlier), ..Note::default() }], ..chart() };
         let (drafted, _) = draft(&assistant, "Consult", &chart, &before, Extent::Note);
         prop_assert!(!drafted.contains('\r'), "{drafted}");
     });

@@ -87,6 +87,12 @@ fn days_are_counted_under_two_years_from_a_full_date_of_birth() {
 }
 
 #[test]
+fn a_note_that_was_stored_with_other_line_breaks_gets_plain_ones() {
+    let record = Record { patient: Patient::default(), entries: vec![hours_ago(1, note("a\r\nb\rc"))] };
+    assert_eq!(record.chart_at(NOW, Window::Recent).notes[0].text, "a\nb\nc");
+}
+
+#[test]
 fn pronouns_are_the_latest_known() {
     let recorded = [(30, "he/him"), (20, "She/They"), (10, "ze/zir")];
     let entries = recorded.map(|(hours, text)| hours_ago(hours, Fact::Pronouns(text.into()))).into();

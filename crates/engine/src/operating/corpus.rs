@@ -1,6 +1,6 @@
 //! The workspace's notes, as learning and evaluation read them.
 
-use notewright_chart::{Chart, Note, Patient, Window};
+use notewright_chart::{Chart, Note, Patient, Window, with_plain_breaks};
 use notewright_learn::Corpus;
 use notewright_store::{PatientKey, Workspace};
 
@@ -35,7 +35,7 @@ impl Corpus for StoredCorpus<'_> {
         Ok(notes
             .map(|note| Note {
                 note_type: note.note_type,
-                text: note.text,
+                text: with_plain_breaks(&note.text),
                 time: Some(note.chart_time),
                 ..Note::default()
             })

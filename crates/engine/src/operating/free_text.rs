@@ -1,6 +1,6 @@
 //! The paper's own draft: what a network writes when left to itself. For research, and never served.
 
-use notewright_chart::Chart;
+use notewright_chart::{Chart, with_plain_breaks};
 use notewright_eval::network::{PAPER_BEAM, Prompt};
 use notewright_model::{Model, ModelError, Priority, Token};
 use serde::Serialize;
@@ -58,7 +58,7 @@ impl FreeWriting<'_> {
     pub fn run(&self, model: &Model) -> Result<FreeText, FreeTextError> {
         let network = &model.network;
         // A space belongs to the token after it, so the network is left to write it.
-        let opening = self.opening.trim_end().replace("\r\n", "\n");
+        let opening = with_plain_breaks(self.opening.trim_end());
         let context = network.context(self.note_type, self.chart, &opening)?;
         let prompt = Prompt::new(network, &context, &opening, self.most_tokens)?;
         if prompt.tokens.len() >= network.window() {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use notewright_assist::{BUILT_IN_PHRASES, FIELDS, Piece, expand_within, has_unknown_field};
-use notewright_chart::Chart;
+use notewright_chart::{Chart, with_plain_breaks};
 
 use super::caller::Caller;
 use super::error::{Error, Result};
@@ -45,11 +45,7 @@ impl DotPhrases {
         if has_unknown_field(template) {
             return Err(Error::BadPhrase(&UNKNOWN_FIELD));
         }
-        Ok(self.storage.notebook().save_dot_phrase(
-            &caller.user.id,
-            &name,
-            &template.replace("\r\n", "\n"),
-        )?)
+        Ok(self.storage.notebook().save_dot_phrase(&caller.user.id, &name, &with_plain_breaks(template))?)
     }
 
     pub fn delete(&self, caller: &Caller, name: &str) -> Result<()> {

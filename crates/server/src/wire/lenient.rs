@@ -35,6 +35,10 @@ pub(super) fn text_or_number<'de, D: Deserializer<'de>>(input: D) -> Result<Stri
     Scalar::deserialize(input).map(String::from)
 }
 
+pub(super) fn lines<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    String::deserialize(input).map(|text| notewright_chart::with_plain_breaks(&text))
+}
+
 pub(super) fn years<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u32>, D::Error> {
     count(input, 150.0, "expected years from 0 to 150, or null")
 }

@@ -135,6 +135,7 @@ pub enum SensitivityBody {
 pub struct NoteBody {
     #[serde(rename = "type", alias = "note_type", default, deserialize_with = "or_default")]
     pub note_type: String,
+    #[serde(deserialize_with = "lenient::lines")]
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, example = "2031-03-04T06:10:00")]

@@ -22,6 +22,11 @@ fn check(lenient: Value, plain: Value) {
 }
 
 #[test]
+fn a_note_has_one_kind_of_line_break() {
+    check(json!({ "notes": [{ "text": "a\r\nb\rc\n" }] }), json!({ "notes": [{ "text": "a\nb\nc\n" }] }));
+}
+
+#[test]
 fn the_plain_shape_comes_back_as_it_went_in() {
     let plain = json!({
         "sex": "F",

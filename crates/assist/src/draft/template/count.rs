@@ -43,7 +43,7 @@ impl TemplateCounter {
             for group in [own].into_iter().chain(general).filter(|group| given.insert(group.clone())) {
                 let sample = self.samples.entry(group).or_default();
                 if sample.len() < NOTES_SAMPLED {
-                    sample.push((person.clone(), text.replace("\r\n", "\n")));
+                    sample.push((person.clone(), text.to_owned()));
                     self.bytes += text.len();
                 }
             }

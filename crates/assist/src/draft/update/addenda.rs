@@ -16,7 +16,7 @@ const LEAST_IN_COMMON: usize = 2;
 /// The text, and where the addenda lie in it.
 pub fn join(known: &Known, index: usize) -> (String, Vec<Mark>) {
     let notes = &known.facts.chart.notes;
-    let own = notes[index].text.replace("\r\n", "\n");
+    let own = notes[index].text.clone();
     let mut added = Vec::new();
     let mut lines = None;
     for at in addenda_of(known, index) {

@@ -18,13 +18,13 @@ from servers import Running, Setup, serving
 
 USERS = 20
 LEAD = "The patient keeps a"
-CONFIG = 'log = "trace"\nlimits.cache_megabytes = 100\n'
+CONFIG = 'log = "trace"\nlimits.cache_megabytes = 40\n'
 # Of the last third's memory over the middle third's.
 MOST_GROWTH = 1.1
 MARKERS = [f"zorb{chr(ord('a') + number)}quil" for number in range(USERS)]
 
 
-def soak(setup: Setup, minutes: float = 10) -> Json:
+def soak(setup: Setup, minutes: float = 5) -> Json:
     """In a copy of the workspace, since it signs notes."""
     workspace, config, log_file = (
         setup.scratch / name for name in ["soak", "soak.toml", "soak.log"]

@@ -40,7 +40,7 @@ pub fn heading(note_type: &str) -> String {
     format!("{note_type}{suffix}.\n\n")
 }
 
-/// A note as the network and the memories read it. The editor's lines end in "\n" alone.
+/// A note as the network and the memories read it.
 pub fn headed(note_type: &str, text: &str) -> String {
     heading(note_type) + text
 }

@@ -16,12 +16,12 @@ const LEAST_IN_COMMON: usize = 2;
 /// The text, and where the addenda lie in it.
 pub fn join(known: &Known, index: usize) -> (String, Vec<Mark>) {
     let notes = &known.facts.chart.notes;
-    let own = notes[index].text.clone();
+    let own = &notes[index].text;
     let mut added = Vec::new();
     let mut lines = None;
     for at in addenda_of(known, index) {
         let lines = lines.get_or_insert_with(|| {
-            passages(&own)
+            passages(own)
                 .into_iter()
                 .map(|it| (subjects(known, &own[it.bytes.clone()]), it))
                 .collect::<Vec<_>>()

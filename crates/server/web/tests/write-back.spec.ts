@@ -132,10 +132,27 @@ test("a refusal shows in the editor, and the note can be sent again", async ({ h
   await expect(page.getByRole("alert")).toContainText(
     "has not reached the chart. The EHR answered with status 422.",
   );
+  await expect(page.getByText("In the EHR")).toHaveCount(0);
   hospital.ehr.fault = healthy;
   await page.getByRole("button", { name: "Send again" }).click();
   await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(page.getByText("In the EHR")).toBeVisible();
   await expectDeliveredOnce(hospital, await hospital.launch());
+});
+
+test("a refusal that was settled elsewhere goes when the user comes back", async ({ hospital, page }) => {
+  const healthy = hospital.ehr.fault;
+  hospital.ehr.fault = async ({ method }, answer) => (method === "POST" ? { status: 422 } : answer());
+  const call = await hospital.launch();
+  await sign(call);
+  await expect.poll(() => deliveries(call)).toEqual(["refused"]);
+  await page.goto(hospital.launchUrl());
+  await expect(page.getByRole("alert")).toContainText("has not reached the chart");
+  hospital.ehr.fault = healthy;
+  await call("POST /v1/drafts/a/deliver", {});
+  await expectDeliveredOnce(hospital, call);
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
 test(`${String(KILLS)} kills during saves, signing and write-back lose nothing and repeat nothing`, async ({

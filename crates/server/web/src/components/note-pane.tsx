@@ -6,6 +6,7 @@ import type { EditedNote } from "../edited-note";
 import { NoteEditor } from "../editing/note-editor";
 import { formatTime } from "../format";
 import { isShared } from "../greeting";
+import { session } from "../session";
 import { Deliveries } from "./deliveries";
 import { EncounterChoice, Obstacles, useProspects } from "./filing";
 import { Icon } from "./icon";
@@ -54,6 +55,7 @@ export function NotePane({
   const isRefused = saved.notes.some(
     ({ own, delivery }) => own && delivery?.state === "refused" && !delivery.in_doubt,
   );
+  const isDelivered = saved.notes.some((note) => note.id === id && note.delivery?.state === "delivered");
   const isStored = state !== "blank" && state !== "gone";
   const signer = isShared && edited.author ? ` by ${edited.author},` : "";
   const assistant = useMemo(
@@ -111,6 +113,11 @@ export function NotePane({
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
             {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
           </span>
+          {isDelivered && session.value?.patient && (
+            <span class="delivered">
+              <Icon name="check" /> In the EHR
+            </span>
+          )}
           <CopyButton edited={edited} disabled={state === "blank"} notify={setNotice} />
           {signedAt ? (
             <button onClick={onAddendum}>

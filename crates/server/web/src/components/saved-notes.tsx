@@ -22,7 +22,10 @@ interface Props {
   onOpen: (id: string) => void;
 }
 
-/** Asks again for as long as a note is on its way to the chart. */
+/**
+ * Asks again for as long as a note is on its way to the chart. One that is held up waits for a person, perhaps
+ * in another window, and each listing is audited: it is asked about when the user comes back.
+ */
 export function useSavedNotes(edited: EditedNote): Saved {
   const key = `${edited.id.value} ${edited.state.value}`;
   const { value, pending, retry } = useRequest(() => api.savedNotes(edited.patient), key);
@@ -31,6 +34,11 @@ export function useSavedNotes(edited: EditedNote): Saved {
     if (pending || !notes.some((note) => note.delivery?.state === "waiting")) return;
     const timer = setTimeout(retry, POLL_MS);
     return () => clearTimeout(timer);
+  }, [pending]);
+  useEffect(() => {
+    if (pending || !notes.some((note) => note.delivery?.state === "refused")) return;
+    addEventListener("focus", retry);
+    return () => removeEventListener("focus", retry);
   }, [pending]);
   return { notes, refresh: retry };
 }

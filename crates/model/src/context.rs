@@ -2,25 +2,57 @@
 
 use std::collections::HashSet;
 
-use notewright_chart::{Age, Chart, Measurement, Medication, Note, Sex};
+use notewright_chart::{Age, Chart, Measurement, Medication, Sex};
 
 use crate::{MOST_BYTES_PER_TOKEN, ModelError, Vocabulary};
 
+/// The share of the list in focus. With the others' it leaves room for the demographics and the heading.
+const PERCENT_IN_FOCUS: usize = 40;
+
+/// What bears on one section of a note. The default suits its opening.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Focus {
+    /// Stands in place of the newest notes.
+    pub passage: Option<Passage>,
+    /// Takes what more it needs from the earlier notes' room.
+    pub list: Option<List>,
+}
+
+/// One of the chart's notes, from a byte of its text on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Passage {
+    pub note: usize,
+    pub from: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    Problems,
+    Medications,
+    Labs,
+}
+
 /// Each list has its own share of `budget` tokens, so that none can push out another.
-/// Earlier notes take the rest, which is at least a third.
+/// Earlier notes take the rest, which is at least a third unless a list is in focus.
 pub fn encode(
     vocabulary: &Vocabulary,
     note_type: &str,
     chart: &Chart,
+    focus: Focus,
     budget: usize,
 ) -> Result<String, ModelError> {
     let cultures =
         chart.microbiology.iter().rev().map(|culture| format!("{}: {}", culture.specimen, culture.result));
+    let share = |list, usual| if focus.list == Some(list) { PERCENT_IN_FOCUS } else { usual };
     let lists = [
-        ("Problems", 8, chart.problems.clone()),
+        ("Problems", share(List::Problems, 8), chart.problems.clone()),
         ("Allergies", 4, chart.allergies.clone()),
-        ("Medications", 18, chart.medications.iter().map(Medication::to_string).collect()),
-        ("Labs", 18, latest_of_each(&chart.labs)),
+        (
+            "Medications",
+            share(List::Medications, 18),
+            chart.medications.iter().map(Medication::to_string).collect(),
+        ),
+        ("Labs", share(List::Labs, 18), latest_of_each(&chart.labs)),
         ("Vitals", 6, latest_of_each(&chart.vitals)),
         ("Cultures", 4, cultures.collect()),
     ];
@@ -30,7 +62,19 @@ pub fn encode(
     }
     let tail = format!("{facts}\n{}", heading(note_type));
     let left = budget.saturating_sub(vocabulary.encode(&tail)?.len());
-    Ok(earlier_notes(vocabulary, &chart.notes, left)? + &tail)
+    let passage = focus.passage.and_then(|Passage { note, from }| {
+        let note = chart.notes.get(note)?;
+        Some((&note.note_type[..], note.text.get(from..)?))
+    });
+    let earlier = match passage {
+        Some(passage) => earlier_notes(vocabulary, [passage], left),
+        None => earlier_notes(
+            vocabulary,
+            chart.notes.iter().rev().map(|it| (&it.note_type[..], &it.text[..])),
+            left,
+        ),
+    };
+    Ok(earlier? + &tail)
 }
 
 /// What stands directly before a note's text, here and wherever the memories read one.
@@ -81,11 +125,14 @@ fn list(vocabulary: &Vocabulary, title: &str, items: &[String], budget: usize) -
 }
 
 /// The newest notes that fit, oldest first. The newest is cut rather than left out.
-fn earlier_notes(vocabulary: &Vocabulary, notes: &[Note], mut left: usize) -> Result<String, ModelError> {
+fn earlier_notes<'a>(
+    vocabulary: &Vocabulary,
+    newest_first: impl IntoIterator<Item = (&'a str, &'a str)>,
+    mut left: usize,
+) -> Result<String, ModelError> {
     let mut kept = String::new();
-    for note in notes.iter().rev() {
-        let start = &note.text[..note.text.floor_char_boundary(left * MOST_BYTES_PER_TOKEN)];
-        let text = headed(&note.note_type, start.trim());
+    for (note_type, text) in newest_first {
+        let text = headed(note_type, text[..text.floor_char_boundary(left * MOST_BYTES_PER_TOKEN)].trim());
         let tokens = vocabulary.encode(&text)?;
         let room = left.saturating_sub(2);
         if tokens.len() > room {

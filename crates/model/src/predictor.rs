@@ -5,6 +5,7 @@ use std::sync::Arc;
 use notewright_chart::Chart;
 use rayon::prelude::*;
 
+use crate::context::Focus;
 use crate::memory::experts::Experts;
 use crate::memory::{Example, Followers, Gate, Phrases, own_text};
 use crate::paced::{PacedReader, Sight};
@@ -67,10 +68,14 @@ impl Model {
             model: self.clone(),
             reader: PacedReader::new(self.network.clone().reader(priority), priority),
             priority,
-            context_tokens: context.followed_by(vocabulary, "")?.1.min(self.network.window() / 2 + 1),
+            context_tokens: self.tokens_of(&context)?,
             context,
             earlier_notes: vocabulary.encode(&earlier.concat())?,
         })
+    }
+
+    fn tokens_of(&self, context: &Context) -> Result<usize, ModelError> {
+        Ok(context.followed_by(self.vocabulary(), "")?.1.min(self.network.window() / 2 + 1))
     }
 }
 
@@ -93,6 +98,20 @@ impl Predictor {
         if Arc::ptr_eq(&read.network, &self.model.network) {
             self.reader.borrow(read.reader);
         }
+    }
+
+    /// The text that the network would read with this focus.
+    pub fn context_with(&self, note_type: &str, chart: &Chart, focus: Focus) -> Result<String, ModelError> {
+        context::encode(self.model.vocabulary(), note_type, chart, focus, self.model.network.window() / 2)
+    }
+
+    /// If that changes the context, all of the note is unread again. The paper's networks keep their own context.
+    pub fn refocus(&mut self, note_type: &str, chart: &Chart, focus: Focus) -> Result<(), ModelError> {
+        if matches!(self.context, Context::Text(_)) {
+            self.context = Context::Text(self.context_with(note_type, chart, focus)?);
+            self.context_tokens = self.model.tokens_of(&self.context)?;
+        }
+        Ok(())
     }
 
     /// The most tokens that a branch may have.

@@ -1,6 +1,7 @@
 //! Completion: search the model for likely continuations, and offer the one that saves the most.
 
 mod choice;
+mod focus;
 mod follower;
 mod forecast;
 mod habit;
@@ -12,6 +13,7 @@ mod worsening;
 use std::sync::OnceLock;
 
 use notewright_chart::Chart;
+use notewright_model::context::Focus;
 use notewright_model::{ModelError, Predictor};
 use notewright_text::Document;
 
@@ -20,6 +22,7 @@ use crate::known::Known;
 use crate::rule::Cursor;
 pub use choice::first_word;
 use choice::is_word_character;
+use focus::Headings;
 use follower::Follower;
 pub use forecast::Backlog;
 use forecast::Forecaster;
@@ -43,6 +46,9 @@ pub struct Completer {
     note_type: String,
     /// Drafted in the background or at the first keystroke, so that opening need not.
     follower: OnceLock<Option<Follower>>,
+    /// Made at the first keystroke.
+    headings: Option<Headings>,
+    focus: Focus,
     habit: Habit,
     seams: Seams,
     threshold: f32,
@@ -56,6 +62,8 @@ impl Completer {
             forecaster: Forecaster::new(predictor),
             note_type: note_type.to_owned(),
             follower: OnceLock::new(),
+            headings: None,
+            focus: Focus::default(),
             habit: Habit::default(),
             seams: Seams::of(&chart.notes),
             threshold,
@@ -96,6 +104,7 @@ impl Completer {
                 answer.as_deref().and_then(|answer| answer.strip_suffix(rest)).filter(|it| !it.is_empty());
             return Ok(missing.map(|text| Suggestion { text: text.to_owned(), confidence: 1.0 }));
         }
+        self.refocus(known, before)?;
         let passed_over = self.habit.passed_over();
         let mut candidates =
             search::continuations(&mut self.forecaster, before, &passed_over, self.threshold, keep_going)?;
@@ -133,5 +142,19 @@ impl Completer {
             }
         }
         Ok(best)
+    }
+
+    fn refocus(&mut self, known: &Known, before: &str) -> Result<(), ModelError> {
+        let predictor = &mut self.forecaster.predictor;
+        let headings = match &self.headings {
+            Some(headings) => headings,
+            None => self.headings.insert(Headings::new(known, &self.note_type, predictor)?),
+        };
+        let focus = headings.focus(before);
+        if focus != self.focus {
+            predictor.refocus(&self.note_type, &known.facts.chart, focus)?;
+            self.focus = focus;
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! A network that counts its work.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
 use notewright_model::{LanguageModel, Model, Priority, Reader, Token, Vocabulary};
 
@@ -10,6 +10,7 @@ use notewright_model::{LanguageModel, Model, Priority, Reader, Token, Vocabulary
 pub struct Rows {
     pub of_trunks: AtomicUsize,
     pub of_branches: AtomicUsize,
+    pub last_trunk: Mutex<Vec<Token>>,
 }
 
 struct Counted<T>(T, Arc<Rows>);
@@ -37,6 +38,7 @@ impl Reader for Counted<Box<dyn Reader>> {
     fn predict(&mut self, trunk: &[Token], branches: &[&[Token]]) -> Vec<Vec<f32>> {
         self.1.of_trunks.fetch_add(self.0.unread(trunk), Relaxed);
         self.1.of_branches.fetch_add(branches.len(), Relaxed);
+        trunk.clone_into(&mut self.1.last_trunk.lock().unwrap());
         self.0.predict(trunk, branches)
     }
 

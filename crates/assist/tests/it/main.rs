@@ -5,6 +5,7 @@ mod counted;
 mod deadline;
 mod discharge;
 mod draft;
+mod focus;
 mod follow_up;
 mod following;
 mod scripted;

@@ -1,4 +1,5 @@
 use notewright_chart::{Chart, Measurement, Medication, Note, Sex};
+use notewright_model::context::{Focus, List, Passage};
 use notewright_model::{Instructions, LanguageModel, Model, Priority, context};
 
 use crate::tiny_decoder;
@@ -13,8 +14,12 @@ fn note(text: &str) -> Note {
 
 /// Also checks the budget.
 fn encode(chart: &Chart, budget: usize) -> String {
+    encode_with(chart, Focus::default(), budget)
+}
+
+fn encode_with(chart: &Chart, focus: Focus, budget: usize) -> String {
     let decoder = tiny_decoder(Instructions::best()).0;
-    let text = context::encode(decoder.vocabulary(), "Progress", chart, budget).unwrap();
+    let text = context::encode(decoder.vocabulary(), "Progress", chart, focus, budget).unwrap();
     assert!(decoder.vocabulary().encode(&text).unwrap().len() <= budget);
     text
 }
@@ -58,6 +63,24 @@ fn a_long_lab_list_cannot_push_out_the_last_note() {
     assert!(
         text.contains("The last note goes on.") && text.contains("Penicillin") && text.contains("Test 4999")
     );
+}
+
+#[test]
+fn any_focus_on_a_crowded_chart_keeps_the_budget_and_the_passage() {
+    let names = || (0..500).map(|number| format!("Item {number}"));
+    let chart = Chart {
+        problems: names().collect(),
+        allergies: names().collect(),
+        medications: names().map(|name| Medication { name, ..Medication::default() }).collect(),
+        labs: names().map(|name| lab(&name, "1.0")).collect(),
+        vitals: names().map(|name| lab(&name, "1.0")).collect(),
+        notes: vec![note(&format!("Opening. {}", "Plan goes on. ".repeat(500))), note("The newest.")],
+        ..Chart::default()
+    };
+    for list in [None, Some(List::Problems), Some(List::Medications), Some(List::Labs)] {
+        let text = encode_with(&chart, Focus { passage: Some(Passage { note: 0, from: 9 }), list }, 1000);
+        assert!(text.starts_with("Nursing note.\n\nPlan goes on.") && !text.contains("newest"), "{list:?}");
+    }
 }
 
 #[test]

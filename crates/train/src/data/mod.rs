@@ -87,7 +87,13 @@ impl Encoder {
                 (parts.to_vec(), vocabulary.encode_start(text, MOST_TOKENS)?, MOST_TOKENS, END)
             }
             Self::Served { vocabulary, window, end } => {
-                let context = Context::Text(context::encode(vocabulary, note_type, chart, window / 2)?);
+                let context = Context::Text(context::encode(
+                    vocabulary,
+                    note_type,
+                    chart,
+                    context::Focus::default(),
+                    window / 2,
+                )?);
                 let (mut tokens, start) = context.followed_by(
                     vocabulary,
                     &text[..text.floor_char_boundary(window * MOST_BYTES_PER_TOKEN)],

@@ -113,11 +113,6 @@ export function NotePane({
             {state === "saved" && <Icon name={signedAt ? "lock" : "check"} />}
             {signedAt ? `Signed${signer} ${formatTime(signedAt)}` : SAVE_LABELS[state]}
           </span>
-          {isDelivered && session.value?.patient && (
-            <span class="delivered">
-              <Icon name="check" /> In the EHR
-            </span>
-          )}
           <CopyButton edited={edited} disabled={state === "blank"} notify={setNotice} />
           {signedAt ? (
             <button onClick={onAddendum}>
@@ -142,6 +137,11 @@ export function NotePane({
           )}
         </div>
         {(isRefused || (!signedAt && !edited.amends)) && <EncounterChoice prospects={prospects} />}
+        {isDelivered && session.value?.patient && (
+          <p class="delivered muted">
+            <Icon name="check" /> In the EHR
+          </p>
+        )}
         <Addenda id={id} amends={edited.amends} saved={saved} onOpen={onOpen} />
         <Deliveries saved={saved} encounter={prospects.chosen} />
         {!signedAt && <Obstacles prospects={prospects} />}

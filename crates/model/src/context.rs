@@ -32,6 +32,11 @@ pub enum List {
     Labs,
 }
 
+/// The tokens that the chart may take of a network's window, in serving and in tuning.
+pub fn budget(window: usize) -> usize {
+    window / 2
+}
+
 /// Each list has its own share of `budget` tokens, so that none can push out another.
 /// Earlier notes take the rest, which is at least a third unless a list is in focus.
 pub fn encode(

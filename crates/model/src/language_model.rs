@@ -13,8 +13,14 @@ pub trait LanguageModel: Send + Sync {
 
     /// What it reads before a note. `opening` starts the true note, for a network that takes the paper's hint.
     fn context(&self, note_type: &str, chart: &Chart, _opening: &str) -> Result<Context, ModelError> {
-        context::encode(self.vocabulary(), note_type, chart, context::Focus::default(), self.window() / 2)
-            .map(Context::Text)
+        context::encode(
+            self.vocabulary(),
+            note_type,
+            chart,
+            context::Focus::default(),
+            context::budget(self.window()),
+        )
+        .map(Context::Text)
     }
 
     /// The token that follows a whole note.

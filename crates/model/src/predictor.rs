@@ -75,7 +75,7 @@ impl Model {
     }
 
     fn tokens_of(&self, context: &Context) -> Result<usize, ModelError> {
-        Ok(context.followed_by(self.vocabulary(), "")?.1.min(self.network.window() / 2 + 1))
+        Ok(context.followed_by(self.vocabulary(), "")?.1.min(context::budget(self.network.window()) + 1))
     }
 }
 
@@ -102,7 +102,13 @@ impl Predictor {
 
     /// The text that the network would read with this focus.
     pub fn context_with(&self, note_type: &str, chart: &Chart, focus: Focus) -> Result<String, ModelError> {
-        context::encode(self.model.vocabulary(), note_type, chart, focus, self.model.network.window() / 2)
+        context::encode(
+            self.model.vocabulary(),
+            note_type,
+            chart,
+            focus,
+            context::budget(self.model.network.window()),
+        )
     }
 
     /// If that changes the context, all of the note is unread again. The paper's networks keep their own context.

@@ -92,7 +92,7 @@ impl Encoder {
                     note_type,
                     chart,
                     context::Focus::default(),
-                    window / 2,
+                    context::budget(*window),
                 )?);
                 let (mut tokens, start) = context.followed_by(
                     vocabulary,

@@ -9,7 +9,7 @@ use crate::typist::Shown;
 pub const LOWEST: f32 = 0.35;
 const HIGHEST: f32 = 0.9;
 /// Three in five, with a margin for notes that are unlike those held out.
-const TARGET_PRECISION: f32 = 0.63;
+const TARGET_PRECISION: f32 = 0.64;
 const FEWEST_SUGGESTIONS: usize = 100;
 
 pub fn for_target_precision(mut shown: Vec<Shown>) -> f32 {
@@ -33,8 +33,8 @@ mod tests {
 
     #[test]
     fn goes_as_low_as_the_target_allows() {
-        // The 63 most confident are right, so precision meets the target at the hundredth.
-        let shown = (0..150).map(|rank| Shown { confidence: 1.0 - rank as f32 / 200.0, taken: rank < 63 });
+        // The 64 most confident are right, so precision meets the target at the hundredth.
+        let shown = (0..150).map(|rank| Shown { confidence: 1.0 - rank as f32 / 200.0, taken: rank < 64 });
         assert_eq!(for_target_precision(shown.collect()), 1.0 - 99.0 / 200.0);
     }
 }

@@ -199,6 +199,14 @@ impl Predictor {
         Ok(recalled.iter().filter_map(guess).max_by(|a, b| a.1.total_cmp(&b.1)))
     }
 
+    /// What has followed `token` in the site's notes and the patient's text, and how often. It costs no pass.
+    pub fn followers_of(&self, trunk: &[Token], token: Token) -> Result<Vec<(Token, f32)>, ModelError> {
+        let site = self.model.phrases.as_ref().map(|phrases| phrases.after(&[token])).transpose()?;
+        let pairs = self.earlier_notes.windows(2).chain(trunk.windows(2));
+        let own = pairs.filter(|pair| pair[0] == token).map(|pair| (pair[1], 1.0));
+        Ok(site.flatten().unwrap_or_default().counts.into_iter().chain(own).collect())
+    }
+
     /// One example for the gate per token of `note`.
     pub fn examples(&mut self, note: &str) -> Result<Vec<Example>, ModelError> {
         let tokens = self.encode(note)?;

@@ -6,10 +6,10 @@ use super::Suggestion;
 use super::search::Candidate;
 
 /// A wrong ending costs no keystroke, since the first word can be taken alone, but it costs attention.
-const LEAST_CHANCE_OF_ENDING: f32 = 0.2;
+pub const LEAST_CHANCE_OF_ENDING: f32 = 0.2;
 /// A word saves a keystroke by riding along with the one before, and a little more for its length,
 /// since it might not have been offered by itself.
-const WORTH_OF_A_CHARACTER: f32 = 0.15;
+const WORTH_OF_A_CHARACTER: f32 = 0.05;
 
 pub fn best(
     candidates: &[Candidate],

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::choice::{self, first_word, is_word_character};
-use super::habit::Habit;
+use super::habit::Doubt;
 use super::place::{Track, words};
 use super::search::Candidate;
 use super::{NOTE_BYTES, Suggestion, worsening};
@@ -76,7 +76,7 @@ impl Follower {
     pub fn suggest(
         &self,
         (cursor, before, after): (&Cursor, &str, &str),
-        habit: &Habit,
+        doubts: &[Doubt],
         (found, rival): (&[Candidate], Option<&Suggestion>),
         threshold: f32,
     ) -> Option<Suggestion> {
@@ -89,8 +89,7 @@ impl Follower {
         let agreeing = found.iter().filter(|it| first_word(&it.text) == word).map(|it| it.probability);
         let agreed = agreeing.fold(first, f32::max);
         chances.iter_mut().for_each(|(_, chance)| *chance *= agreed / first);
-        let doubts = habit.doubts();
-        for (rest, factor) in &doubts {
+        for Doubt { rest, factor } in doubts {
             doubt(&mut chances, ahead, rest, *factor);
         }
         let opening = chances.first()?.1;
@@ -104,7 +103,7 @@ impl Follower {
         let longest = runs.last()?.text.clone();
         let is_further = |it: &&Candidate| {
             (it.text.starts_with(&longest) || (matched <= FIRM_MATCH && first_word(&it.text) == word))
-                && !doubts.iter().any(|(rest, _)| it.text.starts_with(rest))
+                && !doubts.iter().any(|doubt| it.text.starts_with(&doubt.rest))
         };
         let further = found.iter().filter(is_further);
         runs.extend(further.map(|it| Candidate { text: it.text.clone(), probability: it.probability }));

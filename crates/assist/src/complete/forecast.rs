@@ -127,6 +127,15 @@ impl Forecaster {
         self.trunk = trunk.to_vec();
     }
 
+    /// How often a word has ended with `token` in the memories, from zero to one. Zero if they lack it.
+    pub fn usually_ends_word(&self, token: Token) -> Result<f32, ModelError> {
+        let followers = self.predictor.followers_of(&self.trunk, token)?;
+        let all: f32 = followers.iter().map(|(_, count)| count).sum();
+        let breaks: f32 =
+            followers.iter().map(|&(next, count)| count * self.word_breaks[next as usize]).sum();
+        Ok(breaks / (all + 0.1))
+    }
+
     /// Takes one pass of the network at most.
     pub fn forecasts(&mut self, branches: &[Vec<Token>]) -> Result<Vec<Arc<Forecast>>, ModelError> {
         let missing: Vec<&[Token]> =

@@ -105,9 +105,9 @@ impl Completer {
             return Ok(missing.map(|text| Suggestion { text: text.to_owned(), confidence: 1.0 }));
         }
         self.refocus(known, before)?;
-        let passed_over = self.habit.passed_over();
+        let doubts = self.habit.doubts();
         let mut candidates =
-            search::continuations(&mut self.forecaster, before, &passed_over, self.threshold, keep_going)?;
+            search::continuations(&mut self.forecaster, before, &doubts, self.threshold, keep_going)?;
         if !keep_going() {
             return Ok(None);
         }
@@ -117,7 +117,7 @@ impl Completer {
         candidates.retain(|candidate| follower.is_none_or(|it| !it.withholds(&candidate.text)));
         let mut best = choice::best(&candidates, self.threshold, |text| cursor.allows(text));
         let followed = follower.and_then(|it| {
-            it.suggest((&cursor, before, after), &self.habit, (&candidates, best.as_ref()), self.threshold)
+            it.suggest((&cursor, before, after), &doubts, (&candidates, best.as_ref()), self.threshold)
         });
         // The draft has the chart's answer too, and knows which one belongs here.
         let answer = answer.filter(|_| followed.as_ref().is_none_or(|it| it.confidence < follower::SURE));

@@ -8,18 +8,20 @@ use std::collections::BTreeMap;
 
 use notewright_model::{ModelError, Token, Vocabulary};
 
+use super::choice::LEAST_CHANCE_OF_ENDING;
 use super::forecast::{Forecast, Forecaster, extends_word};
-use super::habit::PassedOver;
+use super::habit::Doubt;
 use crate::KeepGoing;
 
 /// Bounds a keystroke's wait, since each round takes one pass at most.
 const ROUNDS: usize = 4;
+/// Only a run with this chance gets the last round, or more than the usual rows. A row costs a tenth of a pass.
+const SURE_RUN: f32 = 0.7;
+const USUAL_ROWS: usize = 4;
 /// As many as the kernels multiply in one reading of the weights.
-const ROWS_PER_ROUND: usize = 12;
-/// A branch is read if its chance is this share of the display threshold.
-const WORTH_READING: f32 = 0.6;
-/// The same for a guess, which costs a row but no pass.
-const WORTH_GUESSING: f32 = 0.35;
+const MOST_ROWS: usize = 12;
+/// A word that goes on more often than this allows is not ended without asking the network.
+const NEARLY_ALWAYS: f32 = 0.9;
 
 pub struct Candidate {
     pub text: String,
@@ -31,7 +33,7 @@ pub struct Candidate {
 pub fn continuations(
     forecaster: &mut Forecaster,
     before: &str,
-    passed_over: &PassedOver,
+    doubts: &[Doubt],
     threshold: f32,
     keep_going: KeepGoing,
 ) -> Result<Vec<Candidate>, ModelError> {
@@ -47,36 +49,36 @@ pub fn continuations(
     }
     forecaster.move_to(trunk);
 
-    // The first round reads what is certain to matter: the typed word as it stands, and those passed over.
+    // The first round reads what is certain to matter: the typed word as it stands, and what is in doubt.
     let mut first: Vec<Vec<Token>> = (0..last_word.len()).map(|end| last_word[..end].to_vec()).collect();
-    for rest in &passed_over.rests {
-        if let Some(path) = forecaster.predictor.encode(&format!("{before}{rest}"))?.strip_prefix(trunk) {
-            first.extend((1..=path.len().min(ROWS_PER_ROUND)).map(|end| path[..end].to_vec()));
+    for Doubt { rest, .. } in doubts {
+        let tokens = forecaster.predictor.encode(&format!("{before}{rest}"))?;
+        if let Some(path) = tokens.strip_prefix(trunk).filter(|path| path.len() <= MOST_ROWS) {
+            first.extend((1..=path.len()).map(|end| path[..end].to_vec()));
         }
     }
     let mut search = Search {
         vocabulary,
-        doubted: passed_over.rests.iter().map(|rest| [&typed, rest.as_bytes()].concat()).collect(),
-        doubt: passed_over.chance,
+        doubts,
         typed,
         open: BTreeMap::from([(Vec::new(), 1.0)]),
         endings: BTreeMap::new(),
         consistent: 0.0,
     };
     search.read(forecaster, first)?;
-    for _ in (1..ROUNDS).take_while(|_| keep_going()) {
-        let branches = search.most_promising(forecaster, threshold)?;
+    for round in (2..=ROUNDS).take_while(|_| keep_going()) {
+        let least_chance = if round < ROUNDS { threshold } else { threshold.max(SURE_RUN) };
+        let branches = search.most_promising(forecaster, least_chance)?;
         search.read(forecaster, branches)?;
     }
+    search.end_unread(forecaster, LEAST_CHANCE_OF_ENDING * threshold)?;
     Ok(search.candidates())
 }
 
 struct Search<'a> {
     vocabulary: &'a Vocabulary,
     typed: Vec<u8>,
-    /// Words that the clinician has passed over, whose chance is scaled by `doubt`.
-    doubted: Vec<Vec<u8>>,
-    doubt: f32,
+    doubts: &'a [Doubt],
     /// Branches not read yet, with their probabilities.
     open: BTreeMap<Vec<Token>, f64>,
     /// Texts with the probability that they come and end a word, summed over their tokenizations.
@@ -86,22 +88,28 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn most_promising(&self, forecaster: &Forecaster, threshold: f32) -> Result<Vec<Vec<Token>>, ModelError> {
+    fn most_promising(
+        &self,
+        forecaster: &Forecaster,
+        least_chance: f32,
+    ) -> Result<Vec<Vec<Token>>, ModelError> {
         let chances =
             self.open.iter().map(|(branch, &probability)| (branch.clone(), self.chance(probability)));
-        let mut waiting: Vec<_> =
-            chances.filter(|(_, chance)| *chance >= WORTH_READING * threshold).collect();
+        let mut waiting: Vec<_> = chances.filter(|(_, chance)| *chance >= least_chance).collect();
         let mut chosen = Vec::new();
-        while chosen.len() < ROWS_PER_ROUND
+        while chosen.len() < MOST_ROWS
             && let Some(best) = (0..waiting.len()).max_by(|&a, &b| waiting[a].1.total_cmp(&waiting[b].1))
         {
             let (branch, chance) = waiting.swap_remove(best);
+            if chosen.len() >= USUAL_ROWS && chance < SURE_RUN {
+                break;
+            }
             if branch.len() >= forecaster.predictor.longest_branch() {
                 continue;
             }
             if spell(self.vocabulary, &branch).len() >= self.typed.len()
                 && let Some((token, odds)) = forecaster.predictor.guess(forecaster.trunk(), &branch)?
-                && chance * odds >= WORTH_GUESSING * threshold
+                && chance * odds >= least_chance
             {
                 waiting.push(([&branch[..], &[token]].concat(), chance * odds));
             }
@@ -139,12 +147,7 @@ impl Search<'_> {
         } else {
             children.extend(&forecast.likely);
             if ends_in_word(&text) {
-                let ending = probability * f64::from(forecast.word_ends);
-                if self.doubted.contains(&text) {
-                    ending_scale = f64::from(self.doubt);
-                    self.consistent -= ending * (1.0 - ending_scale);
-                }
-                *self.endings.entry(text.clone()).or_default() += ending * ending_scale;
+                ending_scale = self.end(text.clone(), probability * f64::from(forecast.word_ends));
             }
         }
         children.sort_unstable();
@@ -155,13 +158,47 @@ impl Search<'_> {
             if piece.is_empty() || !(longer.starts_with(&self.typed) || self.typed.starts_with(&longer)) {
                 continue;
             }
-            let probability = probability * of(token) * if extends_word(piece) { 1.0 } else { ending_scale };
+            let mut probability =
+                probability * of(token) * if extends_word(piece) { 1.0 } else { ending_scale };
             // A closing sign needs no look ahead to be an ending.
             if piece.last().is_some_and(|sign| b".,:;)%".contains(sign)) {
-                *self.endings.entry(longer).or_default() += probability;
+                probability *= self.end(longer, probability);
             }
             self.open.insert([branch, &[token]].concat(), probability);
         }
+    }
+
+    /// Counts an ending, and returns the factor by which a doubt makes it and all after it less likely.
+    fn end(&mut self, text: Vec<u8>, probability: f64) -> f64 {
+        let untyped = text.strip_prefix(self.typed.as_slice());
+        let doubt = self.doubts.iter().find(|doubt| untyped == Some(doubt.rest.as_bytes()));
+        let factor = doubt.map_or(1.0, |doubt| f64::from(doubt.factor));
+        let lost = probability * (1.0 - factor);
+        self.consistent -= lost;
+        for (shorter, probability) in &mut self.endings {
+            let rest = text.strip_prefix(shorter.as_slice()).filter(|rest| !rest.is_empty());
+            if rest.is_some_and(|rest| !(ends_in_word(shorter) && extends_word(rest))) {
+                *probability -= lost;
+            }
+        }
+        *self.endings.entry(text).or_default() += probability * factor;
+        factor
+    }
+
+    /// Where the memories know that a word ends with a token, its branch needs no row of the network.
+    fn end_unread(&mut self, forecaster: &Forecaster, least_chance: f32) -> Result<(), ModelError> {
+        for (branch, probability) in std::mem::take(&mut self.open) {
+            let text = spell(self.vocabulary, &branch);
+            if let Some(&last) = branch.last()
+                && self.chance(probability) >= least_chance
+                && text.len() > self.typed.len()
+                && text.last().is_some_and(u8::is_ascii_alphabetic)
+                && let ends @ NEARLY_ALWAYS.. = forecaster.usually_ends_word(last)?
+            {
+                self.end(text, probability * f64::from(ends));
+            }
+        }
+        Ok(())
     }
 
     fn candidates(&self) -> Vec<Candidate> {

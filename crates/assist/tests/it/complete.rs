@@ -1,4 +1,4 @@
-use notewright_assist::OpenNote;
+use notewright_assist::{OpenNote, first_word};
 use notewright_chart::{Chart, Measurement, Note, Sex};
 use proptest::prelude::*;
 
@@ -72,6 +72,38 @@ fn a_word_typed_past_is_ruled_out_only_for_one_who_takes_suggestions() {
     };
     assert_eq!(after_typing(&mut start.match_indices(' ').map(|(end, _)| end)), "concerns");
     assert_eq!(after_typing(&mut (1..start.len())), "complaints");
+}
+
+#[test]
+fn the_rest_of_a_run_cut_short_is_ruled_out_only_for_one_who_takes_whole_runs() {
+    let start = "Alert calm and fully awake with good color and warm dry skin but mild new";
+    let (likelier, other) = (format!("{start} chest pain"), format!("{start} chest pressure"));
+    let assistant = assistant(&[(&likelier, 0.7), (&other, 0.3)]);
+    let after_one_word = |takes_runs: bool| {
+        let mut note = assistant.open("Progress", &Chart::default()).unwrap();
+        for (end, _) in start.match_indices(' ').take(8).collect::<Vec<_>>().into_iter().rev() {
+            let run = suggest(&mut note, &format!("{}|", &start[..end]));
+            let taken = if takes_runs { &run } else { first_word(&run) };
+            suggest(&mut note, &format!("{}{taken}|", &start[..end]));
+        }
+        assert_eq!(suggest(&mut note, &format!("{start} |")), "chest pain");
+        suggest(&mut note, &format!("{start} chest|"))
+    };
+    assert_eq!(after_one_word(true), " pressure");
+    assert_eq!(after_one_word(false), " pain");
+}
+
+#[test]
+fn a_word_that_the_memories_know_to_end_needs_no_pass() {
+    let assistant = assistant(&[("Walks to and from a chair outside", 1.0)]);
+    let after = |earlier: &str| {
+        let chart =
+            Chart { notes: vec![Note { text: earlier.into(), ..Note::default() }], ..Chart::default() };
+        suggest(&mut assistant.open("Progress", &chart).unwrap(), "Walks to|")
+    };
+    assert_eq!(after("Rests."), " and from");
+    assert_eq!(after("Needs a rest."), " and from a");
+    assert_eq!(after("Needs a rest, as always."), " and from", "a token that also begins longer words");
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn yesterdays_examination_is_followed_only_for_a_patient_who_is_no_worse() {
 #[test]
 fn taking_only_a_word_shortens_the_run_for_one_who_takes_whole_runs() {
     let mut note = open(&chart("82"));
-    for start in ["Labs:", "- Continue"] {
+    for start in ["Labs:", "- Continue"].repeat(2) {
         let run = suggest(&mut note, &(up_to(start) + "|"));
         suggest(&mut note, &(up_to(start) + &run + "|"));
     }

@@ -56,7 +56,7 @@ impl Phrases {
         Ok(found)
     }
 
-    fn after(&self, context: &[Token]) -> Result<Option<Followers>, ModelError> {
+    pub(crate) fn after(&self, context: &[Token]) -> Result<Option<Followers>, ModelError> {
         let Some(entry) = self.source.entry(key(context))? else { return Ok(None) };
         let damaged = || ModelError::Phrases("an entry is damaged".into());
         let (patients, pairs) = entry.split_first_chunk().ok_or_else(damaged)?;

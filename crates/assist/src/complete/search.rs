@@ -173,7 +173,15 @@ impl Search<'_> {
         let untyped = text.strip_prefix(self.typed.as_slice());
         let doubt = self.doubts.iter().find(|doubt| untyped == Some(doubt.rest.as_bytes()));
         let factor = doubt.map_or(1.0, |doubt| f64::from(doubt.factor));
-        let lost = probability * (1.0 - factor);
+        if factor < 1.0 {
+            self.discount(&text, probability * (1.0 - factor));
+        }
+        *self.endings.entry(text).or_default() += probability * factor;
+        factor
+    }
+
+    /// Takes what `text` has lost from the whole, and from the endings that lie on the way to it.
+    fn discount(&mut self, text: &[u8], lost: f64) {
         self.consistent -= lost;
         for (shorter, probability) in &mut self.endings {
             let rest = text.strip_prefix(shorter.as_slice()).filter(|rest| !rest.is_empty());
@@ -181,8 +189,6 @@ impl Search<'_> {
                 *probability -= lost;
             }
         }
-        *self.endings.entry(text).or_default() += probability * factor;
-        factor
     }
 
     /// Where the memories know that a word ends with a token, its branch needs no row of the network.

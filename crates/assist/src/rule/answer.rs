@@ -11,6 +11,8 @@ use super::Cursor;
 const YEARS: &str = "-year-old";
 /// A longer list of allergies is for the clinician to shorten.
 const LONGEST_LIST: usize = 120;
+/// An answer may follow these without a space. Any other sign has ended something.
+const LEADING_SIGNS: [char; 12] = [':', '=', '(', '[', '/', '-', '–', '→', '>', '#', '~', '@'];
 
 impl Cursor<'_> {
     /// The rest of the value, dose, day count, age, organism or allergies, and the row that it is from.
@@ -49,8 +51,26 @@ impl Cursor<'_> {
         place: impl Fn(&Mention) -> Option<Range<usize>>,
     ) -> Option<(String, Row)> {
         let (mention, begun) = self.stand_in(stand_in, place)?;
+        let is_led_up_to = self.before.ends_with(char::is_whitespace) || self.before.ends_with(LEADING_SIGNS);
         let (answer, row) = self.known.facts.answer(&mention, aspect)?;
+        if begun.is_empty() && (!is_led_up_to || self.sentence_has(&mention, &answer)) {
+            return None;
+        }
         Some((answer.strip_prefix(begun).filter(|rest| !rest.is_empty())?.to_owned(), row))
+    }
+
+    /// Whether the sentence has given this value already, for the same measure and time.
+    fn sentence_has(&self, place: &Mention, value: &str) -> bool {
+        let Claim::Value { measure, .. } = &place.claim else { return false };
+        self.document.lines.last().is_some_and(|(_, line)| {
+            line.mentions.iter().any(|it| {
+                matches!(&it.claim, Claim::Value { measure: other, .. } if other == measure)
+                    && it.sentence.start == place.sentence.start
+                    && (it.context.time == place.context.time
+                        || it.context.is_present() && place.context.is_present())
+                    && line.text[it.span.clone()].starts_with(value)
+            })
+        })
     }
 
     /// The mention that `text` becomes part of, and what was typed of its place.

@@ -280,6 +280,7 @@ fn expects_the_age_and_the_latest_value() {
         ("Potassium, ", None),
         ("Goal potassium ", None),
         ("Will replete potassium ", None),
+        ("Potassium is 4.", Some("1")),
         ("Sodium ", None),
     ];
     for (before, expected) in cases {

@@ -60,6 +60,24 @@ fn the_chart_outranks_the_network() {
 }
 
 #[test]
+fn the_charts_answer_is_not_joined_to_what_has_ended() {
+    for sign in [".", "!", "?", ";", "\"", "”", "'", "…"] {
+        check(&[("Rest", 1.0)], &format!("Potassium is stable today{sign}|"), "");
+    }
+    check(&[("Rest", 1.0)], "Potassium (today)|", "");
+    check(&[("Rest", 1.0)], "Potassium today:|", "4.1");
+}
+
+#[test]
+fn a_value_that_the_sentence_has_given_is_not_offered_again() {
+    check(&[("Rest", 1.0)], "Potassium 4.1 today |", "");
+    check(&[("Rest", 1.0)], "Potassium 4.1 this morning |", "");
+    check(&[("Rest", 1.0)], "Potassium 3.2 yesterday, today |", "4.1");
+    check(&[("Rest", 1.0)], "Potassium 4.1 yesterday, today |", "4.1");
+    check(&[("Rest", 1.0)], "Potassium 4.1. Potassium |", "4.1");
+}
+
+#[test]
 fn a_word_typed_past_is_ruled_out_only_for_one_who_takes_suggestions() {
     let start = "Alert calm and fully awake with no new";
     let (likelier, other) = (format!("{start} complaints"), format!("{start} concerns"));

@@ -67,6 +67,14 @@ fn the_standard_profile_is_refused_where_scopes_differ_and_the_check_says_so() {
 }
 
 #[test]
+fn another_version_of_fhir_can_be_neither_read_nor_written() {
+    let server = TestEhr::start(Vendor::Standard);
+    server.state().fhir_version = "3.0.1";
+    let found = Readiness::of(&config(&server, "")).unwrap();
+    assert!([found.reading, found.writing].iter().all(|it| it.faults.concat().contains("FHIR 3.0.1")));
+}
+
+#[test]
 fn a_search_that_is_refused_gives_way_to_the_next_and_a_site_can_set_its_own() {
     let server = TestEhr::start(Vendor::Epic);
     server.set_fault(|it| match it.parameter("category") {

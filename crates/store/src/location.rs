@@ -64,7 +64,7 @@ impl Location {
     pub(crate) fn refuse_if_elsewhere(&self) -> Result<()> {
         let cause = match self.database {
             None if self.folder.join(MOVED).exists() => {
-                "has moved to PostgreSQL, and its files are out of date; give --database"
+                "has moved to PostgreSQL, and its files are out of date; to use it there, give --database"
             }
             None if self.folder.join(CACHE).exists() && !self.has_files() => {
                 "is the cache of a workspace in PostgreSQL; give --database, or another folder for SQLite"

@@ -38,7 +38,7 @@ impl State {
             json!({ "type": kind, "interaction": interactions, "conditionalCreate": self.vendor == Vendor::Standard })
         };
         json!({
-            "resourceType": "CapabilityStatement", "fhirVersion": "4.0.1", "software": { "name": self.vendor.name() },
+            "resourceType": "CapabilityStatement", "fhirVersion": self.fhir_version, "software": { "name": self.vendor.name() },
             "rest": [{ "resource": Vec::from_iter(self.vendor.types().map(resource)) }],
         })
     }

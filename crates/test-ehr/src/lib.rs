@@ -27,6 +27,7 @@ pub struct TestEhr {
 
 pub struct State {
     pub vendor: Vendor,
+    pub fhir_version: &'static str,
     /// What a launch names.
     pub encounter: Option<&'static str>,
     pub grants_writing: bool,
@@ -60,6 +61,7 @@ impl TestEhr {
         let (listener, origin) = http::bind();
         let state = State {
             vendor,
+            fhir_version: "4.0.1",
             encounter: Some("stay"),
             grants_writing: true,
             takes_notes: true,

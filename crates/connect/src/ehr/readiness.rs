@@ -117,12 +117,7 @@ impl Ehr {
     }
 
     fn judge_reading(&self, metadata: &Metadata) -> Findings {
-        let (mut found, scope) = (Findings::default(), self.scope());
-        let version = metadata.0["fhirVersion"].as_str().unwrap_or("4.0");
-        found.require(
-            version.starts_with("4."),
-            format!("The server speaks FHIR {version}. Set `fhir_url` to its R4 address."),
-        );
+        let (mut found, scope) = (judge_version(metadata), self.scope());
         let may_read = |kind: &str| scope.split(' ').any(|it| scopes::allows(it, kind, 'r'));
         found.require(metadata.offers("Patient", "read"), "The server does not offer to read a Patient.");
         found.require(may_read("Patient"), "Add a scope that reads Patient to `scope`.");
@@ -153,7 +148,7 @@ impl Ehr {
     }
 
     fn judge_writing(&self, metadata: &Metadata, smart: &Value) -> Findings {
-        let mut found = Findings::default();
+        let mut found = judge_version(metadata);
         let may_write = self.scope().split(' ').any(|it| scopes::allows(it, NOTE, 'c'));
         found.require(may_write, format!("Add a scope that creates {NOTE} to `scope`."));
         found.require(
@@ -188,6 +183,15 @@ impl Findings {
     fn remark(&mut self, applies: bool, remark: impl Into<String>) {
         self.remarks.extend(applies.then(|| remark.into()));
     }
+}
+
+fn judge_version(Metadata(statement): &Metadata) -> Findings {
+    let (mut found, version) = (Findings::default(), statement["fhirVersion"].as_str().unwrap_or("4.0"));
+    found.require(
+        version.starts_with("4."),
+        format!("The server speaks FHIR {version}. Set `fhir_url` to its R4 address."),
+    );
+    found
 }
 
 fn vendor_of(Metadata(statement): &Metadata) -> Option<Vendor> {

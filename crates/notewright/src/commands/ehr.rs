@@ -19,10 +19,11 @@ impl Ehr {
         let config = place.config()?.filter(|config| !config.ehr.is_empty());
         let (config, mut status) =
             (config.context("--config must name a file with an [[ehr]] table")?, ExitCode::SUCCESS);
-        if let Some(url) = &config.public_url {
-            output::line(format_args!(
+        match &config.public_url {
+            Some(url) => output::line(format_args!(
                 "Register the launch address {url}launch and the redirect address {url}callback"
-            ))?;
+            ))?,
+            None => output::line(format_args!("Set `public_url` to see the addresses to register"))?,
         }
         for ehr in &config.ehr {
             output::line(format_args!("{}, with the profile \"{}\"", ehr.fhir_url, ehr.vendor))?;

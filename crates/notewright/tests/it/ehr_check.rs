@@ -23,3 +23,11 @@ fn the_check_fails_until_launch_reading_and_write_back_can_work() {
     assert!(check("vendor = 'openemr'", 1).contains("Write-back: will not work"));
     assert!(!site.workspace().exists());
 }
+
+#[test]
+fn the_check_asks_for_the_setting_that_the_addresses_come_from() {
+    let (site, ehr) = (Site::empty(), TestEhr::start(Vendor::OpenEmr));
+    let table = format!("[[ehr]]\nfhir_url = '{}'\nclient_id = 'notes'\nvendor = 'openemr'", ehr.base);
+    let report = site.check(&["ehr", "check", "--config", &site.write("config.toml", &table)], 0);
+    assert!(report.contains("Set `public_url`"), "{report}");
+}
